@@ -1,0 +1,61 @@
+"""The forms and flags of the `sojourn` program."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+_FORMS = """
+  sojourn                    serve Discord if DISCORD_TOKEN is set, else open the console
+  sojourn serve              serve Discord
+  sojourn console            a prompt; piped input is answered a line at a time
+  sojourn "/COMMAND ..."     answer one command; exit 0, or 2 if it is refused
+  sojourn backup PATH        copy the database, even while the bot runs"""
+_CONSOLE_FLAGS = ("json", "out", "seed", "user", "channel")
+
+Form = Literal["serve", "console", "command", "backup"]
+
+
+@dataclass(frozen=True)
+class Arguments:
+    form: Form
+    words: Sequence[str]
+    json: bool | None
+    db: Path | None
+    out: Path | None
+    seed: int | None
+    user: str | None
+    channel: str | None
+
+
+def read_arguments(argv: Sequence[str] | None, *, has_token: bool) -> Arguments:
+    parser = _parser()
+    given = parser.parse_intermixed_args(argv)
+    first, *rest = given.words or ["serve" if has_token else "console"]
+    form: Form = first if first in ("serve", "console", "backup") else "command"
+    if form == "backup" and len(rest) != 1:
+        parser.error("backup takes one PATH")
+    if form in ("serve", "console") and rest:
+        parser.error(f"{form} takes no further words")
+    if form in ("serve", "backup"):
+        for flag in _CONSOLE_FLAGS:
+            if getattr(given, flag) is not None:
+                parser.error(f"--{flag} is for `sojourn console` and single commands, never for {form}")
+    return Arguments(form, **vars(given))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="sojourn", usage=_FORMS, allow_abbrev=False)
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("--json", action="store_true", default=None, help="one line of JSON for each reply")
+    parser.add_argument("--db", type=_path, metavar="PATH", help="the database (default: SOJOURN_DB)")
+    parser.add_argument("--out", type=_path, metavar="DIR", help="where charts and files are saved")
+    parser.add_argument("--seed", type=int, metavar="N", help="repeatable dice")
+    parser.add_argument("--user", metavar="NAME", help="who is typing (default: local)")
+    parser.add_argument("--channel", metavar="NAME", help="which channel (default: table)")
+    return parser
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()

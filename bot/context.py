@@ -1,0 +1,46 @@
+"""Who is asking and where, and what a command may use to answer."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+
+from bot.features.people import Person, Place
+from bot.probability.source import DiceSource
+from bot.storage.database import Database, Transaction
+from bot.storage.requests import claim_request
+from bot.workers import Workers
+
+
+@dataclass(frozen=True)
+class Services:
+    database: Database
+    dice: DiceSource
+    workers: Workers
+
+
+@dataclass(frozen=True)
+class Context:
+    services: Services
+    user: Person
+    place: Place
+    request_id: str | None = None  # set where a request can be delivered twice
+    stamp: str = ""  # set when a button was pressed: see Button
+
+    @property
+    def dice(self) -> DiceSource:
+        return self.services.dice
+
+    @property
+    def workers(self) -> Workers:
+        return self.services.workers
+
+    def reading(self) -> AbstractAsyncContextManager[Transaction]:
+        return self.services.database.transaction(write=False)
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[Transaction]:
+        """The command's one write: all of it is committed, once, or none of it."""
+        async with self.services.database.transaction() as transaction:
+            if self.request_id is not None:
+                await claim_request(transaction, self.request_id)
+            yield transaction

@@ -1,0 +1,1 @@
+"""Command families that keep state: their rules and their SQL."""

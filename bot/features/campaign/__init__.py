@@ -1,0 +1,1 @@
+"""A channel's campaign: its clock, its hidden encounters, and who may see them."""

@@ -1,0 +1,1 @@
+"""The Discord client and the terminal console, over one set of commands."""

@@ -1,0 +1,152 @@
+"""Read and write lines such as `/volley archers:45 need:12`, for the console and for buttons."""
+
+import difflib
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from discord import AppCommandOptionType as OptionType
+from discord.app_commands import Parameter
+
+from bot.frontends.commands import Command, Options, definition_of
+from bot.markdown import quoted
+from bot.reading.names import suggestion
+from bot.reading.numbers import normalised
+from bot.render.text import figure, listed
+from bot.reply import Refusal
+
+_OPTION = re.compile(r"(?<!\S)([a-z_]+):", re.IGNORECASE)
+_QUOTED = re.compile(r'\s*(?:"((?:[^"]|"")*+)"|“([^”]*)”)(?=\s+[a-z_]+:|\s*$)', re.IGNORECASE)
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Invocation:
+    command: Command
+    options: Options
+    hint: str = ""  # worth saying only if the command refuses
+
+
+def write_line(name: str, **options: object) -> str:
+    return " ".join(
+        [f"/{name}", *(f"{key}:{_written(value)}" for key, value in options.items() if value is not None)]
+    )
+
+
+def read_line(line: str, commands: Mapping[str, Command]) -> Invocation:
+    command, rest = find_command(line, commands)
+    hint = ""
+    try:
+        typed, hint = _split_options(command, rest)
+        if missing := [each.name for each in command.parameters if each.required and each.name not in typed]:
+            raise Refusal(f"`/{command.qualified_name}` needs {listed(f'`{name}`' for name in missing)}.")
+        options = {
+            each.name: _value(each, typed[each.name]) for each in command.parameters if each.name in typed
+        }
+    except Refusal as refusal:
+        raise Refusal(hint or refusal.cause, definition_of(command).examples[0]) from None
+    return Invocation(command, options, hint)
+
+
+def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, str]:
+    """The command that a line starts with, and the rest of the line."""
+    line = line.strip().removeprefix("/")
+    for length in (2, 1):
+        words = line.split(maxsplit=length)
+        if command := commands.get(" ".join(words[:length]).lower()):
+            return command, "".join(words[length:])
+    words = [word for word in line.lower().split()[:2] if ":" not in word] or [""]
+    if family := [each for name, each in commands.items() if name.split()[0] == words[0]]:
+        choices = listed((f"`{each.name}`" for each in family), "or")
+        raise Refusal(f"`/{words[0]}` goes on with {choices}.", definition_of(family[0]).examples[0])
+    typed = f"/{' '.join(words)}"
+    raise Refusal(
+        f"There is no command {quoted(typed)}.{suggestion(typed, (f'/{name}' for name in commands))}"
+    )
+
+
+def _split_options(command: Command, text: str) -> tuple[dict[str, str], str]:
+    """Each value runs up to the next option of this command. Text before any is the first option's."""
+    names = [each.name for each in command.parameters]
+    values: dict[str, str] = {}
+    hint, name, position = "", None, 0
+    while True:
+        protected = _QUOTED.match(text, position)
+        labels = list(_OPTION.finditer(text, protected.end() if protected else position))
+        following = next((label for label in labels if label[1].lower() in names), None)
+        end = following.start() if following else len(text)
+        if labels and labels[0] is not following:
+            hint = hint or _not_an_option(command, labels[0][1])
+        if protected and not text[protected.end() : end].strip():
+            value = protected[2] or (protected[1] or "").replace('""', '"')
+        else:
+            value = text[position:end].strip()
+        if name or value:
+            _keep(command, values, name, value, hint)
+        if not following:
+            return values, hint
+        name, position = following[1].lower(), following.end()
+
+
+def _keep(command: Command, values: dict[str, str], name: str | None, value: str, hint: str) -> None:
+    if not command.parameters:
+        raise Refusal(f"`/{command.qualified_name}` takes no options.")
+    name = name or command.parameters[0].name
+    if name in values:
+        raise Refusal(hint or f"`{name}` is given twice.")
+    if not value:
+        raise Refusal(f"`{name}` needs a value.")
+    values[name] = value
+
+
+def _not_an_option(command: Command, word: str) -> str:
+    names = [each.name for each in command.parameters]
+    close = difflib.get_close_matches(word.lower(), names, n=1)
+    known = (
+        f"Did you mean `{close[0]}`?" if close else f"It has {listed([f'`{n}`' for n in names] or ['none'])}."
+    )
+    return f"{quoted(word)} is not an option of `/{command.qualified_name}`. {known}"
+
+
+def _value(option: Parameter, text: str) -> object:
+    """Make the checks that the Discord client would."""
+    if option.choices:
+        for choice in option.choices:
+            if normalised(text) == str(choice.value):
+                return choice.value
+        raise _not_a(option, listed((f"`{choice.value}`" for choice in option.choices), "or"), text)
+    if option.type is OptionType.boolean:
+        if text.lower() not in _BOOLEANS:
+            raise _not_a(option, "`true` or `false`", text)
+        return _BOOLEANS[text.lower()]
+    if option.type in (OptionType.integer, OptionType.number):
+        return _number(option, text)
+    if len(text) > (option.max_value or math.inf):
+        raise Refusal(f"`{option.name}` is too long: the limit is {option.max_value:,} characters.")
+    return text
+
+
+def _number(option: Parameter, text: str) -> float:
+    plain = normalised(text)
+    number: float
+    if re.fullmatch(r"[-+]?(\d{1,15}|\d{1,3}(,\d{3}){1,4})", plain):
+        number = int(plain.replace(",", ""))
+    elif option.type is OptionType.number and re.fullmatch(r"[-+]?\d{0,15}[.,]?\d{1,15}%?", plain):
+        number = float(plain.replace(",", ".").removesuffix("%"))
+    else:
+        raise _not_a(option, "a whole number" if option.type is OptionType.integer else "a number", text)
+    low, high = option.min_value, option.max_value
+    if low is not None and high is not None and not low <= number <= high:
+        raise _not_a(option, f"from {figure(low)} to {figure(high)}", text)
+    return number
+
+
+def _not_a(option: Parameter, wanted: str, text: str) -> Refusal:
+    return Refusal(f"`{option.name}` must be {wanted}, not {quoted(text)}.")
+
+
+def _written(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    needs_quotes = _OPTION.search(text) or text.startswith(('"', "“"))
+    return '"{}"'.format(text.replace('"', '""')) if needs_quotes else text

@@ -1,0 +1,99 @@
+"""The one definition of a command: a cog method from a context and typed options to a Reply."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, cast
+
+import discord
+from discord import app_commands
+
+from bot.context import Context
+from bot.reply import Reply
+
+Command = app_commands.Command[Any, ..., None]
+Options = Mapping[str, Any]
+Handler = Callable[..., Awaitable[Reply]]
+Completer = Callable[[Any, Context, str], Awaitable[Sequence[str]]]
+
+_CHART_OPTION = inspect.Parameter("chart", inspect.Parameter.KEYWORD_ONLY, default=True, annotation=bool)
+
+
+@dataclass(frozen=True)
+class Definition:
+    handler: Handler
+    examples: Sequence[str]
+    private: bool | str
+    completers: Mapping[str, Completer]
+
+    def is_private(self, options: Options) -> bool:
+        return bool(options.get(self.private)) if isinstance(self.private, str) else self.private
+
+
+class _Client(Protocol):
+    async def answer_command(self, interaction: discord.Interaction, options: Options) -> None: ...
+
+    async def suggest(
+        self, interaction: discord.Interaction, option: str, typed: str
+    ) -> list[app_commands.Choice[str]]: ...
+
+
+def command(
+    *examples: str,
+    name: str | None = None,
+    private: bool | str = False,
+    chart: bool = False,
+    complete: Mapping[str, Completer] | None = None,
+) -> Callable[[Handler], Command]:
+    """Make a slash command of a cog method. Its docstring describes it, and under Args, its options.
+
+    Args:
+        examples: Lines that work. /help shows them, a refusal offers the first, and a test runs them all.
+        name: The command's name, where the method's will not do.
+        private: Whether only the asker sees the reply, or the name of the option that says so.
+            It is declared here because Discord fixes privacy when a slow reply is deferred.
+        chart: Adds the `chart` option. The method never sees it.
+        complete: By option name, the cog method that suggests values for what is typed so far.
+    """
+
+    def build(handler: Handler) -> Command:
+        async def callback(_cog: object, interaction: discord.Interaction, **options: Any) -> None:
+            await cast(_Client, interaction.client).answer_command(interaction, options)
+
+        signature = inspect.signature(handler, eval_str=True)
+        parameters = [*signature.parameters.values(), *([_CHART_OPTION] if chart else [])]
+        callback.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        for attribute in ("__qualname__", "__module__", "__doc__"):
+            setattr(callback, attribute, getattr(handler, attribute))
+        if chart:
+            app_commands.describe(chart="Attach the chart (default: true)")(callback)
+        definition = Definition(handler, examples, private, complete or {})
+        built: Command = app_commands.Command(
+            name=name or handler.__name__,
+            description=inspect.cleandoc(handler.__doc__ or "").partition("\n")[0],
+            callback=cast(Any, callback),
+            extras={Definition: definition},
+        )
+        for option in definition.completers:
+            built.autocomplete(option)(_autocomplete_for(option))
+        return built
+
+    return build
+
+
+def definition_of(command: Command) -> Definition:
+    return cast(Definition, command.extras[Definition])
+
+
+def all_commands(tree: app_commands.CommandTree[Any]) -> dict[str, Command]:
+    """Every command that can be run, by its full name."""
+    return {
+        each.qualified_name: each for each in tree.walk_commands() if isinstance(each, app_commands.Command)
+    }
+
+
+def _autocomplete_for(option: str) -> Callable[..., Any]:
+    async def autocomplete(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+        return await cast(_Client, interaction.client).suggest(interaction, option, typed)
+
+    return autocomplete

@@ -1,0 +1,85 @@
+"""Show a reply in a terminal, or as one line of JSON, and save its files."""
+
+import itertools
+import json
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.render.text import lines
+from bot.reply import File, Reply
+
+_INLINE = re.compile(r"\\(?P<escaped>[^\w\s]|_)|`(?P<code>[^`]+)`|(?P<mark>\*\*|~~)")
+_STYLES = {"**": ("\x1b[1m", "\x1b[22m"), "~~": ("\x1b[9m", "\x1b[29m")}
+
+
+class Output:
+    def __init__(self, folder: Path, *, as_json: bool) -> None:
+        self._folder = folder
+        self._as_json = as_json
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+
+    def show(self, reply: Reply) -> None:
+        text, paths = reply.text, []
+        for file in reply.files:
+            try:
+                paths.append(str(self._save(file)))
+            except OSError as error:
+                text = lines(text, f"-# Could not save {file.name} in `{self._folder}`: {error.strerror}.")
+        print(_json_line(reply, text, paths) if self._as_json else _screen(reply, text, paths), flush=True)
+
+    def _save(self, file: File) -> Path:
+        """Under a name that overwrites nothing."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        wanted = self._folder.absolute() / file.name
+        while True:
+            number = next(self._numbers[file.name])
+            path = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
+            try:
+                with path.open("xb") as saved:
+                    saved.write(file.content)
+            except FileExistsError:
+                continue
+            return path
+
+
+def for_terminal(markdown: str, *, styled: bool = False) -> str:
+    shown, in_block = [], False
+    for line in markdown.split("\n"):
+        if line.startswith("```"):
+            in_block = not in_block
+        else:
+            shown.append(f"  {line}" if in_block else _inline(line.removeprefix("-# "), styled))
+    return "\n".join(shown)
+
+
+def _inline(line: str, styled: bool) -> str:
+    switches = {mark: itertools.cycle(codes) for mark, codes in _STYLES.items()}
+
+    def replacement(match: re.Match[str]) -> str:
+        if not (mark := match["mark"]):
+            return match["escaped"] or match["code"]
+        return next(switches[mark]) if styled else mark * (mark == "~~")  # struck-out dice must still show
+
+    return _INLINE.sub(replacement, line)
+
+
+def _screen(reply: Reply, text: str, paths: list[str]) -> str:
+    return lines(
+        for_terminal(text, styled=sys.stdout.isatty() and sys.platform != "win32"),
+        *(
+            f"[{number}] {button.label}: {button.line}"
+            for number, button in enumerate(reply.buttons, start=1)
+        ),
+        *(f"Saved {path}" for path in paths),
+        "(In Discord, only you would see this.)" if reply.private and reply.ok else None,
+    )
+
+
+def _json_line(reply: Reply, text: str, paths: list[str]) -> str:
+    answer = {"ok": reply.ok, "text": text, "private": reply.private, "files": paths, "data": reply.data}
+    if reply.buttons:
+        answer["buttons"] = [{"label": button.label, "command": button.line} for button in reply.buttons]
+    return json.dumps(answer, allow_nan=False)

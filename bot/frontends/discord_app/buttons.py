@@ -1,0 +1,60 @@
+"""Buttons carry their own command line, so they outlive a restart and run the same code as typing."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Protocol, Self, cast
+
+import discord
+
+from bot.context import Context
+from bot.markdown import shortened
+from bot.reply import Button, Refusal
+from bot.storage.button_lines import KEPT_DAYS, keep_line, kept_line
+
+_LONGEST_ID = 100
+_LONGEST_LABEL = 80
+# Old messages hold these ids: keep reading this form. The line is "/command …", or "#key" of a kept line.
+_ID = r"s\d+:(?P<stamp>[^:]*):(?P<line>[/#][\s\S]*)"
+
+
+class _Client(Protocol):
+    async def answer_button(self, interaction: discord.Interaction, stamp: str, packed_line: str) -> None: ...
+
+
+class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
+    def __init__(self, custom_id: str, label: str | None = None) -> None:
+        super().__init__(discord.ui.Button(label=label, custom_id=custom_id))
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str]
+    ) -> Self:
+        return cls(match[0])
+
+    async def callback(self, interaction: discord.Interaction) -> None:
+        _, stamp, packed_line = self.custom_id.split(":", 2)
+        await cast(_Client, interaction.client).answer_button(interaction, stamp, packed_line)
+
+
+async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | None:
+    if not buttons:
+        return None
+    view = discord.ui.View(timeout=None)
+    for place, button in enumerate(buttons):
+        prefix, line = f"s{place}:{button.stamp}:", button.line
+        if len(f"{prefix}{line}".encode()) > _LONGEST_ID:
+            async with ctx.services.database.transaction() as transaction:
+                line = f"#{await keep_line(transaction, ctx.place.server, line)}"
+        view.add_item(LineButton(prefix + line, shortened(button.label, _LONGEST_LABEL)))
+    view.stop()  # discord.py need not hold the view: the registered LineButton class answers presses
+    return view
+
+
+async def unpack(ctx: Context, packed_line: str) -> str:
+    if not packed_line.startswith("#"):
+        return packed_line
+    async with ctx.reading() as transaction:
+        line = await kept_line(transaction, ctx.place.server, packed_line[1:])
+    if line is None:
+        raise Refusal(f"That button has expired; they last {KEPT_DAYS} days. Please type the command.")
+    return line

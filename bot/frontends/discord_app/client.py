@@ -1,0 +1,145 @@
+"""The Discord client: it loads the cogs, and turns each interaction into a context and a command."""
+
+import asyncio
+import importlib.util
+import logging
+import pkgutil
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any, cast
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.context import Context, Services
+from bot.features.people import Person, Place
+from bot.frontends import dispatch
+from bot.frontends.command_line import Invocation, read_line
+from bot.frontends.commands import Command, Options, all_commands
+from bot.frontends.discord_app.buttons import LineButton, unpack
+from bot.frontends.discord_app.responder import Responder
+from bot.frontends.discord_app.sync import sync_if_changed
+from bot.reply import Refusal
+
+log = logging.getLogger(__name__)
+
+COGS_PACKAGE = "cogs"
+LEAST_PERMISSIONS = discord.Permissions(attach_files=True)
+_REMEMBERED_INTERACTIONS = 10_000
+
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Sojourn has no voice
+
+
+class Tree(app_commands.CommandTree["Client"]):
+    async def on_error(self, interaction: discord.Interaction["Client"], error: Exception) -> None:
+        """What discord.py raises before a command starts."""
+        if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
+            error = Refusal("That command has changed. Reload Discord to get its new form.")
+
+        async def fail(_ctx: Context) -> Invocation:
+            raise error
+
+        if interaction.type is not discord.InteractionType.autocomplete:
+            await self.client.answer(interaction, fail)
+
+
+class Client(commands.AutoShardedBot):
+    def __init__(self, services: Services) -> None:
+        super().__init__(
+            command_prefix=commands.when_mentioned,
+            help_command=None,
+            tree_cls=Tree,
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_contexts=app_commands.AppCommandContext(
+                guild=True, dm_channel=True, private_channel=False
+            ),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+            max_messages=None,
+            member_cache_flags=discord.MemberCacheFlags.none(),
+        )
+        self.services = services
+        self.slash_commands: dict[str, Command] = {}
+        self._seen: dict[int, None] = {}
+        self._in_hand: set[asyncio.Task[Any]] = set()
+
+    async def load_cogs(self) -> None:
+        package = importlib.util.find_spec(COGS_PACKAGE)
+        assert package is not None
+        for module in pkgutil.iter_modules(package.submodule_search_locations):
+            if not module.name.startswith("_"):
+                await self.load_extension(f"{COGS_PACKAGE}.{module.name}")
+        self.slash_commands = all_commands(self.tree)
+
+    async def setup_hook(self) -> None:
+        await self.load_cogs()
+        self.add_dynamic_items(LineButton)
+        await sync_if_changed(self.tree)
+        assert self.application_id is not None
+        log.info(
+            "Invite link: %s", discord.utils.oauth_url(self.application_id, permissions=LEAST_PERMISSIONS)
+        )
+
+    async def on_ready(self) -> None:
+        log.info("Ready. Servers: %d, shards: %d", len(self.guilds), len(self.shards))
+
+    async def finish_work_in_hand(self, seconds: float) -> None:
+        if self._in_hand:
+            await asyncio.wait(self._in_hand, timeout=seconds)
+
+    async def answer_command(self, interaction: discord.Interaction, options: Options) -> None:
+        async def invocation(_ctx: Context) -> Invocation:
+            return Invocation(cast(Command, interaction.command), options)
+
+        await self.answer(interaction, invocation)
+
+    async def answer_button(self, interaction: discord.Interaction, stamp: str, packed_line: str) -> None:
+        async def invocation(ctx: Context) -> Invocation:
+            return read_line(await unpack(ctx, packed_line), self.slash_commands)
+
+        await self.answer(interaction, invocation, stamp)
+
+    async def answer(
+        self,
+        interaction: discord.Interaction[Any],
+        invocation: Callable[[Context], Awaitable[Invocation]],
+        stamp: str = "",
+    ) -> None:
+        if self._is_repeat(interaction):
+            return
+        ctx = replace(self._context(interaction), stamp=stamp)
+        task = asyncio.create_task(Responder(interaction, ctx).answer(invocation(ctx)))
+        self._in_hand.add(task)
+        task.add_done_callback(self._in_hand.discard)
+        await task
+
+    async def suggest(
+        self, interaction: discord.Interaction, option: str, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        command = cast(Command, interaction.command)
+        found = await dispatch.suggest(self._context(interaction), command, option, typed)
+        return [app_commands.Choice(name=each, value=each) for each in found]
+
+    def _is_repeat(self, interaction: discord.Interaction[Any]) -> bool:
+        """Spares Discord a second answer. Across restarts, the database guards the writes."""
+        if interaction.id in self._seen:
+            return True
+        self._seen[interaction.id] = None
+        if len(self._seen) > _REMEMBERED_INTERACTIONS:
+            del self._seen[next(iter(self._seen))]
+        return False
+
+    def _context(self, interaction: discord.Interaction[Any]) -> Context:
+        channel, server = interaction.channel, interaction.guild_id
+        is_manager = server is not None and interaction.permissions.manage_guild
+        return Context(
+            self.services,
+            Person(str(interaction.user.id), interaction.user.display_name, is_manager),
+            Place(
+                server=str(server) if server else f"dm:{interaction.channel_id}",
+                channel=str(interaction.channel_id),
+                parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
+            ),
+            request_id=str(interaction.id),
+        )

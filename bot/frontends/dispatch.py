@@ -1,0 +1,84 @@
+"""Run a command and finish its reply. Commands, buttons and autocomplete share this one error path."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.context import Context
+from bot.frontends.command_line import Invocation
+from bot.frontends.commands import Command, definition_of
+from bot.render.text import lines
+from bot.reply import Chart, File, Refusal, Reply
+from bot.storage.requests import AlreadyHandled
+from bot.storage.schema import StorageError
+from bot.workers import DeadlinePassed, WorkersBusy
+
+log = logging.getLogger(__name__)
+
+APOLOGY = "Sorry, something went wrong on my side. The details are in the host's log."
+_MOST_SUGGESTIONS = 25
+_SUGGESTION_SECONDS = 2.0  # autocomplete cannot be deferred
+
+
+async def run(ctx: Context, invocation: Invocation) -> Reply:
+    """Raises only AlreadyHandled, which deserves no second answer."""
+    command, options = invocation.command, dict(invocation.options)
+    definition = definition_of(command)
+    wants_charts = options.pop("chart", True)
+    try:
+        reply = await definition.handler(command.binding, ctx, **options)
+    except AlreadyHandled:
+        raise
+    except Exception as error:
+        return explain(error, command, invocation.hint)
+    reply = replace(reply, private=definition.is_private(options))
+    return await _with_charts_drawn(ctx, reply, reply.charts if wants_charts else ())
+
+
+async def suggest(ctx: Context, command: Command, option: str, typed: str) -> Sequence[str]:
+    try:
+        async with asyncio.timeout(_SUGGESTION_SECONDS):
+            found = await definition_of(command).completers[option](command.binding, ctx, typed)
+        return found[:_MOST_SUGGESTIONS]
+    except Exception as error:
+        explain(error, command)  # for its log: a list of choices has no room for the words
+        return []
+
+
+def explain(error: Exception, command: Command | None = None, hint: str = "") -> Reply:
+    name = f"/{command.qualified_name}" if command else "a request"
+    match error:
+        case Refusal():
+            example = error.example or (definition_of(command).examples[0] if command else "/help")
+            text = lines(error.cause, hint, f"Try: `{example}`")
+        case WorkersBusy():
+            text = "I have too much to work out just now. Please try again in a moment."
+        case DeadlinePassed():
+            log.warning("%s ran past its deadline", name)
+            text = "That took too long to work out, so I stopped. Please try something smaller."
+        case StorageError():
+            log.error("%s cannot use the database: %s", name, error)
+            text = f"Sorry, I cannot use my database: {error}. Nothing was changed. Please tell the host."
+        case _:
+            log.error("%s failed", name, exc_info=error)
+            text = APOLOGY
+    return Reply(text, private=True, ok=False)
+
+
+async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]) -> Reply:
+    drawn = await asyncio.gather(*(_draw(ctx, chart) for chart in charts))
+    notes = dict.fromkeys(each for each in drawn if isinstance(each, str))
+    pictures = [each for each in drawn if isinstance(each, File)]
+    return replace(reply, text=lines(reply.text, *notes), charts=(), files=[*pictures, *reply.files])
+
+
+async def _draw(ctx: Context, chart: Chart) -> File | str:
+    """The picture, or a note on why it is missing."""
+    try:
+        return File(chart.filename, await ctx.workers.run(chart.render), chart.alt_text)
+    except WorkersBusy:
+        return "-# No chart this time: I am too busy to draw it."
+    except Exception:
+        log.exception("Could not draw %s", chart.filename)
+        return "-# Sorry, the chart could not be drawn."

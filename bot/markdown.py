@@ -1,0 +1,37 @@
+"""Keep users' text as text inside a Markdown reply."""
+
+import re
+import unicodedata
+
+_MARKUP = re.compile(r"[\\*_~|`\[<]|@(?=everyone|here)|^[#>-]")
+_DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def one_line(text: str) -> str:
+    """Single spaces, and none of the control characters that could rearrange a screen."""
+    if not text.isprintable():
+        text = "".join(" " if _is_control(character) else character for character in text)
+    return " ".join(text.split())
+
+
+def escaped(text: str) -> str:
+    """For running text."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def literal(text: str) -> str:
+    """For code spans and blocks, where nothing can escape a backtick."""
+    return one_line(text).replace("`", "ˋ")
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def quoted(text: str, length: int = 40) -> str:
+    """What a user typed, as a short code span."""
+    return f"`{shortened(literal(text), length) or ' '}`"
+
+
+def _is_control(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cs") or character in _DIRECTION_OVERRIDES

@@ -1,0 +1,1 @@
+"""Pure maths, with no knowledge of Discord, storage or wording."""

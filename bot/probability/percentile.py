@@ -1,0 +1,76 @@
+"""Resolve many identical shots on one d%."""
+
+import bisect
+from dataclasses import dataclass
+from fractions import Fraction
+
+from bot.probability.binomial import Binomial
+from bot.probability.source import DiceSource
+
+
+@dataclass(frozen=True)
+class PercentRoll:
+    """The `step`-th of the equal slices of 0–100%: 39 is (38%, 39%], and 39.27 is (39.26%, 39.27%]."""
+
+    step: int
+    decimals: int = 0
+
+    @property
+    def steps(self) -> int:
+        return int(100 * 10**self.decimals)
+
+    @property
+    def number(self) -> float:
+        return float(str(self)) if self.decimals else self.step
+
+    def __str__(self) -> str:
+        whole, fraction = divmod(self.step, 10**self.decimals)
+        return f"{whole}.{fraction:0{self.decimals}}" if self.decimals else str(whole)
+
+
+@dataclass(frozen=True)
+class RollRange:
+    hits: int
+    first: PercentRoll
+    last: PercentRoll
+
+
+def hits_for(volley: Binomial, roll: PercentRoll) -> int:
+    """Read a roll at the middle of its step. Its top edge would turn every 100 into a clean sweep."""
+    return volley.quantile(Fraction(2 * roll.step - 1, 2 * roll.steps))
+
+
+def roll_percent(volley: Binomial, dice: DiceSource) -> PercentRoll:
+    """Roll a d%, adding a digit for as long as the step straddles two results: exactly binomial."""
+    roll = PercentRoll(dice.roll(100))
+    while _straddles(volley, roll):
+        roll = PercentRoll((roll.step - 1) * 10 + dice.roll(10), roll.decimals + 1)
+    return roll
+
+
+def _straddles(volley: Binomial, roll: PercentRoll) -> bool:
+    at_bottom = volley.quantile(Fraction(roll.step - 1, roll.steps), beyond=True)
+    return at_bottom != volley.quantile(Fraction(roll.step, roll.steps))
+
+
+def range_holding(volley: Binomial, roll: PercentRoll) -> RollRange:
+    """All rolls of the same precision that give the same hits."""
+
+    def hits_at(step: int) -> int:
+        return hits_for(volley, PercentRoll(step, roll.decimals))
+
+    steps = range(1, roll.steps + 1)
+    hits = hits_at(roll.step)
+    first = bisect.bisect_left(steps, hits, hi=roll.step, key=hits_at) + 1
+    last = bisect.bisect_right(steps, hits, lo=roll.step, key=hits_at)
+    return RollRange(hits, PercentRoll(first, roll.decimals), PercentRoll(last, roll.decimals))
+
+
+def ranges_around(volley: Binomial, roll: PercentRoll, each_side: int) -> list[RollRange]:
+    ranges = [range_holding(volley, roll)]
+    for _ in range(each_side):
+        if (below := ranges[0].first.step - 1) >= 1:
+            ranges.insert(0, range_holding(volley, PercentRoll(below, roll.decimals)))
+        if (above := ranges[-1].last.step + 1) <= roll.steps:
+            ranges.append(range_holding(volley, PercentRoll(above, roll.decimals)))
+    return ranges

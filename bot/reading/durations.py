@@ -1,0 +1,64 @@
+"""Lengths of game time: 8h, 1d 6h, 90 min, 1.5 days, 3 turns."""
+
+import math
+import re
+from fractions import Fraction
+
+from bot.markdown import quoted
+from bot.reading.numbers import AMOUNT, normalised, read_amount
+from bot.reply import Refusal
+from bot.units import DAY, HOUR, Calendar, Period
+
+LONGEST_DAYS = 36_500
+
+# Each word as a multiple of one of the periods that a rate can have.
+_SPELLINGS: tuple[tuple[str, Fraction, Period], ...] = (
+    ("m min mins minute minutes", Fraction(1, HOUR), "hour"),
+    ("t turn turns", Fraction(1), "turn"),
+    ("h hr hrs hour hours", Fraction(1), "hour"),
+    ("watch watches", Fraction(1), "watch"),
+    ("d day days", Fraction(1), "day"),
+    ("w wk wks week weeks", Fraction(7), "day"),
+    ("fortnight fortnights", Fraction(14), "day"),
+)
+_UNITS = {word: (multiple, period) for words, multiple, period in _SPELLINGS for word in words.split()}
+
+_PART = re.compile(rf"({AMOUNT}) ?([a-z]+)\.?(?:,? and |, | ?\+ ?| |,)?")
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_UNIT_LIST = "minutes, turns, hours, watches, days or weeks"
+
+
+def with_digits(text: str) -> str:
+    """Normalised text, with small numbers in words turned into digits."""
+    text = re.sub(r"\bhalf(?: an?)?\b", "1/2", normalised(text))
+    for number, word in enumerate(_NUMBER_WORDS, start=1):
+        text = re.sub(rf"\b{word}\b", str(number), text)
+    return text
+
+
+def read_unit(word: str) -> tuple[Fraction, Period]:
+    if word not in _UNITS:
+        raise Refusal(f"{quoted(word)} is not a unit of time that I know. Use {_UNIT_LIST}.")
+    return _UNITS[word]
+
+
+def read_duration(typed: str, calendar: Calendar) -> int:
+    """Whole minutes, at least one."""
+    text = re.sub(r"\ban? ", "1 ", with_digits(typed)).removeprefix("+")
+    text = re.sub(r"(\d+)(?::|h)([0-5]\d)$", r"\1h \2m", text)
+    if text.startswith("-"):
+        raise Refusal(f"{quoted(typed)} is negative, and time only runs forward.")
+    if re.fullmatch(AMOUNT, text):
+        raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.")
+    total, position = Fraction(0), 0
+    while position < len(text) or not position:
+        if not (part := _PART.match(text, position)):
+            raise Refusal(f"I can't read {quoted(typed)} as a length of time, such as `8h` or `1d 6h`.")
+        multiple, period = read_unit(part[2])
+        total += read_amount(part[1]) * multiple * calendar.minutes_in(period)
+        position = part.end()
+    if total > LONGEST_DAYS * DAY:
+        raise Refusal(f"{quoted(typed)} is too long: the limit is {LONGEST_DAYS:,} days.")
+    if total < 1:
+        raise Refusal(f"{quoted(typed)} is under a minute, the clock's smallest step.")
+    return math.floor(total + Fraction(1, 2))

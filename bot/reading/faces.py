@@ -1,0 +1,68 @@
+"""Physical dice, and the faces that people read off them."""
+
+import re
+
+from bot.markdown import quoted
+from bot.reading.numbers import normalised
+from bot.reply import Refusal
+
+MOST_SIDES = 1000
+MOST_DECIMALS = 12
+
+_SEPARATORS = re.compile(r"(?:[\s,;|/、\[\]()\"']|\band\b)+")
+
+
+def read_die(typed: str) -> int:
+    """The sides of `12`, `d12` or `d%`."""
+    match = re.fullmatch(r"(?:1? ?d ?)?(\d{1,9}|%)", normalised(typed))
+    if not match:
+        raise Refusal(f"I can't read {quoted(typed)} as a single die, such as `d12`.")
+    sides = 100 if match[1] == "%" else int(match[1])
+    if not 2 <= sides <= MOST_SIDES:
+        raise Refusal(f"A die needs 2 to {MOST_SIDES:,} sides; {quoted(typed)} has {sides:,}.")
+    return sides
+
+
+def face_value(text: str, sides: int) -> int | None:
+    """The face that normalised text names, or None. A d10's 0 is 10, and a d%'s 00 is 100."""
+    if (text, sides) in (("0", 10), ("00", 100), ("000", 1000)):
+        return sides
+    match = re.fullmatch(r"(\d{1,9})(?:\.0*)?", text)
+    return int(match[1]) if match and 1 <= int(match[1]) <= sides else None
+
+
+def read_face(typed: str, sides: int) -> int:
+    if (face := face_value(normalised(typed), sides)) is None:
+        raise Refusal(f"{quoted(typed)} is not a face of a d{sides}, which shows 1 to {sides}.")
+    return face
+
+
+def read_faces(typed: str, sides: int) -> list[int]:
+    """A list of rolls. One impossible face refuses them all."""
+    words = [word for word in _SEPARATORS.split(normalised(typed)) if word]
+    if not words:
+        raise Refusal("There are no rolls in that list.")
+    faces = []
+    for position, word in enumerate(words, start=1):
+        if (face := face_value(word, sides)) is None:
+            raise Refusal(
+                f"Roll {position:,} of {len(words):,} is {quoted(word)}, which a d{sides} can't show."
+                " None of them were taken."
+            )
+        faces.append(face)
+    return faces
+
+
+def read_percent_roll(typed: str) -> tuple[int, int]:
+    """A d% as its digits and how many of them are decimals: 39.27 is (3927, 2)."""
+    match = re.fullmatch(rf"(\d{{0,3}})(?:[.,](\d{{1,{MOST_DECIMALS}}}))? ?%?", normalised(typed))
+    if match and any(match.groups()):
+        whole, decimals = match[1], match[2] or ""
+        digits, top = int(whole + decimals), 100 * 10 ** len(decimals)
+        if digits == 0 and len(whole) > 1:
+            digits = top
+        if 1 <= digits <= top:
+            return digits, len(decimals)
+    raise Refusal(
+        f"{quoted(typed)} is not a d% roll. Give 1 to 100 (`00` is 100), or decimals as in `39.27`."
+    )

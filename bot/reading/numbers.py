@@ -1,0 +1,35 @@
+"""Numbers as people type them: 0.5, 0,5, 1/2, 1 1/2, ½."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from bot.markdown import quoted
+from bot.reply import Refusal
+
+_DECIMAL = r"(?:\d{1,12}(?:,\d{3})*(?:[.,]\d{1,12})?|[.,]\d{1,12})"
+AMOUNT = rf"(?:(?:\d{{1,12}}[ -])?\d{{1,12}} ?/ ?\d{{1,12}}|{_DECIMAL})"
+
+_VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_SIGNS = str.maketrans("⁄∕−‐‑–—", "//-----", "\u200b\u200e\u200f\u2060\ufeff")
+
+
+def normalised(text: str) -> str:
+    """Lower case, single spaces, and plain ASCII for look-alike digits, dashes and fractions."""
+    # NFKC alone would turn 1½ into 11/2.
+    plain = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(" ", text)).translate(_SIGNS)
+    return " ".join(plain.lower().split())
+
+
+def read_amount(text: str) -> Fraction:
+    """The value of text that matches AMOUNT."""
+    if mixed := re.fullmatch(r"(?:(\d+)[ -])?(\d+) ?/ ?(\d+)", text):
+        whole, top, bottom = (int(part or 0) for part in mixed.groups())
+        if not bottom:
+            raise Refusal(f"{quoted(text)} divides by zero.")
+        return whole + Fraction(top, bottom)
+    if re.match(r"[1-9]\d*,\d{3}(?!\d)", text) or text.count(",") + text.count(".") > 1:
+        raise Refusal(
+            f"The comma in {quoted(text)} could mark thousands or decimals. Leave it out, or use a point."
+        )
+    return Fraction(text.replace(",", "."))

@@ -1,0 +1,70 @@
+"""Encounter rates: 1/2, 0,5, ½, 3/day, 1-in-6 per watch."""
+
+import re
+from fractions import Fraction
+
+from bot.markdown import quoted
+from bot.reading.durations import LONGEST_DAYS, read_unit, with_digits
+from bot.reading.numbers import AMOUNT, read_amount
+from bot.reply import Refusal
+from bot.units import DAY, Calendar, Period, Rate
+
+MOST_PER_DAY = DAY  # one a minute, the clock's smallest step
+
+ODDS = r"(?P<ways>\d{1,9})[ -]?(?:in|out of)[ -]?(?P<faces>\d{1,9})"
+_RATE = re.compile(
+    rf"(?:{ODDS}|(?P<amount>{AMOUNT})(?P<percent> ?%)?)"
+    r"(?: ?x| times| chance| encounters?)?"
+    rf"(?: ?(?:/|per|an?\b|each|every|in\b) ?(?P<periods>{AMOUNT})? ?(?P<unit>[a-z]+))?"
+)
+_REWORDINGS = (
+    (r"^(?:none|safe|never)$", "0"),
+    (r"^once\b", "1"),
+    (r"^twice\b", "2"),
+    (r"^(?=every\b|daily$|hourly$|weekly$)", "1 "),
+    (r"\bdaily$", "per day"),
+    (r"\b(hour|week)ly$", r"per \1"),
+)
+
+
+def read_rate(typed: str, per: Period | None, calendar: Calendar) -> Rate:
+    text = with_digits(typed).rstrip(".")
+    for pattern, replacement in _REWORDINGS:
+        text = re.sub(pattern, replacement, text)
+    if text.startswith("-"):
+        raise Refusal(f"A rate can't be negative, and {quoted(typed)} is. Use `0` for a safe place.")
+    if not (match := _RATE.fullmatch(text)):
+        raise Refusal(
+            f"I can't read {quoted(typed)} as a rate. Give encounters per period, such as `1/2`, `3/day`,"
+            " `1 every 2 days` or `1-in-6 per watch`."
+        )
+    multiple, period = read_unit(match["unit"]) if match["unit"] else (Fraction(1), per or "day")
+    if per not in (None, period):
+        raise Refusal(f"{quoted(typed)} names its own period, and `per:{per}` another. Give only one.")
+    periods = multiple * read_amount(match["periods"] or "1")
+    if not periods:
+        raise Refusal(f"{quoted(typed)} divides by zero.")
+    return checked_rate(Rate(_encounters(match) / periods, period), calendar)
+
+
+def checked_rate(rate: Rate, calendar: Calendar) -> Rate:
+    per_day = rate.per_day(calendar)
+    if per_day > MOST_PER_DAY:
+        raise Refusal(f"That rate is too high: the limit is one a minute, or {MOST_PER_DAY:,} a day.")
+    if 0 < per_day < Fraction(1, LONGEST_DAYS):
+        raise Refusal(f"That rate is under one in {LONGEST_DAYS:,} days. Use `0` for a safe place.")
+    return rate
+
+
+def read_odds(match: re.Match[str]) -> Fraction:
+    """The chance in a match of ODDS."""
+    ways, faces = int(match["ways"]), int(match["faces"])
+    if not faces or ways > faces:
+        raise Refusal(f"`{ways}-in-{faces}` is not a chance that a die can have.")
+    return Fraction(ways, faces)
+
+
+def _encounters(match: re.Match[str]) -> Fraction:
+    if match["ways"]:
+        return read_odds(match)
+    return read_amount(match["amount"]) / (100 if match["percent"] else 1)

@@ -1,0 +1,97 @@
+"""The look that all charts share: size, fonts, colours and a fixed layout."""
+
+import io
+import logging
+import warnings
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from PIL import Image
+
+from bot.markdown import one_line, shortened
+from bot.render.charts import Picture
+
+# Okabe and Ito's palette, which all common kinds of colour blindness can tell apart.
+BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"
+INK, GRID = "#23272a", "#d9dce0"
+PAPER = "#f7f7f5"  # opaque, so that a chart reads the same on Discord's dark and light themes
+
+_TITLE_SIZE, _SMALLEST_TITLE = 18, 12
+# Tried in turn for emoji and scripts that matplotlib's own font lacks.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
+    *("Noto Sans Devanagari", "Noto Sans Thai", "Nirmala UI", "Symbola", "Noto Emoji", "Segoe UI Emoji"),
+)
+
+_installed = {font.name for font in font_manager.fontManager.ttflist}
+matplotlib.rcParams.update(
+    {
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in _installed)],
+        "font.size": 15,  # a phone shows the picture at half size
+        "text.parse_math": False,  # a user's $ is a dollar sign
+        "text.color": INK,
+        "axes.facecolor": PAPER,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "figure.facecolor": PAPER,
+        "grid.color": GRID,
+        "legend.frameon": False,
+        "legend.fontsize": 13,
+    }
+)
+# Both would copy users' text, or noise about fallback fonts, into the host's log.
+warnings.filterwarnings("ignore", message="Glyph .* missing from")
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+
+
+def new_axes(picture: Picture) -> Axes:
+    figure = Figure(figsize=(8, 4.8), dpi=100)
+    FigureCanvasAgg(figure)
+    axes = figure.add_axes((0.135, 0.15, 0.835, 0.72))
+    _add_title(figure, picture.title)
+    figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom")
+    figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _compact(value)))
+    return axes
+
+
+def scale_heights(axes: Axes, top: float, *, in_percent: bool) -> None:
+    axes.set_ylim(0, top)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=not in_percent, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value * 100:.3g}%" if in_percent else _compact(value))
+    )
+    axes.grid(axis="y")
+
+
+def to_png(axes: Axes) -> bytes:
+    canvas = axes.figure.canvas
+    assert isinstance(canvas, FigureCanvasAgg)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), pixels).convert("RGB")
+    png = io.BytesIO()
+    image.save(png, "png", compress_level=1)
+    return png.getvalue()
+
+
+def _add_title(figure: Figure, title: str) -> None:
+    """Shrink, then shorten, until it fits."""
+    title = one_line(title)
+    text = figure.text(0.5, 0.94, title, ha="center", va="center", size=_TITLE_SIZE, weight="bold")
+    room = figure.bbox.width * 0.96
+    if (width := text.get_window_extent().width) > room:
+        text.set_fontsize(max(_SMALLEST_TITLE, int(_TITLE_SIZE * room / width)))
+    while text.get_window_extent().width > room:
+        title = shortened(title, int(len(title) * 0.9))
+        text.set_text(title)
+
+
+def _compact(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) < 1e7 else f"{value:.6g}"

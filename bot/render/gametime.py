@@ -1,0 +1,46 @@
+"""Game time and rates, in words."""
+
+from fractions import Fraction
+
+from bot.render.text import counted, figure
+from bot.units import DAY, HOUR, Calendar, Period, Rate
+
+_EACH: dict[Period, str] = {"day": "a day", "watch": "a watch", "hour": "an hour", "turn": "a turn"}
+
+
+def duration(minutes: int) -> str:
+    days, rest = divmod(minutes, DAY)
+    parts = zip((days, *divmod(rest, HOUR)), "dhm", strict=True)
+    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0m"
+
+
+def time_of_day(minute: int) -> str:
+    hours, minutes = divmod(minute % DAY, HOUR)
+    return f"{hours:02}:{minutes:02}"
+
+
+def moment(minute: int) -> str:
+    return f"Day {minute // DAY + 1}, {time_of_day(minute)}"
+
+
+def mixed_number(number: Fraction) -> str:
+    whole, part = divmod(number, 1)
+    if not part:
+        return str(whole)
+    if part.denominator <= 12 or number.numerator == 1:
+        return f"{whole} {part}" if whole else str(part)
+    return figure(float(number), 4)
+
+
+def short_rate(rate: Rate) -> str:
+    return f"{mixed_number(rate.mean)} {_EACH[rate.period]}" if rate.mean else "safe"
+
+
+def rate_in_words(rate: Rate, calendar: Calendar) -> str:
+    if not rate.mean:
+        return "no encounters: a safe place"
+    minutes = round(1 / rate.per_minute(calendar))
+    gap = duration(minutes) if minutes % DAY else counted(minutes // DAY, "day").removeprefix("1 ")
+    noun = "encounter" if rate.mean <= 1 else "encounters"
+    length = {"watch": f" ({duration(calendar.watch)})", "turn": " (10m)"}.get(rate.period, "")
+    return f"a mean of {mixed_number(rate.mean)} {noun} {_EACH[rate.period]}{length}, or one every {gap}"

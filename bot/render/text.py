@@ -1,0 +1,76 @@
+"""Discord-flavoured text: tables, numbers in words, and users' text kept as text."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from wcwidth import wcswidth
+
+from bot.markdown import literal
+
+PHONE_WIDTH = 40
+_SMALLEST = math.ulp(0.0)
+_ALMOST_ONE = math.nextafter(1.0, 0.0)
+
+
+def lines(*parts: str | None) -> str:
+    return "\n".join(part for part in parts if part)
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{figure(number)} {noun if figure(number) == '1' else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
+    *most, last = items
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def figure(number: float, decimals: int = 2) -> str:
+    """Up to `decimals` places, without trailing zeros; a small number keeps two significant digits."""
+    if isinstance(number, int):
+        return f"{number:,}"
+    if 0 < abs(number) < 0.1:
+        decimals = max(decimals, min(9, 1 - math.floor(math.log10(abs(number)))))
+    text = f"{number:z,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def uncertain(chance: float) -> float:
+    """A chance known to be neither 0 nor 1, even where floating point has rounded it to one of them."""
+    return min(max(chance, _SMALLEST), _ALMOST_ONE)
+
+
+def percent(chance: float, *, aligned: bool = False) -> str:
+    """0% and 100% are kept for the impossible and the certain."""
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    if chance < 0.0001:
+        return "<0.01%"
+    if chance > 0.9999:
+        return ">99.99%"
+    text = f"{chance * 100:.2f}"
+    return f"{text if aligned else text.rstrip('0').rstrip('.')}%"
+
+
+def span(first: object, last: object) -> str:
+    if first == last:
+        return str(first)
+    return f"{first} to {last}" if str(first).startswith("-") else f"{first}–{last}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = "") -> str:
+    """A code block. `align` has a < or > for each column; the default is all right."""
+    cells = [[literal(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    sides = align.ljust(len(header), ">")
+    body = ("  ".join(map(_padded, row, widths, sides)).rstrip() for row in cells)
+    return lines("```", *body, "```")
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else max(int(wcswidth(text)), 0)
+
+
+def _padded(text: str, width: int, side: str) -> str:
+    padding = " " * (width - _width(text))
+    return text + padding if side == "<" else padding + text

@@ -1,0 +1,56 @@
+"""What a command answers with, whichever front end delivers it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+class Refusal(Exception):
+    """A user's mistake. `cause` is Markdown; `example` is a command line that would work."""
+
+    def __init__(self, cause: str, example: str | None = None) -> None:
+        super().__init__(cause, example)
+        self.cause = cause
+        self.example = example
+
+
+class Chart(Protocol):
+    """A picture described as plain data, so that a worker process can draw it."""
+
+    @property
+    def filename(self) -> str: ...
+
+    @property
+    def alt_text(self) -> str: ...
+
+    def render(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+    alt_text: str | None = None
+
+
+@dataclass(frozen=True)
+class Button:
+    """A stored command line.
+
+    `stamp` names the state that the button was offered for, so that its command can refuse a stale press.
+    """
+
+    label: str
+    line: str
+    stamp: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    data: Mapping[str, object] = field(default_factory=dict)
+    charts: Sequence[Chart] = ()
+    files: Sequence[File] = ()
+    buttons: Sequence[Button] = ()
+    private: bool = False
+    ok: bool = True

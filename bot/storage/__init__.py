@@ -1,0 +1,1 @@
+"""The SQLite database: one connection, one locked transaction, numbered migrations."""

@@ -1,0 +1,40 @@
+"""Game time and encounter rates. Time is whole minutes since Day 1, 00:00."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+TURN = 10
+HOUR = 60
+DAY = 24 * HOUR
+
+Period = Literal["day", "watch", "hour", "turn"]
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """How a campaign divides its day."""
+
+    dawn: int = 6 * HOUR
+    dusk: int = 18 * HOUR
+    watch: int = 4 * HOUR
+
+    def minutes_in(self, period: Period) -> int:
+        return {"day": DAY, "watch": self.watch, "hour": HOUR, "turn": TURN}[period]
+
+    def is_night(self, minute: int) -> bool:
+        return not self.dawn <= minute % DAY < self.dusk
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The mean number of encounters in a period."""
+
+    mean: Fraction
+    period: Period = "day"
+
+    def per_minute(self, calendar: Calendar) -> Fraction:
+        return self.mean / calendar.minutes_in(self.period)
+
+    def per_day(self, calendar: Calendar) -> Fraction:
+        return self.per_minute(calendar) * DAY

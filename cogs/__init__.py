@@ -1,0 +1,1 @@
+"""One module per command family: its options and its wording."""

@@ -1,0 +1,83 @@
+"""/help, built from the commands themselves and the guides in data/."""
+
+from collections.abc import Mapping
+
+from discord.ext import commands
+
+from bot.bundled import DATA
+from bot.context import Context
+from bot.frontends.commands import Command, all_commands, command, definition_of
+from bot.markdown import quoted
+from bot.reading.names import matching, name_key, suggestion
+from bot.render.text import lines, listed
+from bot.reply import Refusal, Reply
+
+GUIDES = {path.stem: path for path in sorted((DATA / "guides").glob("*.md"))}
+
+
+class Help(commands.Cog):
+    def __init__(self, bot: commands.Bot) -> None:
+        self._tree = bot.tree
+
+    async def _topics(self, ctx: Context, typed: str) -> list[str]:
+        return matching(typed, self._topic_names())
+
+    @command("/help", "/help topic:volley", "/help topic:rates", private=True, complete={"topic": _topics})
+    async def help(self, ctx: Context, topic: str | None = None) -> Reply:
+        """List the commands, or explain one.
+
+        Args:
+            topic: A command, a family of commands, or a guide
+        """
+        known = all_commands(self._tree)
+        families = _families(known)
+        if topic is None:
+            return Reply(_overview(families))
+        key = name_key(topic).removeprefix("/")
+        if key in known:
+            return Reply(_details(known[key]))
+        if key in families:
+            return Reply(lines(f"**/{key}**", *map(_summary, families[key])))
+        if key in GUIDES:
+            return Reply(GUIDES[key].read_text(encoding="utf-8").strip())
+        raise Refusal(f"There is no help on {quoted(topic)}.{suggestion(key, self._topic_names())}")
+
+    def _topic_names(self) -> list[str]:
+        known = all_commands(self._tree)
+        return sorted({*known, *_families(known), *GUIDES})
+
+
+def _families(known: Mapping[str, Command]) -> dict[str, list[Command]]:
+    families: dict[str, list[Command]] = {}
+    for name, each in known.items():
+        families.setdefault(name.split()[0], []).append(each)
+    return families
+
+
+def _overview(families: Mapping[str, list[Command]]) -> str:
+    rows = []
+    for name, (first, *others) in sorted(families.items()):
+        members = f" ({', '.join(each.name for each in (first, *others))})" if first.parent else ""
+        description = (first.parent or first).description.rstrip(".")
+        rows.append(f"**/{name}**{members}: {description}\n`{definition_of(first).examples[0]}`")
+    guides = listed((f"`{name}`" for name in GUIDES), "or")
+    return lines(
+        "**Sojourn: real probability at the table**", *rows, f"Give a `topic` for more: a command, {guides}."
+    )
+
+
+def _summary(each: Command) -> str:
+    return f"**{each.name}**: {each.description}\n`{definition_of(each).examples[0]}`"
+
+
+def _details(each: Command) -> str:
+    options = []
+    for option in each.parameters:
+        choices = f" [{', '.join(str(choice.value) for choice in option.choices)}]" if option.choices else ""
+        options.append(f"- `{option.name}`{' (required)' * option.required}: {option.description}{choices}")
+    examples = (f"`{example}`" for example in definition_of(each).examples)
+    return lines(f"**/{each.qualified_name}**: {each.description}", *options, "For example:", *examples)
+
+
+async def setup(bot: commands.Bot) -> None:
+    await bot.add_cog(Help(bot))
