@@ -1,0 +1,40 @@
+import contextlib
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bot.context import Services
+from bot.frontends.console.shell import load_commands
+from bot.probability.source import DiceSource
+from bot.storage.database import open_database
+from bot.workers import Workers
+from tests.helpers import NoCharts, Table
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with contextlib.closing(Workers(1)) as pool:
+        yield pool
+
+
+@pytest.fixture
+async def services(tmp_path):
+    async with open_database(tmp_path / "sojourn.db") as database:
+        yield Services(database, DiceSource.seeded(b"tests"), NoCharts())
+
+
+@pytest.fixture
+async def table(services):
+    """Type commands; charts are left undrawn, for speed."""
+    return Table(await load_commands(services), services)
+
+
+@pytest.fixture
+async def drawing_table(services, workers):
+    return Table(await load_commands(services), replace(services, workers=workers))

@@ -1,0 +1,106 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from bot.frontends import dispatch
+from bot.frontends.console.shell import Shell, console_context
+from bot.probability.source import DiceSource
+
+ROOT = Path(__file__).parent.parent
+PNG = b"\x89PNG"
+
+
+class NoCharts:
+    """Workers that do the maths in this process and draw nothing."""
+
+    async def run(self, job, *args, **kwargs):
+        return PNG if job.__name__ == "render" else job(*args, **kwargs)
+
+
+class Table:
+    """People typing at the console."""
+
+    def __init__(self, commands, services):
+        self.commands, self.services = commands, services
+
+    async def answer(self, line, user="gm", channel="table", stamp="", **place):
+        ctx = console_context(self.services, user, channel)
+        person = replace(ctx.user, is_manager=user == "manager")
+        ctx = replace(ctx, user=person, stamp=stamp, place=replace(ctx.place, **place))
+        reply = await Shell(self.commands, ctx).answer(line)
+        assert reply.text != dispatch.APOLOGY, line
+        return reply
+
+    async def __call__(self, line, **who):
+        reply = await self.answer(line, **who)
+        assert reply.ok, reply.text
+        return reply
+
+    async def data(self, line, **who):
+        return (await self(line, **who)).data
+
+    async def refusal(self, line, **who):
+        reply = await self.answer(line, **who)
+        assert not reply.ok, reply.text
+        assert reply.private
+        assert "Try: `/" in reply.text
+        return reply.text
+
+    async def press(self, reply, label, **who):
+        button = next(button for button in reply.buttons if button.label.startswith(label))
+        return await self.answer(button.line, stamp=button.stamp, **who)
+
+
+class ScriptedDice(DiceSource):
+    class RanOut(Exception):
+        pass
+
+    def __init__(self, *faces):
+        super().__init__()
+        self.faces = list(faces)
+
+    def rolls(self, sides, count):
+        if count > len(self.faces):
+            raise self.RanOut(sides)
+        taken, self.faces = self.faces[:count], self.faces[count:]
+        assert all(1 <= face <= sides for face in taken)
+        return taken
+
+
+def every_outcome(roll, most_dice=50):
+    """Drive `roll(dice)` through every face of every die it asks for.
+
+    Returns each result's exact chance, and the chance of the paths that need more than `most_dice`.
+    """
+    chances, unfinished = {}, Fraction(0)
+    paths = [((), Fraction(1))]
+    while paths:
+        faces, chance = paths.pop()
+        try:
+            result = roll(ScriptedDice(*faces))
+        except ScriptedDice.RanOut as request:
+            (sides,) = request.args
+            if len(faces) == most_dice:
+                unfinished += chance
+            else:
+                paths += [((*faces, face), chance / sides) for face in range(1, sides + 1)]
+        else:
+            chances[result] = chances.get(result, 0) + chance
+    return chances, unfinished
+
+
+def sojourn(*arguments, cwd, stdin="", **settings):
+    """Run the real program in `cwd`, with no token and no files outside it."""
+    env = {**os.environ, "PYTHONPATH": str(ROOT), "DISCORD_TOKEN": "", "SOJOURN_DB": str(cwd / "sojourn.db")}
+    return subprocess.run(
+        [sys.executable, "-m", "bot", *map(str, arguments)],
+        cwd=cwd,
+        env={**env, **settings},
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+    )

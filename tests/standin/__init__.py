@@ -1,0 +1,1 @@
+"""A loopback stand-in for Discord, which drives a real `sojourn serve` process."""

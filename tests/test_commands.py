@@ -1,0 +1,128 @@
+"""What holds for every command, and the error path that they share."""
+
+import logging
+from dataclasses import replace
+
+import pytest
+
+from bot.frontends import dispatch
+from bot.frontends.command_line import read_line, write_line
+from bot.frontends.commands import definition_of
+from bot.frontends.console.shell import Shell, console_context
+from bot.frontends.discord_app.responder import fitted
+from bot.reply import Reply
+from bot.workers import WorkersBusy
+from cogs.help import GUIDES
+from tests.helpers import PNG
+
+
+class Broken:
+    """Any service, failing at whatever it is asked."""
+
+    def __init__(self, error):
+        self.error = error
+
+    def __getattr__(self, name):
+        raise self.error
+
+
+async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table):
+    for name, command in drawing_table.commands.items():
+        shown = (await drawing_table(f"/help topic:{name}")).text
+        assert definition_of(command).examples
+        for example in definition_of(command).examples:
+            assert f"`{example}`" in shown
+            reply = await drawing_table(example)
+            pictures = [file for file in reply.files if file.content.startswith(PNG)]
+            assert command.get_parameter("chart") or not pictures
+            assert all(picture.alt_text for picture in pictures)
+            assert "could not be drawn" not in reply.text
+
+
+async def test_help_names_every_command_and_every_page_fits_a_message(table):
+    overview = await table("/help")
+    assert all(word in overview.text for name in table.commands for word in name.split())
+    families = {name.split()[0] for name in table.commands}
+    pages = [await table(f"/help topic:{topic}") for topic in (*table.commands, *families, *GUIDES)]
+    assert GUIDES
+    assert max(len(page.text) for page in (overview, *pages)) <= 2000
+    assert "Did you mean `volley`?" in await table.refusal("/help topic:voley")
+
+
+async def test_no_description_is_missing_or_was_silently_shortened(table):
+    for command in table.commands.values():
+        for described in (command, *command.parameters):
+            assert 10 <= len(described.description) <= 100
+            assert not described.description.endswith(("…", "[...]"))
+
+
+async def test_chart_false_omits_the_chart(table):
+    assert [file.name for file in (await table("/volley archers:5 need:9")).files] == ["volley.png"]
+    assert not (await table("/volley archers:5 need:9 chart:false")).files
+
+
+@pytest.mark.parametrize(("error", "note"), [(RuntimeError(), "could not be drawn"), (WorkersBusy(), "busy")])
+async def test_the_text_arrives_when_the_chart_fails(table, error, note):
+    table.services = replace(table.services, workers=Broken(error))
+    reply = await table("/volley archers:45 need:12 roll:39")
+    assert reply.text.startswith("**19 hits**")
+    assert note in reply.text
+    assert not reply.files
+
+
+async def test_a_fault_gets_an_apology_and_a_traceback_in_the_log(table, caplog):
+    ctx = console_context(replace(table.services, database=Broken(KeyError("inner detail"))), "gm", "table")
+    reply = await Shell(table.commands, ctx).answer("/clock show")
+    assert (reply.text, reply.ok, reply.private) == (dispatch.APOLOGY, False, True)
+    assert await dispatch.suggest(ctx, table.commands["fairness report"], "die", "") == []
+    assert [(each.levelno, each.exc_info[0]) for each in caplog.records] == [(logging.ERROR, KeyError)] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("/fairness log die:red d20 rolls:3 17 20", {"die": "red d20", "rolls": "3 17 20"}),
+        ("  FAIRNESS  Log Rolls: 3  Die: a:b d4 ", {"die": "a:b d4", "rolls": "3"}),
+        ('/fairness log die:"my rolls:d6" rolls:1', {"die": "my rolls:d6", "rolls": "1"}),
+        ("/fairness log die:“my rolls:d6” rolls:1", {"die": "my rolls:d6", "rolls": "1"}),
+        ('/fairness log die:"Old" Red d6 rolls:1', {"die": '"Old" Red d6', "rolls": "1"}),
+        ("/volley 10,000 need:12 chart:False", {"archers": 10_000, "need": 12, "chart": False}),
+        ("/encounter next rate:1 per:Watch", {"rate": "1", "per": "watch"}),
+    ],
+)
+async def test_a_value_runs_up_to_the_next_option(table, line, options):
+    assert read_line(line, table.commands).options == options
+
+
+@pytest.mark.parametrize("name", ["plain", 'say "hi" die:x', '"quoted"', "rolls: 5", "“curly”"])
+async def test_a_written_line_reads_back(table, name):
+    options = {"die": name, "rolls": "1"}
+    assert read_line(write_line("fairness log", **options), table.commands).options == options
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("/voley archers:3", "Did you mean `/volley`?"),
+        ("/clock", "`show`"),
+        ("/clock show please", "takes no options"),
+        ("/volley archers:45 ned:12", "Did you mean `need`?"),
+        ("/encounter next rate:1/2 rerol:true", "Did you mean `reroll`?"),
+        ("/volley archers:4 archers:5 need:3", "twice"),
+        ("/volley archers: need:3", "needs a value"),
+        ("/volley archers:4.5 need:3", "whole number"),
+        ("/volley archers:4 need:3 chart:maybe", "`true` or `false`"),
+        ("/encounter next rate:1 per:year", "`day`, `watch`, `hour` or `turn`"),
+        ("7", "no button 7"),
+    ],
+)
+async def test_a_mistyped_line_is_refused_with_its_cause(table, line, cause):
+    assert cause in await table.refusal(line)
+
+
+def test_an_overlong_reply_is_cut_at_a_line_and_attached_whole():
+    text = "**Head**\n```\n" + "a row of a table\n" * 300 + "```"
+    reply = fitted(Reply(text))
+    assert len(reply.text) <= 2000
+    assert reply.text.endswith("a row of a table\n```\n-# The whole reply is attached.")
+    assert reply.files[0].content == text.encode()

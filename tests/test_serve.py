@@ -1,0 +1,89 @@
+"""A real `sojourn serve` process, against the loopback stand-in."""
+
+import signal
+
+import pytest
+
+from bot.frontends.discord_app.sync import same_commands
+from tests.helpers import PNG, ROOT
+from tests.standin.driver import Wire
+
+
+def stand_in(tmp_path):
+    return Wire(["-m", "bot", "serve"], cwd=ROOT, env={"SOJOURN_DB": str(tmp_path / "sojourn.db")})
+
+
+@pytest.fixture
+async def wire(tmp_path):
+    async with stand_in(tmp_path) as running:
+        yield running
+    assert running.problems == []
+    assert not [line for line in running.log if "Traceback" in line or "stand-in-token" in line]
+
+
+def button(reply, label):
+    rows = reply.messages[0]["components"]
+    return reply.messages[0], next(
+        b["custom_id"] for row in rows for b in row["components"] if label in b["label"]
+    )
+
+
+async def test_the_three_families_answer_with_no_request_refused(wire):
+    volley = await wire.slash("volley", archers=45, need=12, roll="39")
+    assert volley.problems == []
+    assert volley.text.startswith("**19 hits**")
+    assert volley.files["volley.png"].startswith(PNG)
+
+    offer = await wire.slash("encounter next", rate="1/2", roll="5")
+    assert offer.ephemeral
+    assert "Day 2, 14:00" in (await wire.click(*button(offer, "Advance"))).text
+    assert "Only this campaign's GM" in (await wire.slash("encounter next", {"user": 7})).text
+    assert "Day 2, 14:00" in (await wire.slash("clock show", {"channel": 9, "parent": offer.channel})).text
+    assert "Day 1, 09:00" in (await wire.slash("clock advance", {"guild": None, "channel": 5}, by="1h")).text
+
+    await wire.slash("fairness log", die="@everyone d20", rolls="3 17 20")
+    await wire.slash("fairness log", {"user": 7}, die="@everyone d20", rolls="1")
+    report = await wire.slash("fairness report", die="@everyone d20")
+    assert "4 rolls" in report.text
+    assert report.files["fairness.png"].startswith(PNG)
+    assert len((await wire.autocomplete("fairness report", "die", die="every")).choices) == 1
+
+    messages = [body.get("data") or body for _, path, _, body in wire.requests if "/commands" not in path]
+    assert all(each["allowed_mentions"] == {"parse": []} for each in messages if "content" in each)
+    assert (wire.identify["intents"], wire.identify["shard"]) == (1, [0, 1])
+    assert any("oauth2/authorize" in line and "permissions=32768" in line for line in wire.log)
+
+    wire.rejects_files = True
+    without_chart = await wire.slash("volley", archers=45, need=12, roll="39")
+    assert without_chart.text.startswith("**19 hits**")
+    assert "would not take the attachments" in without_chart.text
+
+
+async def test_a_repeated_interaction_counts_once_even_across_a_restart(wire):
+    await wire.slash("fairness log", die="d6", rolls="1 2 3")
+    repeat = wire.last_interaction
+    await wire.dispatch("INTERACTION_CREATE", repeat)
+    offer = await wire.slash("encounter next", rate="1/2")
+    assert await wire.stop_bot(signal.SIGTERM) == 0
+    await wire.start_bot()
+    await wire.dispatch("INTERACTION_CREATE", repeat)
+    assert "3 rolls" in (await wire.slash("fairness report", die="d6", chart=False)).text
+    assert (await wire.slash("encounter next")).text.split("\n")[0] == offer.text.split("\n")[0]
+    assert [method for method, *_ in wire.requests].count("PUT") == 1
+
+
+async def test_a_rejected_token_gets_one_clear_line(tmp_path):
+    refusing = stand_in(tmp_path)
+    refusing.rejects_token = True
+    with pytest.raises(RuntimeError, match="Discord rejected DISCORD_TOKEN"):
+        await refusing.__aenter__()
+    assert not [line for line in refusing.log if "Traceback" in line]
+
+
+def test_commands_are_compared_as_discord_returns_them():
+    option = {"name": "n", "type": 4, "description": "N", "min_value": 0}
+    ours = {"name": "a", "type": 1, "contexts": [1, 0], "options": [{**option, "required": False}]}
+    held = {"id": "1", "version": "2", "name": "a", "type": 1, "contexts": [0, 1], "options": [option]}
+    assert same_commands([ours], [held])
+    assert not same_commands([ours], [{**held, "options": [{**option, "min_value": None}]}])
+    assert not same_commands([ours], [held, {**held, "name": "gone"}])

@@ -1,0 +1,96 @@
+"""The real cogs, inside a simulated Discord."""
+
+import asyncio
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+import simcord
+
+from bot.frontends import dispatch
+from bot.frontends.discord_app import responder
+from bot.frontends.discord_app.client import Client
+from tests.helpers import PNG, NoCharts
+
+
+@pytest.fixture
+async def server(services):
+    env = simcord.Env(Client(services), shard_count=1)
+    await env.start()
+    guild = env.create_guild()
+    gm, player = (guild.add_member(env.create_user(name)) for name in ("gm", "player"))
+    yield SimpleNamespace(env=env, channel=guild.create_text_channel("table"), gm=gm, player=player)
+    await env.shutdown()
+    simcord.assert_no_errors(env)
+
+
+async def test_a_gm_schedules_an_encounter_and_its_button_outlives_a_restart(server, services):
+    offer = await server.gm.slash(server.channel, "encounter next", rate="1/2", roll="5")
+    assert offer.ephemeral
+    assert "1d 6h: Day 2, 14:00" in offer.response.content
+    await server.env.restart_bot(Client(services))
+    pressed = await server.gm.click(offer.response, label="Advance to it")
+    assert pressed.ephemeral
+    assert pressed.response.content.startswith("**Encounter")
+    again = await server.gm.click(offer.response, label="Advance to it")
+    assert "out of date" in again.response.content
+    shown = await server.player.slash(server.channel, "clock show")
+    assert not shown.ephemeral
+    assert shown.response.content.startswith("**Day 2, 14:00**")
+
+
+async def test_a_volley_is_public_and_a_refusal_private(server):
+    volley = await server.player.slash(server.channel, "volley", archers=45, need=12, roll="39")
+    assert not volley.ephemeral
+    assert volley.response.content.startswith("**19 hits**")
+    assert await volley.response.attachments[0].read() == PNG
+    refused = await server.player.slash(server.channel, "volley", archers=45, need=12, roll="390")
+    assert refused.ephemeral
+    assert "Try: `/volley archers:45 need:12`" in refused.response.content
+
+
+async def test_a_group_logs_a_die_whose_name_is_too_long_for_a_button(server):
+    name = "骰" * 50 + " d20"
+    await server.gm.slash(server.channel, "fairness log", die=name, rolls="3 17 20")
+    logged = await server.player.slash(server.channel, "fairness log", die=name.upper(), rolls="1")
+    report = await server.gm.click(logged.response, label="Report")
+    assert f"{name}, 4 rolls" in report.response.content
+    choices = await server.gm.autocomplete(server.channel, "fairness report", "die", "D2")
+    assert [choice["value"] for choice in choices] == [name]
+
+
+async def test_a_fault_behind_a_button_gets_the_same_apology(server, services):
+    offer = await server.gm.slash(server.channel, "encounter next", rate="1")
+    server.env.bot.services = replace(services, dice=None)
+    pressed = await server.gm.click(offer.response, label="Reroll")
+    assert (pressed.response.content, pressed.ephemeral) == (dispatch.APOLOGY, True)
+
+
+async def test_slow_work_is_deferred_and_then_filled_in(server, services, monkeypatch):
+    class Slow(NoCharts):
+        async def run(self, job):
+            await asyncio.sleep(0.2)
+            return PNG
+
+    monkeypatch.setattr(responder, "PATIENCE_SECONDS", 0.01)
+    server.env.bot.services = replace(services, workers=Slow())
+    volley = await server.gm.slash(server.channel, "volley", archers=45, need=12, roll="39")
+    assert volley.response.message.edited_at
+    assert volley.response.content.startswith("**19 hits**")
+    assert len(volley.response.attachments) == 1
+
+
+async def test_a_refusal_after_a_public_defer_is_still_private(server, monkeypatch):
+    run = dispatch.run
+
+    async def run_slowly(*arguments):
+        await asyncio.sleep(0.2)
+        return await run(*arguments)
+
+    monkeypatch.setattr(responder, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(dispatch, "run", run_slowly)
+    refused = await server.gm.slash(server.channel, "fairness report", die="unknown")
+    assert refused.response is None
+    assert [(each.ephemeral, each.content[:19]) for each in refused.followups] == [
+        (True, "No rolls are logged")
+    ]
