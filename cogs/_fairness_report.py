@@ -13,7 +13,7 @@ from bot.probability.fairness import (
     fair_band,
 )
 from bot.render.charts import Band, BarChart
-from bot.render.text import PHONE_WIDTH, counted, figure, lines, percent, uncertain
+from bot.render.text import PHONE_WIDTH, counted, figure, lines, listed, percent, uncertain
 from bot.reply import Reply
 
 _HEADLINES = {"too_few": "Too few rolls to judge", "no_evidence": "No evidence of bias", "biased": "Biased"}
@@ -46,20 +46,25 @@ def _size_of_bias(found: Assessment) -> list[str]:
         needed = LEAST_ROLLS_PER_FACE * sides
         return [f"Log {needed - found.total:,} more for a first verdict; a subtle bias takes thousands."]
     mean = sum(face * count for face, count in enumerate(found.counts, start=1)) / found.total
-    most, least = (
-        math.ceil(found.highest.max() * sides * 100) / 100,
-        math.floor(found.lowest.min() * sides * 100) / 100,
-    )
-    ruled_out = f"any face more than {figure(most)}× as common as it should be" if most < sides else ""
-    if least > 0:
-        ruled_out += (
-            f", or less than {figure(least)}×" if ruled_out else f"any face under {figure(least)}× its share"
-        )
     return [
-        *(_odd_faces(found) if found.verdict == "biased" else ()),
+        *(_odd_faces(found) if found.verdict == "biased" else [_ruled_out(found)]),
         f"Its mean is {mean:.2f}, against {(sides + 1) / 2:.2f} for an even die.",
-        f"Ruled out (95% sure): {ruled_out}." if ruled_out else "No size of bias is ruled out yet.",
     ]
+
+
+def _bounds(found: Assessment, faces: slice) -> tuple[float, float]:
+    """As multiples of an even share, rounded outward."""
+    scale = 100 * len(found.counts)
+    least, most = found.lowest[faces].min(), found.highest[faces].max()
+    return math.floor(least * scale) / 100, math.ceil(most * scale) / 100
+
+
+def _ruled_out(found: Assessment) -> str:
+    least, most = _bounds(found, slice(None))
+    limits = [f"over {figure(most)}×"] * (most < len(found.counts)) + [f"under {figure(least)}×"] * (
+        least > 0
+    )
+    return f"Ruled out (95% sure): any face coming up {listed(limits, 'or')} its share."
 
 
 def _off_faces(found: Assessment) -> list[int]:
@@ -72,7 +77,11 @@ def _off_faces(found: Assessment) -> list[int]:
 def _odd_faces(found: Assessment) -> list[str]:
     def share(face: int) -> str:
         seen, even = found.counts[face - 1] / found.total, 1 / len(found.counts)
-        return f"{face} came up {percent(seen)} of the time, {figure(seen / even)}× its share."
+        least, most = _bounds(found, slice(face - 1, face))
+        return (
+            f"{face} came up {percent(seen)} of the time, {figure(seen / even)}× its share"
+            f" (95% sure: {figure(least)}× to {figure(most)}×)."
+        )
 
     if off := _off_faces(found):
         more = len(off) - _FACES_NAMED
@@ -81,7 +90,7 @@ def _odd_faces(found: Assessment) -> list[str]:
             *[f"And {more} more are off."] * (more > 0),
         ]
     furthest = int(np.abs(np.array(found.counts) - found.total / len(found.counts)).argmax()) + 1
-    return [f"No single face is proven off. The furthest: {share(furthest)}"]
+    return [f"The faces are uneven as a whole. The furthest off: {share(furthest)}"]
 
 
 def _counts_block(found: Assessment) -> str:
@@ -102,7 +111,7 @@ def _statistics(found: Assessment) -> str:
     if found.log_evidence < math.log(0.01):
         evidence = "under 0.01"
     return (
-        f"Evidence of bias: {evidence} ({DECISIVE_EVIDENCE} is decisive)."
+        f"Evidence of bias: {evidence} (1 is none, {DECISIVE_EVIDENCE} is decisive)."
         f" Chi-square {found.chi_square:,.2f} on {len(found.counts) - 1} df, p {_p_value(found.p_value)}."
     )
 
@@ -124,6 +133,9 @@ def _disagreement(found: Assessment) -> str | None:
         return (
             "-# Chi-square misses this: it spreads its attention over all faces, and so is weak against one."
         )
+    low, high = fair_band(found.total, len(found.counts))
+    if found.verdict != "biased" and not low <= min(found.counts) <= max(found.counts) <= high:
+        return "-# One count is unusual, but that happens to sound dice that are checked often. Keep rolling."
     return None
 
 
@@ -142,6 +154,7 @@ def _counts_chart(name: str, found: Assessment) -> BarChart:
         positions=np.arange(1, sides + 1),
         heights=np.array(found.counts),
         marked=_off_faces(found) if found.verdict == "biased" else (),
-        band=Band(low, found.total / sides, high, "where an even die stays, 95% of the time"),
+        band=Band(low, found.total / sides, high, "usual range (95%)", "even share"),
+        marked_label="off",
         in_percent=False,
     )

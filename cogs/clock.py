@@ -50,7 +50,7 @@ class Clock(commands.GroupCog, name="clock", description="The campaign clock"):
         remaining = minutes - passed
         progress = f"{duration(passed)} passed"
         if remaining:
-            progress += f"; {duration(remaining)} of the {duration(minutes)} trip is left."
+            progress += f"; {duration(remaining)} of the trip is left."
         else:
             progress += "." if met else " with no encounter."
         go_on = Button(

@@ -101,13 +101,16 @@ def _by_hand(journey: Journey, roll: str, die: str | None) -> tuple[Journey, str
             "A safe place has no wait to roll for. Give a rate above 0.", "/encounter next rate:1/2 roll:5"
         )
     wait = classic_wait(face, sides, journey.rate, journey.calendar)
-    return journey.with_wait(wait), f"Read {face} on a d{sides}, on the classic table."
+    rounded = (
+        ", which rounds a daily rate's wait to the hour" if not wait and journey.rate.period == "day" else ""
+    )
+    return journey.with_wait(wait), f"Read {face} on a d{sides}, on the classic table{rounded}."
 
 
 def _kept_draw(before: Journey, journey: Journey) -> str:
     if before.rate is None:
         return "Newly drawn."
-    if before.rate == journey.rate:
+    if before.rate == journey.rate or journey.wait == 0:
         return "As already drawn."
     return "The rest of the wait was rescaled to the new rate."
 

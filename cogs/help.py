@@ -37,7 +37,8 @@ class Help(commands.Cog):
         if key in known:
             return Reply(_details(known[key]))
         if key in families:
-            return Reply(lines(f"**/{key}**", *map(_summary, families[key])))
+            more = f"For its options, name a command: `/help topic:{families[key][0].qualified_name}`"
+            return Reply(lines(f"**/{key}**", *map(_summary, families[key]), more))
         if key in GUIDES:
             return Reply(GUIDES[key].read_text(encoding="utf-8").strip())
         raise Refusal(f"There is no help on {quoted(topic)}.{suggestion(key, self._topic_names())}")

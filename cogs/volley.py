@@ -43,9 +43,7 @@ class Volley(commands.Cog):
                 f"**{counted(hits, 'hit')}** from {counted(archers, 'archer')}",
                 f"Need {need}+ on a d20 ({percent(float(volley.chance))} each). Rolled d% {rolled}.",
                 _ranges_table(volley, rolled, hits),
-                "-# The extra digits settle a d% that fell between results."
-                if roll is None and rolled.decimals
-                else None,
+                _digits_note(volley, rolled, typed=roll is not None),
             ),
             data={
                 "hits": hits,
@@ -70,6 +68,14 @@ def _ranges_table(volley: Binomial, rolled: PercentRoll, hits: int) -> str:
         for each in ranges_around(volley, rolled, _ROWS_EACH_SIDE)
     ]
     return table(("d%", "Hits", "Chance", ""), rows)
+
+
+def _digits_note(volley: Binomial, rolled: PercentRoll, *, typed: bool) -> str | None:
+    if not typed:
+        return "-# The extra digits settle a d% that fell between results." if rolled.decimals else None
+    if volley.pmf[hits_for(volley, rolled)] < 0.5 / rolled.steps:
+        return "-# A roll this coarse skips some results. Add digits, as in `39.27`, to reach them."
+    return None
 
 
 def _chart(volley: Binomial, hits: int) -> BarChart:

@@ -44,7 +44,7 @@ def test_whole_minutes_do_not_slow_a_fast_process():
 async def test_the_wait_is_private_stays_put_and_leaves_the_clock_alone(table):
     first = await table("/encounter next rate:1/2")
     assert first.private
-    assert "a mean of 1/2 encounter a day, or one every 2 days" in first.text
+    assert "a mean of 1/2 encounter a day, or about one every 2 days" in first.text
     assert first.data["due_minute"] == START + first.data["wait_minutes"]
     assert await table.data("/encounter next") == first.data
     assert await table.data("/encounter next rate:0,5") == first.data
@@ -82,7 +82,7 @@ async def test_the_clock_stops_at_an_encounter_and_reports_it_once(table):
     await table("/encounter next rate:1 1/2 roll:3")  # due in 5h
     reply = await table("/clock advance by:2d")
     assert reply.private
-    assert "1d 19h of the 2d trip is left" in reply.text
+    assert "1d 19h of the trip is left" in reply.text
     assert [each["minute"] for each in reply.data["encounters"]] == [START + 300]
     assert (reply.data["now_minute"], reply.data["remaining_minutes"]) == (START + 300, 43 * 60)
     following = await table.data("/encounter next")

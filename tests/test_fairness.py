@@ -137,6 +137,8 @@ async def test_the_report_explains_when_chi_square_disagrees(table):
         ("die:known sides:8 rolls:1", "logged with 6 sides"),
         ("die:known rolls:2.5", "`2.5`"),
         ("die:known rolls:-3", "`-3`"),
+        ("die:known rolls:1. 5 2. 6", "numbered list"),
+        ("die:knwon rolls:1", "Did you mean `known`?"),
         ("die:known rolls:,", "no rolls"),
         (f"die:{'x' * 70} d6 rolls:1", "too long"),
     ],

@@ -59,9 +59,9 @@ def test_bad_rates(typed, per, cause):
     [
         (480, ["8h", "8 H", "8 hours", "2 watches", "+8h", "eight hours", "8hrs."]),
         (1800, ["1d 6h", "1d6h", "1 day, 6 hours", "a day and 6 hours", "1¼ days", "1,25d"]),
-        (90, ["90 min", "1:30", "1h30", "1h 30m", "1.5h", "1 1/2 hours", "9 turns"]),
-        (30, ["3 turns", "half an hour"]),
-        (2160, ["1.5 days"]),
+        (90, ["90 min", "1:30", "1h30", "1h 30m", "1.5h", "1 1/2 hours", "9 turns", "an hour and a half"]),
+        (30, ["3 turns", "half an hour", "a half hour"]),
+        (2160, ["1.5 days", "one and a half days"]),
         (10080, ["1 week", "1w"]),
     ],
 )
@@ -77,6 +77,8 @@ def test_durations_as_people_type_them(minutes, forms):
         ("0h", "under a minute"),
         ("2 moons", "moons"),
         ("1d 6", "can't read"),
+        ("1d4 days", "looks like dice"),
+        ("2d6turns", "looks like dice"),
         ("99999 weeks", "too long"),
         ("", "can't read"),
     ],

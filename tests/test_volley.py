@@ -87,7 +87,7 @@ def test_an_exact_tie_goes_to_the_lower_result():
     [
         ("archers:0 need:12", "from 1 to 10,000"),
         ("archers:10001 need:12", "from 1 to 10,000"),
-        ("archers:45", "`need`"),
+        ("archers:45", "`need:`"),
         ("archers:45 need:21", "20"),
         ("archers:45 need:12 roll:0", "`00` is 100"),
         ("archers:45 need:12 roll:100.01", "not a d% roll"),

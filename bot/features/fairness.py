@@ -43,8 +43,7 @@ async def existing_die(transaction: Transaction, server: str, name: str) -> Logg
         return die
     hint = suggestion(name, await names(transaction, server))
     raise Refusal(
-        f"No rolls are logged for {quoted(name, LONGEST_NAME)}.{hint}",
-        "/fairness log die:red d20 rolls:3 17 20",
+        f"No rolls are logged for {quoted(name, LONGEST_NAME)}.{hint or ' Start with `/fairness log`.'}"
     )
 
 
@@ -59,7 +58,11 @@ async def die_to_log(
                 f"{quoted(die.name)} is logged with {die.sides} sides, not {sides}. Use another name."
             )
         return die
-    counts = [0] * _sides_of(name, sides)
+    try:
+        counts = [0] * _sides_of(name, sides)
+    except Refusal as refusal:
+        hint = suggestion(name, await names(transaction, server))
+        raise Refusal(refusal.cause + hint, refusal.example) from None
     die_id = await transaction.insert(
         "INSERT INTO fairness_dice (server, name_key, name, sides, owner, counts) VALUES (?, ?, ?, ?, ?, ?)",
         *(server, name_key(name), name, len(counts), user.id, json.dumps(counts)),

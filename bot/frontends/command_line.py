@@ -40,7 +40,8 @@ def read_line(line: str, commands: Mapping[str, Command]) -> Invocation:
     try:
         typed, hint = _split_options(command, rest)
         if missing := [each.name for each in command.parameters if each.required and each.name not in typed]:
-            raise Refusal(f"`/{command.qualified_name}` needs {listed(f'`{name}`' for name in missing)}.")
+            wanted = listed(f"`{name}:`" for name in missing)
+            raise Refusal(f"`/{command.qualified_name}` needs {wanted} with a value.")
         options = {
             each.name: _value(each, typed[each.name]) for each in command.parameters if each.name in typed
         }

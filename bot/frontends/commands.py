@@ -48,7 +48,7 @@ def command(
     """Make a slash command of a cog method. Its docstring describes it, and under Args, its options.
 
     Args:
-        examples: Lines that work. /help shows them, a refusal offers the first, and a test runs them all.
+        examples: Lines that work. /help shows them, a refusal offers one, and a test runs them all.
         name: The command's name, where the method's will not do.
         private: Whether only the asker sees the reply, or the name of the option that says so.
             It is declared here because Discord fixes privacy when a slow reply is deferred.

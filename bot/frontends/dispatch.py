@@ -31,7 +31,7 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     except AlreadyHandled:
         raise
     except Exception as error:
-        return explain(error, command, invocation.hint)
+        return explain(error, invocation)
     reply = replace(reply, private=definition.is_private(options))
     return await _with_charts_drawn(ctx, reply, reply.charts if wants_charts else ())
 
@@ -42,16 +42,16 @@ async def suggest(ctx: Context, command: Command, option: str, typed: str) -> Se
             found = await definition_of(command).completers[option](command.binding, ctx, typed)
         return found[:_MOST_SUGGESTIONS]
     except Exception as error:
-        explain(error, command)  # for its log: a list of choices has no room for the words
+        explain(error, Invocation(command, {}))  # for its log: a list of choices has no room for the words
         return []
 
 
-def explain(error: Exception, command: Command | None = None, hint: str = "") -> Reply:
-    name = f"/{command.qualified_name}" if command else "a request"
+def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
+    name = f"/{invocation.command.qualified_name}" if invocation else "a request"
     match error:
         case Refusal():
-            example = error.example or (definition_of(command).examples[0] if command else "/help")
-            text = lines(error.cause, hint, f"Try: `{example}`")
+            example = error.example or (_likest_example(invocation) if invocation else "/help")
+            text = lines(error.cause, invocation.hint if invocation else None, f"Try: `{example}`")
         case WorkersBusy():
             text = "I have too much to work out just now. Please try again in a moment."
         case DeadlinePassed():
@@ -64,6 +64,11 @@ def explain(error: Exception, command: Command | None = None, hint: str = "") ->
             log.error("%s failed", name, exc_info=error)
             text = APOLOGY
     return Reply(text, private=True, ok=False)
+
+
+def _likest_example(invocation: Invocation) -> str:
+    examples = definition_of(invocation.command).examples
+    return max(examples, key=lambda example: sum(f" {name}:" in example for name in invocation.options))
 
 
 async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]) -> Reply:

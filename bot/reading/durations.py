@@ -30,7 +30,7 @@ _UNIT_LIST = "minutes, turns, hours, watches, days or weeks"
 
 def with_digits(text: str) -> str:
     """Normalised text, with small numbers in words turned into digits."""
-    text = re.sub(r"\bhalf(?: an?)?\b", "1/2", normalised(text))
+    text = re.sub(r"\b(?:and )?(?:a )?half(?: an?)?\b", "1/2", normalised(text))
     for number, word in enumerate(_NUMBER_WORDS, start=1):
         text = re.sub(rf"\b{word}\b", str(number), text)
     return text
@@ -45,9 +45,12 @@ def read_unit(word: str) -> tuple[Fraction, Period]:
 def read_duration(typed: str, calendar: Calendar) -> int:
     """Whole minutes, at least one."""
     text = re.sub(r"\ban? ", "1 ", with_digits(typed)).removeprefix("+")
+    text = re.sub(r"^(\d+) ?([a-z]+) 1/2$", r"\1 1/2 \2", text)  # an hour and a half
     text = re.sub(r"(\d+)(?::|h)([0-5]\d)$", r"\1h \2m", text)
     if text.startswith("-"):
         raise Refusal(f"{quoted(typed)} is negative, and time only runs forward.")
+    if re.search(r"(?<![a-z])d\d++(?!(?:h|hrs?|m|min)(?![a-z]))", text):  # 1d6h is a time, 1d6 hours is not
+        raise Refusal(f"{quoted(typed)} looks like dice. Roll them, and give the result.")
     if re.fullmatch(AMOUNT, text):
         raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.")
     total, position = Fraction(0), 0

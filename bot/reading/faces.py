@@ -27,7 +27,7 @@ def face_value(text: str, sides: int) -> int | None:
     """The face that normalised text names, or None. A d10's 0 is 10, and a d%'s 00 is 100."""
     if (text, sides) in (("0", 10), ("00", 100), ("000", 1000)):
         return sides
-    match = re.fullmatch(r"(\d{1,9})(?:\.0*)?", text)
+    match = re.fullmatch(r"(\d{1,9})(?:\.0+)?", text)
     return int(match[1]) if match and 1 <= int(match[1]) <= sides else None
 
 
@@ -39,7 +39,10 @@ def read_face(typed: str, sides: int) -> int:
 
 def read_faces(typed: str, sides: int) -> list[int]:
     """A list of rolls. One impossible face refuses them all."""
-    words = [word for word in _SEPARATORS.split(normalised(typed)) if word]
+    text = normalised(typed).removesuffix(".")
+    if re.match(r"1[.)] ?\d+\W+2[.)] ?\d", text):
+        raise Refusal("That looks like a numbered list. Give the rolls alone.")
+    words = [word for word in _SEPARATORS.split(text) if word]
     if not words:
         raise Refusal("There are no rolls in that list.")
     faces = []

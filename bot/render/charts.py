@@ -41,6 +41,7 @@ class Band:
     centre: float
     high: float
     label: str
+    centre_label: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,7 @@ class BarChart(Picture):
     heights: Numbers
     bar_width: float = 1.0
     marked: Sequence[int] = ()  # positions drawn in the accent colour
+    marked_label: str = ""
     pointer: tuple[float, str] | None = None  # a labelled vertical line
     band: Band | None = None
     in_percent: bool = True

@@ -32,9 +32,9 @@ def _draw_bars(chart: BarChart) -> bytes:
     slots = (right - left) / chart.bar_width - 1
     width = chart.bar_width * (0.84 if slots <= _MOST_BARS_WITH_GAPS else 1.0)
     marked = np.isin(chart.positions, chart.marked)
-    for colour, chosen in ((BLUE, ~marked), (ORANGE, marked)):
+    for colour, chosen, label in ((BLUE, ~marked, ""), (ORANGE, marked, chart.marked_label)):
         if chosen.any():
-            _add_bars(axes, chart.positions[chosen], chart.heights[chosen], width, colour)
+            _add_bars(axes, chart.positions[chosen], chart.heights[chosen], width, colour, label)
     margin = 0.3 * chart.bar_width
     axes.set_xlim(left + margin, right - margin)
     if slots <= _MOST_BARS_ALL_NUMBERED and np.abs(chart.positions).max() < 100:
@@ -49,18 +49,22 @@ def _draw_bars(chart: BarChart) -> bytes:
     return to_png(axes)
 
 
-def _add_bars(axes: Axes, positions: Numbers, heights: Numbers, width: float, colour: str) -> None:
+def _add_bars(
+    axes: Axes, positions: Numbers, heights: Numbers, width: float, colour: str, label: str
+) -> None:
     # One outline that runs along the axis and over each bar.
     xs = positions[:, None] + np.array([-0.5, -0.5, 0.5, 0.5]) * width
     ys = heights[:, None] * np.array([0, 1, 1, 0])
     outline = np.column_stack([xs.ravel(), ys.ravel()])
-    axes.add_collection(PolyCollection([outline], facecolors=colour, linewidths=0), autolim=False)
+    axes.add_collection(
+        PolyCollection([outline], facecolors=colour, linewidths=0, label=label), autolim=False
+    )
 
 
 def _add_band(axes: Axes, band: Band) -> None:
     axes.axhspan(band.low, band.high, color=INK, alpha=0.13, linewidth=0, zorder=0.8, label=band.label)
-    axes.axhline(band.centre, color=INK, linestyle="--", linewidth=1.2)
-    axes.legend(loc="upper right", borderaxespad=0)
+    axes.axhline(band.centre, color=INK, linestyle="--", linewidth=1.2, label=band.centre_label)
+    axes.legend(loc="upper right", borderaxespad=0, ncols=3)
 
 
 def _add_pointer(axes: Axes, position: float, label: str) -> None:

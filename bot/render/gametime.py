@@ -38,9 +38,11 @@ def short_rate(rate: Rate) -> str:
 
 def rate_in_words(rate: Rate, calendar: Calendar) -> str:
     if not rate.mean:
-        return "no encounters: a safe place"
+        return "0, a safe place"
     minutes = round(1 / rate.per_minute(calendar))
     gap = duration(minutes) if minutes % DAY else counted(minutes // DAY, "day").removeprefix("1 ")
     noun = "encounter" if rate.mean <= 1 else "encounters"
     length = {"watch": f" ({duration(calendar.watch)})", "turn": " (10m)"}.get(rate.period, "")
-    return f"a mean of {mixed_number(rate.mean)} {noun} {_EACH[rate.period]}{length}, or one every {gap}"
+    return (
+        f"a mean of {mixed_number(rate.mean)} {noun} {_EACH[rate.period]}{length}, or about one every {gap}"
+    )
