@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 DEADLINE_SECONDS = 15.0
 WAITING_JOBS_PER_WORKER = 8
+_BRIEF_SECONDS = 0.03
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 _WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
 
@@ -67,6 +68,10 @@ class Workers:
                 return await self._run_once(job, args, kwargs)
         finally:
             self._jobs -= 1
+
+    async def run_if_slow(self, seconds: float, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Do a job here if it is estimated to be brief, so that it never waits behind charts."""
+        return job(*args, **kwargs) if seconds < _BRIEF_SECONDS else await self.run(job, *args, **kwargs)
 
     def close(self) -> None:
         if self._pool is not None:

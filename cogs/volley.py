@@ -50,7 +50,7 @@ class Volley(commands.Cog):
                 "hit_chance": float(volley.chance),
                 "roll": rolled.number,
                 "roll_text": str(rolled),
-                "pmf": {str(k): float(volley.pmf[k]) for k in range(volley.least, volley.most + 1)},
+                "pmf": volley.distribution.pmf(),
             },
             charts=[_chart(volley, hits)],
         )

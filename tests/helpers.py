@@ -8,12 +8,13 @@ from pathlib import Path
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
 from bot.probability.source import DiceSource
+from bot.workers import Workers
 
 ROOT = Path(__file__).parent.parent
 PNG = b"\x89PNG"
 
 
-class NoCharts:
+class NoCharts(Workers):
     """Workers that do the maths in this process and draw nothing."""
 
     async def run(self, job, *args, **kwargs):

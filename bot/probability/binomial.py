@@ -5,24 +5,32 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-Chances = NDArray[np.float64]
+from bot.probability.distribution import Chances, Distribution
 
 _FLOAT_DOUBT = 1e-11  # well above the rounding error of a sum of 10,000 chances
 
 
-def binomial_pmf(trials: int, chance: float) -> Chances:
-    """Built from ratios outward from the mode, which keeps the tails' relative precision."""
-    pmf = np.zeros(trials + 1)
-    mode = min(trials, int((trials + 1) * chance))
-    pmf[mode] = 1.0
-    if 0 < chance < 1:
-        successes = np.arange(trials)
-        step_up = (trials - successes) / (successes + 1) * (chance / (1 - chance))
-        pmf[mode + 1 :] = np.cumprod(step_up[mode:])
-        pmf[:mode] = np.cumprod(1 / step_up[:mode][::-1])[::-1]
-    pmf /= pmf.sum()
+def from_ratios(ratios: Chances) -> Chances:
+    """A pmf for each row of falling ratios between neighbours.
+
+    Multiplying outward from the mode cannot overflow, and keeps the tails' relative precision.
+    """
+    pmfs = np.ones((len(ratios), ratios.shape[1] + 1))
+    pmfs[:, 1:] = np.minimum(ratios, 1).cumprod(axis=1)
+    pmfs[:, :-1] *= (1 / np.maximum(ratios, 1))[:, ::-1].cumprod(axis=1)[:, ::-1]
+    pmfs /= pmfs.sum(axis=1, keepdims=True)
+    return pmfs
+
+
+def binomial_rows(trials: int, success: Chances, failure: Chances) -> Chances:
+    """A binomial pmf for each pair of weights. Passing both spares the caller a lossy 1 − p."""
+    odds = np.divide(success, failure, out=np.full(len(success), np.inf), where=failure > 0)
+    return from_ratios(odds[:, None] * (np.arange(trials, 0, -1) / np.arange(1, trials + 1)))
+
+
+def binomial_pmf(trials: int, chance: float | Fraction) -> Chances:
+    pmf: Chances = binomial_rows(trials, np.array([float(chance)]), np.array([float(1 - chance)]))[0]
     return pmf
 
 
@@ -30,13 +38,17 @@ class Binomial:
     def __init__(self, trials: int, chance: Fraction) -> None:
         self.trials = trials
         self.chance = chance
-        self.pmf = binomial_pmf(trials, float(chance))
+        self.pmf = binomial_pmf(trials, chance)
         self.least = trials if chance == 1 else 0
         self.most = 0 if chance == 0 else trials
 
     @cached_property
     def cdf(self) -> Chances:
         return np.minimum(np.cumsum(self.pmf), 1.0)
+
+    @property
+    def distribution(self) -> Distribution:
+        return Distribution(np.arange(self.least, self.most + 1), self.pmf[self.least : self.most + 1])
 
     @property
     def mean(self) -> float:

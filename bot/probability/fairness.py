@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from bot.probability.binomial import Chances, binomial_pmf
+from bot.probability.binomial import binomial_pmf
+from bot.probability.distribution import Chances
 
 Verdict = Literal["too_few", "no_evidence", "biased"]
 

@@ -16,7 +16,8 @@ from bot.markdown import one_line, shortened
 from bot.render.charts import Picture
 
 # Okabe and Ito's palette, which all common kinds of colour blindness can tell apart.
-BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
+BLUE, ORANGE = PALETTE[:2]
 INK, GRID = "#23272a", "#d9dce0"
 PAPER = "#f7f7f5"  # opaque, so that a chart reads the same on Discord's dark and light themes
 
@@ -56,7 +57,7 @@ def new_axes(picture: Picture) -> Axes:
     _add_title(figure, picture.title)
     figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom")
     figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _compact(value)))
     return axes
 
@@ -94,4 +95,7 @@ def _add_title(figure: Figure, title: str) -> None:
 
 
 def _compact(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) < 1e7 else f"{value:.6g}"
+    for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= max(size, 1e4) and value % (size / 100) == 0:
+            return f"{value / size:g}{letter}"
+    return f"{value:z,.0f}"

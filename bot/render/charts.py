@@ -1,13 +1,18 @@
 """Charts as plain data. Only `render()` loads matplotlib, and only workers call it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64] | NDArray[np.int64]
+Numbers = NDArray[Any]
 
+MOST_BARS = 500
+_ALWAYS_SHOWN_WHOLE = 40
+_HIDDEN_TAIL = 2e-4
 _VISIBLE_SHARE = 1e-3  # of the tallest bar: anything lower is under a pixel
 
 
@@ -49,11 +54,64 @@ class BarChart(Picture):
     positions: Numbers
     heights: Numbers
     bar_width: float = 1.0
-    marked: Sequence[int] = ()  # positions drawn in the accent colour
+    marked: Sequence[float] = ()  # positions drawn in the accent colour
     marked_label: str = ""
     pointer: tuple[float, str] | None = None  # a labelled vertical line
     band: Band | None = None
     in_percent: bool = True
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    heights: Numbers
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesChart(Picture):
+    """Several distributions over the same positions: side by side if there is room, else as lines."""
+
+    positions: Numbers
+    series: Sequence[Series]
+    bar_width: float = 1.0
+
+
+class Bins(NamedTuple):
+    positions: Numbers
+    heights: Sequence[Numbers]  # for each distribution
+    width: int
+    grouped: bool
+
+    def covers(self, position: float) -> bool:
+        return bool(self.positions[0] <= position <= self.positions[-1])
+
+    @property
+    def height_label(self) -> str:
+        return f"Chance per {self.width:,}" if self.grouped else "Chance"
+
+
+def binned(distributions: Sequence[tuple[NDArray[np.int64], NDArray[np.float64]]]) -> Bins:
+    """Outcomes and their chances on one shared grid, without the far tails, and grouped if there are many."""
+    ends = [end for values, chances in distributions for end in _central_ends(values, chances)]
+    low, high = min(ends), max(ends)
+    shown = [
+        (values[inside], chances[inside])
+        for values, chances in distributions
+        for inside in [(values >= low) & (values <= high)]
+    ]
+    step = int(np.gcd.reduce(np.concatenate([values - low for values, _ in shown]))) or 1
+    group = math.ceil(((high - low) // step + 1) / MOST_BARS)
+    width = step * group
+    count = (high - low) // width + 1
+    heights = [np.bincount((values - low) // width, chances, count) for values, chances in shown]
+    return Bins(low + (width - step) / 2 + width * np.arange(count), heights, width, group > 1)
+
+
+def _central_ends(values: NDArray[np.int64], chances: NDArray[np.float64]) -> tuple[int, int]:
+    if values[-1] - values[0] <= _ALWAYS_SHOWN_WHOLE:
+        return int(values[0]), int(values[-1])
+    first, last = chances.cumsum().searchsorted([_HIDDEN_TAIL, 1 - _HIDDEN_TAIL])
+    return int(values[first]), int(values[min(last, len(values) - 1)])
 
 
 def visible_part(chances: NDArray[np.float64], including: int | None = None) -> slice:

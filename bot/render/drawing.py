@@ -1,16 +1,19 @@
 """Draw the charts that charts.py describes, with one artist per series: a patch per bar is far slower."""
 
+import math
 from functools import singledispatch
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from bot.render.canvas import BLUE, INK, ORANGE, new_axes, scale_heights, to_png
-from bot.render.charts import Band, BarChart, Numbers, Picture
+from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, new_axes, scale_heights, to_png
+from bot.render.charts import Band, BarChart, Numbers, Picture, SeriesChart
 
 _MOST_BARS_WITH_GAPS = 120
-_MOST_BARS_ALL_NUMBERED = 20
+_MOST_BARS_SIDE_BY_SIDE = 64
+_MOST_DIGITS_ALL_NUMBERED = 40
+_DASHES = ("-", "--", "-.", ":", "-", "--")
 
 
 @singledispatch
@@ -28,25 +31,62 @@ def warm_up() -> None:
 @draw.register
 def _draw_bars(chart: BarChart) -> bytes:
     axes = new_axes(chart)
-    left, right = chart.positions[0] - chart.bar_width, chart.positions[-1] + chart.bar_width
-    slots = (right - left) / chart.bar_width - 1
+    slots = _frame_bars(axes, chart.positions, chart.bar_width)
     width = chart.bar_width * (0.84 if slots <= _MOST_BARS_WITH_GAPS else 1.0)
     marked = np.isin(chart.positions, chart.marked)
     for colour, chosen, label in ((BLUE, ~marked, ""), (ORANGE, marked, chart.marked_label)):
         if chosen.any():
             _add_bars(axes, chart.positions[chosen], chart.heights[chosen], width, colour, label)
-    margin = 0.3 * chart.bar_width
-    axes.set_xlim(left + margin, right - margin)
-    if slots <= _MOST_BARS_ALL_NUMBERED and np.abs(chart.positions).max() < 100:
-        axes.set_xticks(np.arange(chart.positions[0], chart.positions[-1] + 1))
-        axes.tick_params(axis="x", labelsize=13)
     tallest = max(float(chart.heights.max()), chart.band.high if chart.band else 0)
     scale_heights(axes, tallest * 1.18, in_percent=chart.in_percent)
     if chart.band:
         _add_band(axes, chart.band)
+    if chart.band or (chart.marked_label and marked.any()):
+        axes.legend(loc="upper right", borderaxespad=0, ncols=3)
     if chart.pointer:
         _add_pointer(axes, *chart.pointer)
     return to_png(axes)
+
+
+@draw.register
+def _draw_series(chart: SeriesChart) -> bytes:
+    axes = new_axes(chart)
+    count = len(chart.series)
+    side_by_side = _frame_bars(axes, chart.positions, chart.bar_width) * count <= _MOST_BARS_SIDE_BY_SIDE
+    width = chart.bar_width * 0.84 / count
+    for place, (series, colour, dashes) in enumerate(zip(chart.series, PALETTE, _DASHES, strict=False)):
+        # A zero-width space stops matplotlib from hiding a label that starts with an underscore.
+        label = "\u200b" + series.label
+        if side_by_side:
+            _add_bars(
+                axes,
+                chart.positions + (place - (count - 1) / 2) * width,
+                series.heights,
+                width,
+                colour,
+                label,
+            )
+        else:
+            axes.plot(
+                chart.positions, series.heights, color=colour, linestyle=dashes, linewidth=2.4, label=label
+            )
+    columns = 3 if max(len(series.label) for series in chart.series) <= 14 else 2
+    headroom = 1.08 + 0.11 * math.ceil(count / columns)
+    scale_heights(
+        axes, max(float(series.heights.max()) for series in chart.series) * headroom, in_percent=True
+    )
+    axes.legend(loc="upper center", borderaxespad=0, ncols=columns)
+    return to_png(axes)
+
+
+def _frame_bars(axes: Axes, positions: Numbers, bar_width: float) -> int:
+    """Set the horizontal axis, and return how many bars it has room for."""
+    slots = round((positions[-1] - positions[0]) / bar_width) + 1
+    axes.set_xlim(positions[0] - 0.7 * bar_width, positions[-1] + 0.7 * bar_width)
+    if slots * len(str(int(np.abs(positions).max()))) <= _MOST_DIGITS_ALL_NUMBERED:
+        axes.set_xticks(positions[0] + bar_width * np.arange(slots))
+        axes.tick_params(axis="x", labelsize=13)
+    return int(slots)
 
 
 def _add_bars(
@@ -64,7 +104,6 @@ def _add_bars(
 def _add_band(axes: Axes, band: Band) -> None:
     axes.axhspan(band.low, band.high, color=INK, alpha=0.13, linewidth=0, zorder=0.8, label=band.label)
     axes.axhline(band.centre, color=INK, linestyle="--", linewidth=1.2, label=band.centre_label)
-    axes.legend(loc="upper right", borderaxespad=0, ncols=3)
 
 
 def _add_pointer(axes: Axes, position: float, label: str) -> None:

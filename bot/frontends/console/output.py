@@ -82,4 +82,4 @@ def _json_line(reply: Reply, text: str, paths: list[str]) -> str:
     answer = {"ok": reply.ok, "text": text, "private": reply.private, "files": paths, "data": reply.data}
     if reply.buttons:
         answer["buttons"] = [{"label": button.label, "command": button.line} for button in reply.buttons]
-    return json.dumps(answer, allow_nan=False)
+    return json.dumps(answer, allow_nan=False, default=lambda lazy: lazy.as_json)

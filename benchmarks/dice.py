@@ -1,0 +1,113 @@
+"""Exact odds and charts against icepool and plain matplotlib: python -m benchmarks.dice"""
+
+import functools
+import io
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
+from bot.dice.odds import Odds, odds_of
+from bot.dice.parser import parse
+from bot.render.charts import BarChart
+
+Reference = Callable[[int], Any]  # from the explosion depth to icepool's result
+
+HEAVY: dict[str, Reference] = {
+    "100d6": lambda _: 100 @ die(6),
+    "100d10kh50": lambda _: die(10).highest(100, 50),
+    "10d6!": lambda depth: 10 @ die(6).explode(depth=depth),
+    "10d10!!kh5": lambda depth: die(10).explode(depth=depth).highest(10, 5),
+    "20d20kh10": lambda _: die(20).highest(20, 10),
+}
+LIGHT: dict[str, Reference] = {
+    "3d6": lambda _: 3 @ die(6),
+    "4d6kh3": lambda _: die(6).highest(4, 3),
+    "d20/d4": lambda _: die(20) // die(4),
+    "d100*d100": lambda _: die(100) * die(100),
+    "(d6)d6": lambda _: die(6) @ die(6),
+}
+HUGE = ("1000d6", "100d100", "50d100kh25")
+
+
+def solve(text: str) -> Odds:
+    return odds_of(parse(text).root)
+
+
+def side_by_side(text: str, reference: Reference) -> tuple[float, float]:
+    odds = solve(text)
+    if not np.isclose(odds.distribution.mean, float(reference(odds.depth).mean()), rtol=1e-12):
+        raise AssertionError(f"{text}: the two sides computed different things")
+    return best_seconds(lambda: solve(text)), icepool_seconds(lambda: reference(odds.depth))
+
+
+@contextmanager
+def console() -> Iterator[Callable[[str], None]]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "bot", "console", "--json", "--db", f"{folder}/db", "--out", folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+
+            def ask(text: str) -> None:
+                assert process.stdin and process.stdout
+                process.stdin.write(f"/odds expr:{text} chart:false\n".encode())
+                process.stdin.flush()
+                if not json.loads(process.stdout.readline())["ok"]:
+                    raise AssertionError(f"{text} was refused")
+
+            ask("d6")  # wait for the start-up
+            yield ask
+
+
+def chart_ratio() -> float:
+    found = solve("100d6").distribution
+    positions, heights = found.values[:500], found.chances[:500]
+
+    def plain() -> None:
+        axes = Figure(figsize=(8, 4.8), dpi=100, layout="tight").add_subplot()
+        axes.bar(positions, heights)
+        axes.set(title="100d6", xlabel="Result", ylabel="Chance")
+        axes.figure.savefig(io.BytesIO(), format="png")  # type: ignore[union-attr]
+
+    ours = BarChart(
+        name="odds", title="100d6", x_label="Result", y_label="Chance", description="",
+        positions=positions, heights=heights, pointer=(350, "mean 350"),
+    )  # fmt: skip
+    ours.render()
+    return best_seconds(plain) / best_seconds(ours.render)
+
+
+def main() -> None:
+    times = {text: side_by_side(text, reference) for text, reference in (HEAVY | LIGHT).items()}
+    with console() as ask:
+        trips = {text: best_seconds(functools.partial(ask, text)) for text in (*HEAVY, *HUGE)}
+    for text, (ours, theirs) in times.items():
+        print(f"{text:12} {ours * 1e3:8.2f} ms, icepool {theirs * 1e3:8.2f} ms: {verdict(theirs / ours, 1)}")
+    print(
+        "Heavy cases, geometric mean:",
+        verdict(statistics.geometric_mean(times[t][1] / times[t][0] for t in HEAVY), 100),
+    )
+    for text in HUGE:
+        print(
+            f"{text:12} against icepool's 100d6:",
+            verdict(times["100d6"][1] / best_seconds(functools.partial(solve, text)), 1),
+        )
+    for text, trip in trips.items():
+        ratio = verdict(times[text][1] / trip, 30) if text in HEAVY else "icepool not run"
+        print(f"{text:12} console round trip {trip * 1e3:6.2f} ms: {ratio}")
+    print(
+        "Round trips, geometric mean:",
+        verdict(statistics.geometric_mean(times[t][1] / trips[t] for t in HEAVY), 30),
+    )
+    print("500-bar chart:", verdict(chart_ratio(), 8))
+
+
+if __name__ == "__main__":
+    main()

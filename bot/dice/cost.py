@@ -1,0 +1,248 @@
+"""Size up an expression before any work is done, so that what is too big is refused at once."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.dice import limits
+from bot.dice.tree import (
+    COMPARISONS,
+    ENDLESS,
+    ROUNDINGS,
+    Dice,
+    Expression,
+    Node,
+    Number,
+    Operation,
+    divides,
+    walk,
+    within,
+)
+from bot.dice.wording import notation
+from bot.markdown import quoted
+from bot.probability.distribution import PAIR_COST
+from bot.reply import Refusal
+
+# Rough seconds on a modest core: one multiply-add of a convolution, and one call into numpy.
+_STEP, _CALL = 3e-10, 3e-6
+_MOST_PAIRS = 2_000_000  # held in memory at once
+_MOST_FOLLOWED = 2000
+
+
+class Extent(NamedTuple):
+    """Bounds on a node's outcomes, and on how many there are."""
+
+    low: int
+    high: int
+    size: int
+
+    @property
+    def width(self) -> int:
+        return self.high - self.low + 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    seconds: float
+    depths: dict[int, int]  # by id() of each exploding Dice node: how many explosions are followed
+    extent: Extent
+    endless_extent: Extent  # were explosions followed for ever
+
+
+def check_rollable(expression: Expression) -> None:
+    survey = _Survey(expression.root)
+    survey.extent(expression.root)
+    _check_dice(survey.dice * expression.repeats)
+    if survey.throws * expression.repeats > limits.MOST_THROWS:
+        raise Refusal(f"Its rerolls and explosions would take over {limits.MOST_THROWS:,} throws, the limit.")
+
+
+def plan_odds(root: Node) -> Plan:
+    survey = _Survey(root)
+    extent = survey.extent(root)
+    _check_dice(survey.dice)
+    if survey.obstacle:
+        raise Refusal(survey.obstacle)
+    if survey.seconds > limits.MOST_SECONDS:
+        raise Refusal(
+            "Exact odds for that would take too long: over the limit on work. Try fewer or smaller dice."
+        )
+    endless_extent = _Survey(root, endless=True).extent(root) if survey.depths else extent
+    return Plan(survey.seconds, survey.depths, extent, endless_extent)
+
+
+def _check_dice(dice: int) -> None:
+    if dice > limits.MOST_DICE:
+        raise Refusal(f"That is too many dice: the limit is {limits.MOST_DICE:,} in a roll.")
+
+
+class _Survey:
+    """One walk over the tree, in step with what odds.py would do."""
+
+    def __init__(self, root: Node, *, endless: bool = False) -> None:
+        self.dice = 0
+        self.throws = 0.0
+        self.seconds = 0.0
+        self.depths: dict[int, int] = {}
+        self.obstacle = ""  # the first reason why there can be no odds
+        self._root = root
+        self._endless = endless
+
+    def extent(self, node: Node, exact: bool = False) -> Extent:
+        if isinstance(node, Number):
+            return Extent(node.value, node.value, 1)
+        if isinstance(node, Dice):
+            extent, exact = self._dice(node), False
+        else:
+            rounds = node.name in ROUNDINGS and divides(node.operands[0])
+            exact = exact and divides(node)
+            operands = list(map(self.extent, node.operands, itertools.repeat(exact or rounds)))
+            extent = self._operation(node, operands, exact)
+        if not exact:  # fractions are not merged until they are rounded
+            extent = extent._replace(size=min(extent.size, extent.width))
+        if max(-extent.low, extent.high) > limits.LARGEST_NUMBER:
+            self._obstruct(f"Its results can pass {limits.LARGEST_NUMBER:,}, the limit.")
+        if extent.size > (_MOST_PAIRS if exact else limits.MOST_OUTCOMES):
+            self._obstruct(
+                f"That has too many outcomes for exact odds: the limit is {limits.MOST_OUTCOMES:,}."
+            )
+        return Extent(*(max(-ENDLESS, min(each, ENDLESS)) for each in extent))
+
+    def _obstruct(self, reason: str) -> None:
+        self.obstacle = self.obstacle or reason
+
+    def _operation(self, node: Operation, operands: list[Extent], exact: bool) -> Extent:
+        a, b, name = operands[0], operands[-1], node.name
+        low, high = _bounds(name, operands)
+        size = math.prod(each.size for each in operands)
+        self.seconds += 5 * _CALL
+        if exact or name in ("*", "/"):
+            self._pairs(size)
+        elif name in ("+", "-"):
+            self._sum(a, b)
+        else:
+            size = sum(each.size for each in operands)
+            self.seconds += min(size, ENDLESS) * len(operands) * PAIR_COST * _STEP
+        return Extent(low, high, size)
+
+    def _pairs(self, pairs: int) -> None:
+        self.seconds += min(pairs, ENDLESS) * 2 * PAIR_COST * _STEP
+        if pairs > _MOST_PAIRS:
+            self._obstruct(f"That has too many combinations for exact odds: the limit is {_MOST_PAIRS:,}.")
+
+    def _sum(self, a: Extent, b: Extent) -> None:
+        if a.width * b.width > PAIR_COST * a.size * b.size:
+            self._pairs(a.size * b.size)
+        else:
+            self.seconds += a.width * b.width * _STEP * (1 if a.size * b.size == a.width * b.width else 2)
+
+    def _dice(self, dice: Dice) -> Extent:
+        count = self.extent(dice.count)
+        fewest, most = max(0, count.low), max(0, count.high)
+        self.dice += most
+        faces = self._one_die(dice, most)
+        if fewest == most == 1 and not dice.suffix:
+            return faces
+        scores = _scores(dice, faces, self.depths.get(id(dice), 0))
+        skip, keep = dice.kept(most)
+        ends = [score * kept for score in scores[:2] for kept in (dice.kept(fewest)[1], keep)]
+        # Sparse faces have no more totals than there are ways to choose them.
+        choices = math.comb(keep + scores.size - 1, keep) if min(keep, scores.size) < 30 else ENDLESS
+        total = Extent(min(ends), max(ends), min(choices, keep * (scores.width - 1) + 1))
+        before = self.seconds
+        if keep == most:
+            half = Extent(
+                0, total.width // 2, total.size if total.size < total.width // 2 else total.width // 2 + 1
+            )
+            if most > 1:
+                self._sum(half, half)
+            self.seconds += (self.seconds - before) / 3 + 6 * _CALL * math.log2(most + 1)
+        else:
+            self._keeping(faces.size, scores.width, most, skip, keep)
+        if dice.trims and dice.explode and not dice.compound:
+            self._obstruct(
+                f"I can roll {quoted(notation(dice))}, but can't compute odds for keeping or dropping among"
+                " dice that explode into extra dice. Compounding (`!!`) works."
+            )
+        if count.size > 1:
+            self.seconds += (self.seconds - before) * count.size / 2
+            self._pairs(total.size * count.size // 2)
+        return total._replace(size=total.size * count.size)
+
+    def _keeping(self, faces: int, width: int, count: int, skip: int, keep: int) -> None:
+        if skip and skip + keep < count:
+            self._pairs((faces * count + keep * width) * (skip + keep) // 2)
+            self.seconds += faces * (skip + keep + 2) ** 2 / 2 * (_CALL + 5 * keep * width * _STEP)
+            return
+        self._pairs(faces * count)
+        if keep > 1:
+            self._pairs(keep * width)
+            self.seconds += faces * keep * (2 * _CALL + keep * width * (width / 6 + 20) * _STEP)
+
+    def _one_die(self, dice: Dice, count: int) -> Extent:
+        """Its value, before clamping and counting."""
+        runs = dice.settled_runs()
+        faces = Extent(runs[0].low, runs[-1].high, sum(run.high - run.low + 1 for run in runs))
+        self.seconds += 5 * _CALL + faces.size * PAIR_COST * _STEP
+        throws = 2.0 if dice.reroll_once else 1.0
+        if dice.reroll:
+            throws /= 1 - dice.reroll_chance()
+        if dice.explode:
+            throws /= 1 - dice.explosion_chance()
+            faces = self._exploded(dice, faces, count)
+        self.throws += throws * count
+        return faces
+
+    def _exploded(self, dice: Dice, faces: Extent, count: int) -> Extent:
+        terms = sum(isinstance(node, Dice) and bool(node.explode) for node in walk(self._root))
+        allowance = limits.LEFT_UNFOLLOWED / (terms * max(count, 1))
+        depth = self.depths[id(dice)] = (
+            ENDLESS
+            if self._endless
+            else math.floor(math.log(allowance) / math.log(dice.explosion_chance()) + 1e-9)
+        )
+        if depth > _MOST_FOLLOWED:
+            self._obstruct(f"{quoted(notation(dice))} explodes too often for exact odds.")
+        runs = [run for run in dice.settled_runs() if within(run.low, dice.explode)]
+        low, high = faces.low + depth * min(0, runs[0].low), faces.high + depth * max(0, runs[-1].high)
+        spread = depth * (runs[-1].high - runs[0].low) + 1
+        self.seconds += depth * (10 * _CALL + spread * faces.width * 2 * _STEP * (spread > 1))
+        self._pairs(depth * min(spread * faces.size, spread + faces.width))
+        return Extent(low, high, min(high - low + 1, (depth + 1) * spread * faces.size))
+
+
+def _scores(dice: Dice, faces: Extent, depth: int) -> Extent:
+    """What one die, with all that it sets off, adds to the total."""
+    dice_in_chain = 1 if dice.compound else depth + 1
+    if dice.success:
+        low, high = -dice_in_chain * bool(dice.failure), dice_in_chain
+        return Extent(low, high, high - low + 1)
+    if (dice.least, dice.most) == (-ENDLESS, ENDLESS):
+        return faces
+    ends = (dice.die.runs[0].low, dice.die.runs[-1].high) if dice_in_chain > 1 else faces[:2]
+    clamped = [min(max(end, dice.least), dice.most) * chain for end in ends for chain in (1, dice_in_chain)]
+    return Extent(min(clamped), max(clamped), min(faces.size, max(clamped) - min(clamped) + 1))
+
+
+def _bounds(name: str, operands: list[Extent]) -> tuple[int, int]:
+    a, b = operands[0], operands[-1]
+    if name in COMPARISONS:
+        signs = {-1: a.low < b.high, 0: a.low <= b.high and b.low <= a.high, 1: a.high > b.low}
+        ends = [int(sign in COMPARISONS[name]) for sign, possible in signs.items() if possible]
+    elif name == "*":
+        ends = [x * y for x in a[:2] for y in b[:2]]
+    elif name == "/":
+        divisors = {y for y in (b.low, b.high, -1, 1) if y and b.low <= y <= b.high} or {1}
+        ends = [rounded for x in a[:2] for y in divisors for rounded in (x // y, -(-x // y))]
+    elif name in ("min", "max"):
+        pick = min if name == "min" else max
+        ends = [pick(each.low for each in operands), pick(each.high for each in operands)]
+    else:
+        ends = {
+            "+": [a.low + b.low, a.high + b.high],
+            "-": [a.low - b.high, a.high - b.low],
+            "neg": [-a.high, -a.low],
+            "abs": [max(a.low, -a.high, 0), max(-a.low, a.high)],
+        }.get(name, [a.low, a.high])
+    return min(ends), max(ends)

@@ -1,0 +1,14 @@
+"""The bounds of the dice language. docs/dice.md states them."""
+
+LONGEST_EXPRESSION = 1000
+MOST_OPERATIONS = 260  # each is a level of recursion; more than fit in 500 characters
+DEEPEST_BRACKETS = 40
+MOST_REPEATS = 30
+MOST_DICE = 10_000
+MOST_SIDES = 1_000_000
+MOST_THROWS = 30_000  # on average, counting rerolls and explosions
+LARGEST_NUMBER = 10**15  # every whole number up to here is exact in JSON
+
+LEFT_UNFOLLOWED = 1e-15  # of endless explosions
+MOST_OUTCOMES = 1_000_000
+MOST_SECONDS = 5.0  # by the estimate in cost.py

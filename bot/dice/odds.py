@@ -1,0 +1,153 @@
+"""The exact distribution of an expression. Nothing here samples."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.dice import quotients
+from bot.dice.cost import Plan, plan_odds
+from bot.dice.quotients import DIVIDES_BY_ZERO, Quotients
+from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Spans, divides
+from bot.dice.wording import notation
+from bot.markdown import quoted
+from bot.probability.distribution import (
+    Distribution,
+    Values,
+    combined,
+    constant,
+    highest,
+    merged,
+    mixture,
+    ordering,
+    uniform,
+)
+from bot.probability.keeping import kept_total
+from bot.reply import Refusal
+
+
+@dataclass(frozen=True)
+class Odds:
+    distribution: Distribution
+    depth: int  # the most explosions followed on a die; 0 if nothing explodes
+    open_below: bool  # whether outcomes beyond the distribution's own are possible
+    open_above: bool
+
+
+def odds_of(root: Node) -> Odds:
+    plan = plan_odds(root)
+    return Odds(
+        _Solver(plan).solve(root),
+        max(plan.depths.values(), default=0),
+        plan.endless_extent.low < plan.extent.low,
+        plan.endless_extent.high > plan.extent.high,
+    )
+
+
+def _quotient(a: Distribution, b: Distribution) -> Distribution:
+    if not b.values.all():
+        raise Refusal(DIVIDES_BY_ZERO)
+    return combined(a, b, np.floor_divide)
+
+
+_OPERATIONS: dict[str, Callable[..., Distribution]] = {
+    "+": lambda a, b: a + b,
+    "-": lambda a, b: a + -b,
+    "*": lambda a, b: combined(a, b, np.multiply),
+    "/": _quotient,
+    "neg": lambda a: -a,
+    "abs": lambda a: a.map(np.abs),
+    "max": lambda *all_: functools.reduce(highest, all_),
+    "min": lambda *all_: -functools.reduce(highest, [-each for each in all_]),
+    **dict.fromkeys(("()", *ROUNDINGS), lambda a: a),
+}
+
+
+class _Solver:
+    def __init__(self, plan: Plan) -> None:
+        self._depths = plan.depths
+
+    def solve(self, node: Node) -> Distribution:
+        if isinstance(node, Number):
+            return constant(node.value)
+        if isinstance(node, Dice):
+            return self._dice(node)
+        if node.name in ROUNDINGS and divides(node.operands[0]):
+            return self._exact(node.operands[0]).rounded(node.name)
+        operands = list(map(self.solve, node.operands))
+        if signs := COMPARISONS.get(node.name):
+            return ordering(*operands).map(lambda sign: np.isin(sign, signs).astype(np.int64))
+        return _OPERATIONS[node.name](*operands)
+
+    def _exact(self, node: Node) -> Quotients:
+        if isinstance(node, Number | Dice) or not divides(node):
+            return Quotients.of(self.solve(node))
+        return quotients.apply(node.name, list(map(self._exact, node.operands)))
+
+    def _dice(self, dice: Dice) -> Distribution:
+        die = _settled_die(dice)
+        if dice.explode:
+            die = _exploded(dice, die, self._depths[id(dice)])
+        already_scored = bool(dice.explode) and not dice.compound
+        scores = die.values if already_scored else _scores(dice, die.values)
+        scored = die if scores is die.values else merged(scores, die.chances)
+
+        def total(count: int) -> Distribution:
+            if not dice.trims:
+                return scored.repeated(count)
+            return kept_total(scores[::-1], die.chances[::-1], count, *dice.kept(count))
+
+        if isinstance(dice.count, Number):
+            return total(dice.count.value)
+        counts = self.solve(dice.count)
+        if counts.low < 0:
+            raise Refusal(
+                f"The number of dice in {quoted(notation(dice))} can be negative, so it has no odds."
+            )
+        if dice.trims:
+            totals = list(map(total, counts.values.tolist()))
+        else:
+            totals = [total(counts.low)]
+            for more in np.diff(counts.values).tolist():
+                totals.append(totals[-1] + total(more))
+        return mixture(zip(counts.chances.tolist(), totals, strict=True))
+
+
+def _settled_die(dice: Dice) -> Distribution:
+    runs = dice.settled_runs()
+    if len(runs) == 1:
+        return uniform(runs[0].low, runs[0].high)
+    values = np.concatenate([np.arange(run.low, run.high + 1) for run in runs])
+    weights = np.repeat([float(run.weight) for run in runs], [run.high - run.low + 1 for run in runs])
+    return Distribution(values, weights / weights.sum())
+
+
+def _exploded(dice: Dice, die: Distribution, depth: int) -> Distribution:
+    """One die with all that it sets off. The throw after `depth` explosions stands, whatever it shows."""
+    values = die.values if dice.compound else _scores(dice, die.values)
+    explodes = _within(die.values, dice.explode)
+    going, stopping = (merged(values[part], die.chances[part]) for part in (explodes, ~explodes))
+    so_far, endings = constant(0), []
+    for _ in range(depth):
+        endings.append(stopping + so_far)
+        so_far += going
+    endings.append(merged(values, die.chances) + so_far)
+    return mixture((1.0, ending) for ending in endings)
+
+
+def _scores(dice: Dice, values: Values) -> Values:
+    if dice.least > -ENDLESS:
+        values = np.maximum(values, dice.least)
+    if dice.most < ENDLESS:
+        values = np.minimum(values, dice.most)
+    if dice.success:
+        return _within(values, dice.success).astype(np.int64) - _within(values, dice.failure)
+    return values
+
+
+def _within(values: Values, spans: Spans) -> np.typing.NDArray[np.bool_]:
+    inside = np.zeros(len(values), dtype=bool)
+    for low, high in spans:
+        inside |= (values >= low) & (values <= high)
+    return inside

@@ -1,0 +1,36 @@
+"""Who beats whom among several rolls."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.probability.distribution import Distribution, ordering
+
+_ROUNDING = 1e-12  # an even match must not count as a win
+
+
+@dataclass(frozen=True)
+class Contest:
+    signs: list[list[Distribution]]  # of row − column
+
+    def chances(self, sign: int) -> list[list[float]]:
+        return [[each.chance_of(sign) for each in row] for row in self.signs]
+
+    def beats(self, row: int, column: int) -> bool:
+        return self.signs[row][column].mean > _ROUNDING
+
+    def champion(self) -> int | None:
+        entrants = range(len(self.signs))
+        return next((a for a in entrants if all(self.beats(a, b) for b in entrants if b != a)), None)
+
+    def cycle(self) -> list[int] | None:
+        """The longest ring in which each beats the next."""
+        for length in range(len(self.signs), 2, -1):
+            for ring in itertools.permutations(range(len(self.signs)), length):
+                if all(self.beats(a, b) for a, b in itertools.pairwise((*ring, ring[0]))):
+                    return list(ring)
+        return None
+
+
+def contest(entrants: Sequence[Distribution]) -> Contest:
+    return Contest([[ordering(a, b) for b in entrants] for a in entrants])

@@ -1,0 +1,92 @@
+"""Pools that keep only some of their dice.
+
+A die is given as its faces' `scores` and `chances`, in the order in which faces are kept, best first.
+"""
+
+import numpy as np
+
+from bot.probability.binomial import binomial_rows, from_ratios
+from bot.probability.distribution import Chances, Distribution, Values, merged, running_total
+
+
+def kept_total(scores: Values, chances: Chances, count: int, skip: int, keep: int) -> Distribution:
+    """The total score of `keep` dice out of `count`, after passing over the best `skip`."""
+    one_die = merged(scores, chances)
+    if keep in (0, count) or one_die.size == 1:
+        return one_die.repeated(keep)
+    if skip and skip + keep == count:
+        scores, chances, skip = scores[::-1], chances[::-1], 0
+    if keep == 1 and not skip:
+        return merged(scores, _last_kept_weights(chances, count, 1)[:, 0])
+    step = one_die.step
+    slots = (scores - one_die.low) // step
+    grid = _middle(slots, chances, count, skip, keep) if skip else _best(slots, chances, count, keep)
+    if one_die.has_gaps:
+        values = one_die.repeated(keep).values  # any `keep` faces can be the kept ones
+        return Distribution(values, grid[(values - keep * one_die.low) // step])
+    return Distribution(np.arange(keep * one_die.low, keep * one_die.high + 1), grid)
+
+
+def _best(slots: Values, chances: Chances, count: int, keep: int) -> Chances:
+    """Condition on the face of the last die kept, and on how many dice beat it."""
+    weights = _last_kept_weights(chances, count, keep).tolist()
+    total = np.zeros(keep * int(slots.max()) + 1)
+    seen = np.zeros(int(slots.max()) + 1)
+    low = high = int(slots[0])
+    mass = 0.0
+    for slot, chance, by_dice_above in zip(slots.tolist(), chances.tolist(), weights, strict=True):
+        low, high = min(low, slot), max(high, slot)
+        reversed_better = seen[low : high + 1][::-1] / (mass or 1.0)
+        # Horner's rule: each round adds one better die, and lets in the case that has one fewer.
+        partial = np.array(by_dice_above[-1:])
+        for dice in range(1, keep):
+            partial = np.correlate(partial, reversed_better, "full")
+            partial[dice * (slot - low)] += by_dice_above[-1 - dice]
+        start = (keep - 1) * low + slot
+        total[start : start + len(partial)] += partial
+        seen[slot] += chance
+        mass += chance
+    return total
+
+
+def _last_kept_weights(chances: Chances, count: int, keep: int) -> Chances:
+    """[face, a]: the chance that exactly a dice beat the face, and that the last die kept shows it."""
+    better = np.concatenate([[0.0], running_total(chances[:-1])])
+    worse = _chance_of_worse(chances)
+    above = binomial_rows(count, better, chances + worse)[:, :keep]
+    # Of the other dice, at least keep − a must show the face. Start from a = 0, and add the
+    # negative-binomial terms by which each die less needed makes that easier.
+    showing = binomial_rows(count, chances, worse)
+    needed = np.arange(1, keep)
+    share = np.divide(chances, chances + worse, out=np.ones(len(chances)), where=worse > 0)
+    terms = from_ratios(share[:, None] * ((count - keep + needed) / needed))
+    easier = np.zeros_like(terms)
+    easier[:, 1:] = terms[:, :0:-1].cumsum(axis=1)
+    enough = (
+        showing[:, keep:].sum(axis=1, keepdims=True) + showing[:, :keep].sum(axis=1, keepdims=True) * easier
+    )
+    weights: Chances = above * enough
+    return weights
+
+
+def _middle(slots: Values, chances: Chances, count: int, skip: int, keep: int) -> Chances:
+    """Deal the dice out face by face. Row n holds the totals with n dice dealt; the last row is final."""
+    end, width = skip + keep, keep * int(slots.max()) + 1
+    totals = np.zeros((end + 1, width))
+    totals[0, 0] = 1.0
+    worse = _chance_of_worse(chances)
+    showing = [binomial_rows(count - dealt, chances, worse) for dealt in range(end)]
+    for face, slot in enumerate(slots.tolist()):
+        for dealt in reversed(range(end)):
+            before, ways = totals[dealt].copy(), showing[dealt][face]
+            totals[dealt] = 0.0
+            for after in range(dealt, end + 1):
+                chance = ways[after - dealt] if after < end else ways[end - dealt :].sum()
+                shift = slot * max(0, after - max(dealt, skip))
+                totals[after, shift:] += chance * before[: width - shift]
+    finished: Chances = totals[end]
+    return finished
+
+
+def _chance_of_worse(chances: Chances) -> Chances:
+    return np.concatenate([running_total(chances[:0:-1])[::-1], [0.0]])

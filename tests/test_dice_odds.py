@@ -1,0 +1,130 @@
+"""The odds against icepool, and the roller against the odds."""
+
+import math
+from fractions import Fraction
+
+import icepool
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+
+from bot.dice.cost import plan_odds
+from bot.dice.odds import odds_of
+from bot.dice.parser import parse
+from bot.dice.rolling import roll
+from bot.dice.wording import notation
+from bot.probability.source import DiceSource
+from tests.dice_cases import cases, dice_terms, exact_chances
+from tests.helpers import every_outcome
+
+
+def solved(text):
+    found = odds_of(parse(text).root).distribution
+    return dict(zip(found.values.tolist(), found.chances.tolist(), strict=True))
+
+
+def assert_equal_odds(ours, exact):
+    assert ours.keys() == exact.keys()
+    for outcome, chance in exact.items():
+        if chance > Fraction(1, 10**300):
+            assert abs(Fraction(ours[outcome]) / chance - 1) < 1e-12, outcome
+
+
+def assert_close_odds(ours, exact, slack=1e-12):
+    assert max(abs(ours.get(each, 0) - exact.get(each, 0)) for each in {*ours, *exact}) <= slack
+
+
+@settings(max_examples=300)
+@given(cases(most_dice=5, most_sides=8, most_terms=4, endless=False))
+def test_generated_expressions_match_icepool(case):
+    assert_equal_odds(solved(case.text), exact_chances(case.die))
+
+
+@settings(max_examples=150)
+@given(dice_terms(most_dice=6, most_sides=8, endless=True))
+def test_generated_rerolls_and_explosions_match_icepool(case):
+    check = assert_close_odds if "!" in case.text else assert_equal_odds
+    check(solved(case.text), exact_chances(case.die))
+
+
+@pytest.mark.parametrize(
+    ("text", "die"),
+    [
+        ("60d10kh25", lambda: icepool.d10.highest(60, 25)),
+        ("400d6kl3", lambda: icepool.d6.lowest(400, 3)),
+        (
+            "1000d2kh990",
+            lambda: icepool.Die(
+                [990 + min(n, 990) for n in range(1001)], times=[math.comb(1000, n) for n in range(1001)]
+            ),
+        ),
+        ("15d20dl4dh6", lambda: icepool.d20.pool(15)[4:9].sum()),
+        ("d20adv", lambda: icepool.d20.highest(2)),
+        ("d200*d200", lambda: icepool.d(200) * icepool.d(200)),
+        ("3d{1,1000,1000000}+10*d6", lambda: 3 @ icepool.Die([1, 1000, 10**6]) + 10 * icepool.d6),
+        ("40d20>=790", lambda: (40 @ icepool.d20 >= 790).map({False: 0, True: 1})),
+        ("min(30d10, 30d10)", lambda: icepool.lowest(30 @ icepool.d10, 30 @ icepool.d10)),
+    ],
+)
+def test_large_cases_match_icepool_far_into_the_tails(text, die):
+    assert_equal_odds(solved(text), exact_chances(die()))
+
+
+def test_a_thousand_dice_match_the_closed_form_and_keep_outcomes_that_underflow():
+    def ways(total):
+        terms = range((total - 1000) // 6 + 1)
+        return sum((-1) ** k * math.comb(1000, k) * math.comb(total - 6 * k - 1, 999) for k in terms)
+
+    ours = solved("1000d6")
+    assert (min(ours), max(ours), len(ours), ours[1000]) == (1000, 6000, 5001, 0)
+    sample = {total: Fraction(ways(total), 6**1000) for total in range(1600, 3501, 50)}
+    assert min(sample.values()) < 1e-300
+    assert_equal_odds({total: ours[total] for total in sample}, sample)
+
+
+@pytest.mark.parametrize("text", ["d6!", "100d2!", "3d6!+10d10!!kh5", "(d6!)d4!"])
+def test_explosions_are_followed_until_less_than_1e_15_is_left(text):
+    counts = {"d6!": [(1, 6)], "100d2!": [(100, 2)], "3d6!+10d10!!kh5": [(3, 6), (10, 10)]}
+    dice = counts.get(text, [(1, 6), (120, 4)])
+    depths = plan_odds(parse(text).root).depths.values()
+    left = sum(
+        count * Fraction(1, sides) ** (depth + 1) for (count, sides), depth in zip(dice, depths, strict=True)
+    )
+    assert 1e-18 < left < 1e-15
+
+
+@settings(max_examples=120)
+@given(cases(most_dice=2, most_sides=3, most_terms=2, endless=False))
+def test_the_roller_through_every_face_gives_exactly_those_odds(case):
+    assume(case.text.count("ro<") < 2)  # thousands of paths
+    expression = parse(case.text)
+    rolled, unfinished = every_outcome(lambda dice: roll(expression, dice)[0].total)
+    assert (rolled, unfinished) == (exact_chances(case.die), 0)
+
+
+@pytest.mark.parametrize(
+    "text", ["d3!", "2d3!", "2d3!!kh1", "d4r1!mi3", "d4r1ro2", "2d3!t2f1", "2d3!!ma4", "d4!>=3", "2d3r1kl1"]
+)
+def test_the_roller_follows_endless_dice_as_the_odds_do(text):
+    expression = parse(text)
+    rolled, unfinished = every_outcome(lambda dice: roll(expression, dice)[0].total, most_dice=10)
+    ours = solved(text)
+    assert unfinished < 0.002
+    assert all(chance <= ours[total] + 1e-15 for total, chance in rolled.items())
+    assert_close_odds(ours, rolled, unfinished + 1e-15)
+
+
+@settings(max_examples=150)
+@given(cases(most_dice=3, most_sides=6, most_terms=3, endless=False) | dice_terms(3, 6, endless=True))
+def test_the_estimate_bounds_the_result_and_the_echo_reads_back(case):
+    root = parse(case.text).root
+    found, extent = odds_of(root).distribution, plan_odds(root).extent
+    assert extent.low <= found.low <= found.high <= extent.high
+    assert parse(notation(root)).root == root
+
+
+def test_extra_dice_can_be_kept_when_rolled():
+    dice = DiceSource.seeded(b"keep")
+    totals = [roll(parse("2d2!kh2"), dice)[0].total for _ in range(4000)]
+    # No 2 at all has chance 1/4; exactly one 2 has chance 1/4.
+    np.testing.assert_allclose(np.bincount(totals)[2:] / 4000, [0.25, 0.25, 0.5], atol=0.03)
