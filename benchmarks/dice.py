@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import pebble
 from matplotlib.figure import Figure
 
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
@@ -35,7 +36,12 @@ LIGHT: dict[str, Reference] = {
     "d100*d100": lambda _: die(100) * die(100),
     "(d6)d6": lambda _: die(6) @ die(6),
 }
-HUGE = ("1000d6", "100d100", "50d100kh25")
+HUGE: dict[str, Reference] = {
+    "1000d6": lambda _: 1000 @ die(6),
+    "100d100": lambda _: 100 @ die(100),
+    "50d100kh25": lambda _: die(100).highest(50, 25),
+}
+_PATIENCE = 100  # round trips, after which icepool is stopped
 
 
 def solve(text: str) -> Odds:
@@ -64,6 +70,22 @@ def console() -> Iterator[Callable[[str], None]]:
 
             ask("d6")  # wait for the start-up
             yield ask
+
+
+def _huge_seconds(text: str) -> float:
+    return icepool_seconds(lambda: HUGE[text](0))
+
+
+def icepool_against(text: str, trip: float) -> str:
+    with pebble.ProcessPool(1) as pool:
+        try:
+            return verdict(
+                pool.schedule(_huge_seconds, [text], timeout=_PATIENCE * trip + 1).result() / trip, 30
+            )
+        except TimeoutError:
+            return f"over {verdict(_PATIENCE, 30)}"
+        except RecursionError:
+            return "icepool fails"
 
 
 def chart_ratio() -> float:
@@ -100,7 +122,7 @@ def main() -> None:
             verdict(times["100d6"][1] / best_seconds(functools.partial(solve, text)), 1),
         )
     for text, trip in trips.items():
-        ratio = verdict(times[text][1] / trip, 30) if text in HEAVY else "icepool not run"
+        ratio = verdict(times[text][1] / trip, 30) if text in HEAVY else icepool_against(text, trip)
         print(f"{text:12} console round trip {trip * 1e3:6.2f} ms: {ratio}")
     print(
         "Round trips, geometric mean:",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.dice.in_hand import InHand
 from bot.dice.odds import odds_of
-from bot.dice.tree import Expression
+from bot.dice.tree import Dice, Expression, Number
 from bot.dice.wording import notation
 from bot.markdown import quoted, shortened
 from bot.probability import conversion
@@ -23,6 +23,10 @@ def conversion_report(want: Expression, hand: InHand, throws: int | None) -> Rep
     wanted = odds_of(want.root).distribution
     if not 2 <= wanted.size <= MOST_OUTCOMES:
         raise Refusal(f"A table takes 2 to {MOST_OUTCOMES:,} results, and that roll has {wanted.size:,}.")
+    if throws is None and (count := _as_plain_sum(want, hand)):
+        head = f"**Exact**: {quoted(notation(want.root))} needs no table"
+        data = {"exact": True, "max_error": 0, "expected_throws": count, "table": []}
+        return Reply(lines(head, f"Throw it {count} times, and add."), data)
     digits = _digits(wanted, hand) if throws is None else 1
     if digits > 1:
         wanted = uniform(0, 9)
@@ -55,6 +59,14 @@ def conversion_report(want: Expression, hand: InHand, throws: int | None) -> Rep
         },
         files=[csv_file("convert", header, rows + reroll)] if is_long else (),
     )
+
+
+def _as_plain_sum(want: Expression, hand: InHand) -> int | None:
+    """How many throws to add, if the wanted roll is just several of the die in hand."""
+    dice = want.root
+    if isinstance(dice, Dice) and isinstance(dice.count, Number) and not dice.suffix:
+        return dice.count.value if dice.die.text == hand.name and dice.count.value > 1 else None
+    return None
 
 
 def _digits(wanted: Distribution, hand: InHand) -> int:

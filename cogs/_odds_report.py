@@ -19,7 +19,7 @@ from bot.reply import File, Reply
 
 MOST_CSV_ROWS = 100_000  # which keeps the file within Discord's limit
 _MOST_ROWS = 21
-_SAMPLED_ROWS = 13
+_MOST_CENTRAL_ROWS = 30
 _PERCENTILES = (5, 25, 50, 75, 95)
 
 
@@ -64,9 +64,11 @@ def odds_report(expression: Expression) -> Reply:
 def distribution_chart(found: Distribution, name: str, x_label: str = "Result") -> BarChart:
     bins = binned([(found.values, found.chances)])
     low, high = found.percentile(0.05), found.percentile(0.95)
+    inside = float(found.chances[(found.values >= low) & (found.values <= high)].sum())
+    how_often = "always" if (low, high) == (found.low, found.high) else f"{min(inside, 0.99):.0%} of the time"
     return BarChart(
         name="odds",
-        title=f"{name}: {span(f'{low:,}', f'{high:,}')}{', 9 times in 10' * (low < high)}",
+        title=f"{name}: {span(f'{low:,}', f'{high:,}')}, {how_often}",
         x_label=x_label,
         y_label=bins.height_label,
         description=f"Bar chart of each result's chance. The mean is {figure(found.mean)}.",
@@ -115,7 +117,10 @@ def _odds_table(odds: Odds) -> str:
     places: Sequence[int] = range(found.size)
     if found.size > _MOST_ROWS:
         first, last = found.at_most.searchsorted([0.002, 0.998]).tolist()
-        places = range(first, min(last + 1, found.size), -(-(last - first + 1) // _SAMPLED_ROWS))
+        last = min(last, found.size - 1)
+        step = _round_step(int(found.values[last] - found.values[first]), last - first + 1)
+        marks = np.arange(-(-found.values[first] // step) * step, found.values[last] + 1, step)
+        places = np.unique(found.values.searchsorted(marks)).tolist() if step > 1 else range(first, last + 1)
 
     def cell(chance: float, certain: bool) -> str:
         return percent(1 if certain else uncertain(chance), aligned=True)
@@ -130,6 +135,11 @@ def _odds_table(odds: Odds) -> str:
         )
 
     return table(("Roll", "Exactly", "At least", "At most"), map(row, places))
+
+
+def _round_step(width: int, rows: int) -> int:
+    steps = (digit * 10**power for power in range(17) for digit in (1, 2, 5))
+    return 1 if rows <= _MOST_CENTRAL_ROWS else next(step for step in steps if width // step < _MOST_ROWS)
 
 
 def _table_note(odds: Odds) -> str:
@@ -160,6 +170,8 @@ def comparison_report(expressions: Sequence[Expression]) -> Reply:
     result = contest(entrants)
     letters = string.ascii_uppercase[: len(entrants)]
     names = [name_of(expression, 24) for expression in expressions]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({letter})" for name, letter in zip(names, letters, strict=True)]
     cycle, finding = result.cycle(), _finding(result, names)
     bins = binned([(each.values, each.chances) for each in entrants])
     key = [

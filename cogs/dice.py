@@ -8,7 +8,7 @@ from bot.dice.cost import plan_odds
 from bot.dice.divided import Rounding, divided_notation, divided_roll
 from bot.dice.in_hand import read_in_hand
 from bot.dice.parser import parse
-from bot.dice.tree import Dice
+from bot.dice.tree import Dice, walk
 from bot.dice.wording import notation
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
@@ -131,6 +131,8 @@ def _dice_term(typed: str) -> str:
     if expression.repeats > 1 or expression.label:
         raise Refusal(f"I can't read {quoted(typed)} as a die, such as `12`, `d12` or `2d6`.")
     written = notation(expression.root)
+    if any(isinstance(node, Dice) and node.explode for node in walk(expression.root)):
+        raise Refusal("Exploding dice have no largest result. For their odds, use `/odds`.")
     return written if isinstance(expression.root, Dice) else f"({written})"
 
 

@@ -9,7 +9,14 @@ import icepool
 from hypothesis import strategies as st
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-COMPARISONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "!=": operator.ne,
+}
 ROUNDINGS = {"floor": math.floor, "ceil": math.ceil, "round": lambda x: math.floor(x + Fraction(1, 2))}
 
 
@@ -85,7 +92,7 @@ def dice_terms(draw, most_dice, most_sides, endless):
     top = die.max_outcome()
     if endless and die.probability(top) <= Fraction(1, 4) and count <= 3 and draw(st.booleans()):
         compound = draw(st.booleans())
-        modifiers.append(f"{'!!' if compound else '!'}={top}")
+        modifiers.append(f"{'!!' if compound else 'e'}={top}")
         if compound:
             die = die.explode([top], depth=28)
         else:

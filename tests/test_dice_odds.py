@@ -43,7 +43,7 @@ def test_generated_expressions_match_icepool(case):
 @settings(max_examples=150)
 @given(dice_terms(most_dice=6, most_sides=8, endless=True))
 def test_generated_rerolls_and_explosions_match_icepool(case):
-    check = assert_close_odds if "!" in case.text else assert_equal_odds
+    check = assert_close_odds if "!" in case.text or "e=" in case.text else assert_equal_odds
     check(solved(case.text), exact_chances(case.die))
 
 

@@ -41,6 +41,9 @@ class Extent(NamedTuple):
     def width(self) -> int:
         return self.high - self.low + 1
 
+    def spans(self, value: int) -> bool:
+        return self.low <= value <= self.high
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -44,7 +44,12 @@ def read_in_hand(typed: str) -> InHand:
     text = _as_listed_faces(re.sub(r"(?<=[\d%])'?s$", "", text))
     expression = parse(text)
     dice = expression.root
-    if expression.label or not (isinstance(dice, Dice) and isinstance(dice.count, Number)) or dice.suffix:
+    if (
+        expression.label
+        or expression.repeats > 1
+        or not (isinstance(dice, Dice) and isinstance(dice.count, Number))
+        or dice.suffix
+    ):
         raise Refusal(
             f"I can't throw {quoted(typed)}. `have` is plain dice (`2d6`), `coins`, `cards`,"
             " or listed faces (`d{0..9,0..9}`)."

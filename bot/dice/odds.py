@@ -9,7 +9,7 @@ import numpy as np
 from bot.dice import quotients
 from bot.dice.cost import Plan, plan_odds
 from bot.dice.quotients import DIVIDES_BY_ZERO, Quotients
-from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Spans, divides
+from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Operation, Spans, divides, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import (
@@ -37,12 +37,30 @@ class Odds:
 
 def odds_of(root: Node) -> Odds:
     plan = plan_odds(root)
+    if plan.depths:
+        _check_unfollowed_tails(root)
     return Odds(
         _Solver(plan).solve(root),
         max(plan.depths.values(), default=0),
         plan.endless_extent.low < plan.extent.low,
         plan.endless_extent.high > plan.extent.high,
     )
+
+
+def _check_unfollowed_tails(root: Node) -> None:
+    """A zero divisor or a negative count may lie beyond where explosions are followed."""
+    for node in walk(root):
+        if isinstance(node, Dice) and not isinstance(node.count, Number):
+            if plan_odds(node.count).endless_extent.low < 0 <= plan_odds(node.count).extent.low:
+                raise _negative_count(node)
+        elif isinstance(node, Operation) and node.name == "/":
+            divisor = plan_odds(node.operands[1])
+            if divisor.endless_extent.spans(0) and not divisor.extent.spans(0):
+                raise Refusal(DIVIDES_BY_ZERO)
+
+
+def _negative_count(dice: Dice) -> Refusal:
+    return Refusal(f"The number of dice in {quoted(notation(dice))} can be negative, so it has no odds.")
 
 
 def _quotient(a: Distribution, b: Distribution) -> Distribution:
@@ -102,9 +120,7 @@ class _Solver:
             return total(dice.count.value)
         counts = self.solve(dice.count)
         if counts.low < 0:
-            raise Refusal(
-                f"The number of dice in {quoted(notation(dice))} can be negative, so it has no odds."
-            )
+            raise _negative_count(dice)
         if dice.trims:
             totals = list(map(total, counts.values.tolist()))
         else:

@@ -9,23 +9,13 @@ from pathlib import Path
 import lark
 
 from bot.dice import limits
+from bot.dice.labels import plain, split_off_words
 from bot.dice.terms import build_dice, read_die, with_modifier
 from bot.dice.tree import Dice, Expression, Node, Number, Operation, walk
 from bot.markdown import one_line, quoted, shortened
-from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
 _LONGEST_LABEL = 100
-_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "≥": ">=", "≤": "<="})
-_PLAIN_WORD = re.compile(r"(?:[a-z]|[^\x00-\x7f])[^0-9+*/<>=(){}%]*")
-_NOTATION_WORD = re.compile(r"k[hl]?|d[fhl]?|x|e")
-_ADVANTAGE_WORD = re.compile(r"(adv|dis)(?:adv)?(?:antage)?[.,!]?")
-_PHRASES = (
-    (re.compile(r",? (k|d)(?:eep|rop)(?: the)? (h|l)(?:igh|ow)(?:est)?(?: (\d+))?\b", re.I), r"\1\2\3"),
-    (re.compile(r",? (k|d)(?:eep|rop) (\d+)\b", re.I), r"\1\2"),
-    (re.compile(r" explod(?:ing|es?)\b", re.I), "!"),
-    (re.compile(r"(?<![a-z])(adv|dis)(?:adv)?antage\b(?= ?[-+*/<>=)])", re.I), r"\1"),
-)
 _REPEATS = re.compile(r"([0-9]{1,9}) ?x ?")
 
 
@@ -66,8 +56,8 @@ def parse(typed: str) -> Expression:
     if len(typed) > limits.LONGEST_EXPRESSION:
         raise Refusal(f"That is too long: the limit is {limits.LONGEST_EXPRESSION:,} characters.")
     written, _, comment = one_line(typed).partition("#")
-    notation, label, advantage = _split_off_words(written.strip())
-    text = _plain(notation)
+    notation, label, advantage = split_off_words(written.strip())
+    text = plain(notation)
     repeats = 1
     if match := _REPEATS.match(text):
         repeats, text = int(match[1]), text[match.end() :]
@@ -79,33 +69,6 @@ def parse(typed: str) -> Expression:
     for word in advantage:
         root = _with_advantage(root, word)
     return Expression(root, repeats, shortened(f"{label} {comment.strip()}".strip(), _LONGEST_LABEL))
-
-
-def _plain(text: str) -> str:
-    return normalised(text).translate(_SIGNS)
-
-
-def _split_off_words(text: str) -> tuple[str, str, list[str]]:
-    """The notation, the plain words after it, and any `adv` or `dis` among those."""
-    if " " not in text:
-        return text, "", []
-    for phrase, notation in _PHRASES:
-        text = phrase.sub(notation, text)
-    words = text.split(" ")
-    start = len(words)
-    while start > 1 and _PLAIN_WORD.fullmatch(_plain(words[start - 1])):
-        start -= 1
-    while start < len(words) and _NOTATION_WORD.fullmatch(words[start].lower()):
-        start += 1
-    label: list[str] = []
-    advantage = []
-    for word in words[start:]:
-        if match := _ADVANTAGE_WORD.fullmatch(word.lower()):
-            advantage.append(match[1])
-            label = label[:-1] if label[-1:] == ["with"] else label
-        else:
-            label.append(word)
-    return " ".join(words[:start]), " ".join(label), advantage
 
 
 def _tree(text: str) -> Node:
@@ -142,7 +105,9 @@ def _misreading(text: str, error: lark.UnexpectedInput) -> str:
     if not position:
         return f"I can't read {quoted(rest)} as dice."
     hint = (
-        "Is a sign missing?" if re.match(r"[0-9]*d[0-9]|[0-9(]", rest) else "For a label, put `#` before it."
+        "Is a sign missing, or a space too many?"
+        if re.match(r"[0-9]*d[0-9]|[0-9(]", rest)
+        else "If it is only a label, put `#` before it; otherwise see `/help topic:notation`."
     )
     return f"I can't read {quoted(rest)} after {quoted(text[:position][-20:])}. {hint}"
 

@@ -12,7 +12,7 @@ Spans = tuple[Span, ...]
 Trim = tuple[Literal["kh", "kl", "dh", "dl"], int]
 
 # For each comparison, the signs of left − right that satisfy it.
-COMPARISONS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+COMPARISONS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
 
 
 def within(face: int, spans: Spans) -> bool:

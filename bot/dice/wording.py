@@ -6,7 +6,18 @@ from bot.dice.tree import ENDLESS, ROUNDINGS, Dice, Expression, Node, Number, Op
 from bot.markdown import quoted, shortened
 from bot.render.text import listed
 
-SIGNS = {"+": "+", "-": "−", "*": "×", "/": "/", "<": "<", "<=": "≤", "=": "=", ">=": "≥", ">": ">"}
+SIGNS = {
+    "+": "+",
+    "-": "−",
+    "*": "×",
+    "/": "/",
+    "<": "<",
+    "<=": "≤",
+    "=": "=",
+    ">=": "≥",
+    ">": ">",
+    "!=": "≠",
+}
 _TRIMS = {
     "kh": "keep the highest",
     "kl": "keep the lowest",

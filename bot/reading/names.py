@@ -1,10 +1,10 @@
 """Names that users give to things."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 
 from bot.markdown import one_line, quoted
-from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
 LONGEST_NAME = 60
@@ -21,7 +21,7 @@ def read_name(typed: str) -> str:
 
 def name_key(name: str) -> str:
     """What names are matched by. Keys are stored, so this must never change."""
-    return normalised(one_line(name)).casefold().replace("’", "'")
+    return one_line(unicodedata.normalize("NFKC", name)).casefold().replace("’", "'")
 
 
 def matching(typed: str, names: Iterable[str]) -> list[str]:

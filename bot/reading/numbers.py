@@ -11,13 +11,16 @@ _DECIMAL = r"(?:\d{1,12}(?:,\d{3})*(?:[.,]\d{1,12})?|[.,]\d{1,12})"
 AMOUNT = rf"(?:(?:\d{{1,12}}[ -])?\d{{1,12}} ?/ ?\d{{1,12}}|{_DECIMAL})"
 
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_SUPERSCRIPT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉])")
 _SIGNS = str.maketrans("⁄∕−‐‑–—", "//-----", "\u200b\u200e\u200f\u2060\ufeff")
 
 
 def normalised(text: str) -> str:
     """Lower case, single spaces, and plain ASCII for look-alike digits, dashes and fractions."""
-    # NFKC alone would turn 1½ into 11/2.
-    plain = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(" ", text)).translate(_SIGNS)
+    # NFKC alone would turn 1½ into 11/2, and 20² into 202.
+    plain = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub("^", _VULGAR_FRACTION.sub(" ", text))).translate(
+        _SIGNS
+    )
     return " ".join(plain.lower().split())
 
 

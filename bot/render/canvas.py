@@ -3,6 +3,7 @@
 import io
 import logging
 import warnings
+import zlib
 
 import matplotlib
 from matplotlib import font_manager
@@ -54,6 +55,10 @@ def new_axes(picture: Picture) -> Axes:
     figure = Figure(figsize=(8, 4.8), dpi=100)
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0.135, 0.15, 0.835, 0.72))
+    # Fixed places spare matplotlib from measuring every tick label to position the unused ones.
+    axes.set_title("", y=1)
+    axes.xaxis.set_label_coords(0, 0)
+    axes.yaxis.set_label_coords(0, 0)
     _add_title(figure, picture.title)
     figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom")
     figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
@@ -78,7 +83,7 @@ def to_png(axes: Axes) -> bytes:
     pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", canvas.get_width_height(), pixels).convert("RGB")
     png = io.BytesIO()
-    image.save(png, "png", compress_level=1)
+    image.save(png, "png", compress_level=1, compress_type=zlib.Z_RLE)
     return png.getvalue()
 
 

@@ -1,0 +1,62 @@
+"""Tell the notation in a line from the plain words after it."""
+
+import re
+
+from bot.markdown import quoted
+from bot.reading.durations import with_digits
+from bot.reading.numbers import normalised
+from bot.reply import Refusal
+
+_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!="})
+_PLAIN_WORD = re.compile(r"(?:[a-z]|[^\x00-\x7f])[^0-9+*/<>=(){}%]*")
+_NOTATION_WORD = re.compile(r"k[hl]?|d[fhl]?|x|e")
+
+_COUNT = r"\d+|one|two|three|four|five|six|seven|eight|nine|ten"
+_END = r"high(?:est|er)?|low(?:est|er)?|best|worst"
+_AFTER_DICE = r"(?<=[\d%}!]),? "
+_KEEPING = re.compile(
+    rf"{_AFTER_DICE}(keep|take|drop)(?: the)?(?: ({_COUNT})(?: ({_END}))?| ({_END})(?: ({_COUNT}))?)\b", re.I
+)
+_EXPLODING = re.compile(rf"{_AFTER_DICE}explod(?:ing|es?)\b", re.I)
+_ADVANTAGE = re.compile(r"(?:\bwith )?\b(?:(dis)(?:-?adv(?:antage)?)?|(adv)(?:antage)?)\b[.!]?", re.I)
+_INSTRUCTION = re.compile(
+    rf"\b(?:keep|take|drop)\w* (?:the )?(?:{_COUNT}|{_END})\b"
+    r"|\bre-?roll|\bexplod|\b(?:no|not|without) (?:dis|adv)",
+    re.I,
+)
+
+
+def plain(text: str) -> str:
+    return normalised(text).translate(_SIGNS)
+
+
+def split_off_words(text: str) -> tuple[str, str, list[str]]:
+    """The notation, the label after it, and any `adv` or `dis` among the label's words."""
+    if " " not in text:
+        return text, "", []
+    words = _EXPLODING.sub("!", _KEEPING.sub(_keeping_notation, text)).split(" ")
+    start = len(words)
+    while start > 1 and _PLAIN_WORD.fullmatch(plain(words[start - 1])):
+        start -= 1
+    while start < len(words) and _NOTATION_WORD.fullmatch(words[start].lower()):
+        start += 1
+    notation, label = " ".join(words[:start]), " ".join(words[start:])
+    if _INSTRUCTION.search(label):
+        raise Refusal(
+            f"{quoted(label)} looks like an instruction that I would not follow. Write it as notation"
+            " (`/help topic:notation`), or put `#` before it if it is only a label."
+        )
+    advantage = [_advantage_notation(match) for match in _ADVANTAGE.finditer(label)]
+    label = " ".join(_ADVANTAGE.sub("", label).split()).strip(", ")
+    return _ADVANTAGE.sub(_advantage_notation, notation), label, advantage
+
+
+def _advantage_notation(match: re.Match[str]) -> str:
+    return "dis" if match[1] else "adv"
+
+
+def _keeping_notation(match: re.Match[str]) -> str:
+    drops = match[1].lower() == "drop"
+    end = (match[3] or match[4] or ("low" if drops else "high")).lower()
+    count = with_digits(match[2] or match[5] or "")
+    return f"{'d' if drops else 'k'}{'l' if end.startswith(('low', 'worst')) else 'h'}{count}"
