@@ -14,6 +14,25 @@ class Refusal(Exception):
         self.example = example
 
 
+@dataclass(frozen=True)
+class Form:
+    """A box for several lines of text, which become `option` of the command `line`."""
+
+    title: str
+    label: str
+    line: str
+    option: str
+    placeholder: str = ""
+
+
+class NeedsText(Refusal):
+    """A refusal that Discord turns into a form."""
+
+    def __init__(self, cause: str, form: Form) -> None:
+        super().__init__(cause)
+        self.form = form
+
+
 class Chart(Protocol):
     """A picture described as plain data, so that a worker process can draw it."""
 
@@ -54,3 +73,4 @@ class Reply:
     buttons: Sequence[Button] = ()
     private: bool = False
     ok: bool = True
+    form: Form | None = None

@@ -7,6 +7,7 @@ from typing import Literal
 TURN = 10
 HOUR = 60
 DAY = 24 * HOUR
+LAST_DAY = 1_000_000
 
 Period = Literal["day", "watch", "hour", "turn"]
 
@@ -21,6 +22,14 @@ class Calendar:
 
     def minutes_in(self, period: Period) -> int:
         return {"day": DAY, "watch": self.watch, "hour": HOUR, "turn": TURN}[period]
+
+    @property
+    def is_sound(self) -> bool:
+        return 0 <= self.dawn < self.dusk < DAY and TURN <= self.watch <= DAY
+
+    def daylight_before(self, minute: int) -> int:
+        days, time = divmod(minute, DAY)
+        return days * (self.dusk - self.dawn) + min(max(time, self.dawn), self.dusk) - self.dawn
 
     def is_night(self, minute: int) -> bool:
         return not self.dawn <= minute % DAY < self.dusk

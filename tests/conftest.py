@@ -38,3 +38,14 @@ async def table(services):
 @pytest.fixture
 async def drawing_table(services, workers):
     return Table(await load_commands(services), replace(services, workers=workers))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes under a name, and return the path."""
+
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save

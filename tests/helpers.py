@@ -1,9 +1,12 @@
+import io
 import os
 import subprocess
 import sys
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+
+import openpyxl
 
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
@@ -91,6 +94,17 @@ def every_outcome(roll, most_dice=50):
         else:
             chances[result] = chances.get(result, 0) + chance
     return chances, unfinished
+
+
+def workbook(*sheets):
+    """An xlsx file, from each sheet's rows."""
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 def sojourn(*arguments, cwd, stdin="", **settings):

@@ -26,13 +26,23 @@ class Broken:
         raise self.error
 
 
-async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table):
+async def prepare_for_examples(table, saved):
+    """A campaign under way, and the files that the examples name."""
+    await table("/zone enter name:road", channel="ready")
+    (export,) = (await table("/campaign export", channel="ready")).files
+    saved(export.name, export.content)
+    saved("pass.csv", "d2,Day,Night\n1,Goats,Bats\n2,Fog,Troll")
+
+
+async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    await prepare_for_examples(drawing_table, saved)
     for name, command in drawing_table.commands.items():
         shown = (await drawing_table(f"/help topic:{name}")).text
         assert definition_of(command).examples
         for example in definition_of(command).examples:
             assert f"`{example}`" in shown
-            reply = await drawing_table(example)
+            reply = await drawing_table(example, channel=name if name == "campaign start" else "ready")
             pictures = [file for file in reply.files if file.content.startswith(PNG)]
             assert command.get_parameter("chart") or not pictures
             assert all(picture.alt_text for picture in pictures)

@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import math
 from dataclasses import replace
 from fractions import Fraction
@@ -10,7 +11,6 @@ from scipy import stats
 from bot.features.campaign.journey import Journey
 from bot.probability.source import DiceSource
 from bot.probability.waits import classic_wait
-from bot.reading.rates import read_rate
 from bot.render.gametime import duration
 from bot.units import DAY, Calendar, Rate
 from tests.published import CLASSIC_WAITS
@@ -19,10 +19,63 @@ START = 8 * 60
 
 
 @pytest.mark.parametrize(("row", "cells"), CLASSIC_WAITS.items())
-def test_the_classic_table_matches_the_published_one(row, cells):
-    rate = read_rate(*row, Calendar())
-    ours = [duration(classic_wait(face, 10, rate, Calendar())) for face in range(1, 11)]
-    assert ours == cells.replace("0h, 1h", "0m, 1h").split(", ")
+async def test_the_classic_table_matches_the_published_one(table, row, cells):
+    waits = (await table.data("/encounter waits rate:{} per:{}".format(*row)))["waits_minutes"]
+    assert list(map(duration, waits)) == cells.replace("0h, 1h", "0m, 1h").split(", ")
+
+
+async def test_all_eight_rows_fit_a_phone(table):
+    reply = await table("/encounter waits")
+    assert len(reply.data["rows"]) == 8
+    assert max(len(line) for block in reply.text.split("```")[1::2] for line in block.split("\n")) <= 40
+
+
+@pytest.mark.parametrize("sides", [2, 6, 10, 100])
+async def test_the_exact_table_has_each_slices_mean_wait(table, sides):
+    waits = (await table.data(f"/encounter waits rate:1/2 die:{sides} style:exact"))["waits_minutes"]
+    wait = stats.expon(scale=2 * DAY)
+    edges = itertools.pairwise(wait.ppf(np.arange(sides + 1) / sides))
+    assert waits == [round(wait.expect(lb=low, ub=high, conditional=True)) for low, high in edges]
+
+
+@pytest.mark.parametrize(("options", "mean"), [("span:21d rate:1/2", 10.5), ("span:3000d rate:5", 15_000)])
+async def test_a_forecast_is_poisson(table, options, mean):
+    data = await table.data(f"/encounter forecast {options}")
+    assert data["mean"] == mean
+    assert sum(data["pmf"].values()) == pytest.approx(1, abs=1e-12)
+    expected = stats.poisson.pmf(list(map(int, data["pmf"])), mean)
+    assert list(data["pmf"].values()) == pytest.approx(expected, rel=1e-9)
+
+
+async def test_a_forecast_counts_the_nights(table):
+    await table("/zone enter name:marsh")  # 1 a day, and 3 by night
+    assert (await table.data("/encounter forecast span:22h"))["mean"] == pytest.approx((10 + 3 * 12) / 24)
+
+
+@pytest.mark.parametrize(
+    ("options", "hours"),
+    [
+        ("chance:1-in-6 every:4h rolls:5 1 3 2 1 4", [8, 20]),
+        ("chance:10% every:1h rolls:40191", [3, 5]),
+        ("chance:25 every:1d rolls:25 26 00", [24]),
+        ("chance:25% method:d12-d20 rolls:7 5", [7]),
+        ("chance:1/4 method:d12-d20 rolls:7 4 12 1 3 6", [19, 24]),
+        ("chance:25% method:d12-d20 span:1h rolls:6 2", [0.5]),
+    ],
+)
+async def test_old_style_checks(table, options, hours):
+    assert (await table.data(f"/encounter check {options}"))["after_minutes"] == [60 * each for each in hours]
+
+
+async def test_the_d12_and_d20_method_owns_up_to_its_lean(table):
+    assert "leans to AM: 100%" in (await table("/encounter check chance:5% method:d12-d20")).text
+
+
+async def test_a_shift_moves_along_the_rows_and_stops_at_the_ends(table):
+    await table("/encounter next rate:1/2")
+    rates = [(await table.data(f"/encounter shift rows:{rows}"))["rate_per_day"] for rows in (2, -4, 7)]
+    assert rates == [1.5, 1 / 6, 5]
+    assert "rows run from 1/8 to 5" in await table.refusal("/encounter shift rows:1")
 
 
 def test_the_classic_tables_mean_runs_a_little_long():
@@ -32,7 +85,7 @@ def test_the_classic_tables_mean_runs_a_little_long():
 
 
 def test_whole_minutes_do_not_slow_a_fast_process():
-    journey = Journey(rate=Rate(Fraction(10), "turn")).redrawn(DiceSource.seeded(b"fast"))
+    journey = Journey().with_rates(Rate(Fraction(10), "turn")).redrawn(DiceSource.seeded(b"fast"))
     counts = np.zeros(10_001, dtype=int)
     while (journey := journey.travel(DAY)[0]).now <= START + 10_000:
         counts[journey.now - START] += 1

@@ -59,6 +59,18 @@ async def test_the_three_families_answer_with_no_request_refused(wire):
     assert "would not take the attachments" in without_chart.text
 
 
+async def test_a_table_arrives_as_a_file_or_through_a_paste_box_that_outlives_a_restart(wire):
+    uploaded = await wire.slash("table import", name="cave", file=("cave.txt", b"1-5 Bats\n6 Bear"))
+    assert "**cave**: d6, 2 rows" in uploaded.text
+    box = (await wire.slash("table import", name="森" * 60)).modal
+    await wire.stop_bot()
+    await wire.start_bot()
+    pasted = await wire.submit(box, {"rows": "1-3 Owls; two of them\n4 name: unknown"})
+    assert pasted.ephemeral
+    assert "`1–3` 75% Owls; two of them\n`4` 25% name: unknown" in pasted.text
+    assert (await wire.autocomplete("table show", "name", {"user": 7}, name="")).choices == []
+
+
 async def test_a_repeated_interaction_counts_once_even_across_a_restart(wire):
     await wire.slash("fairness log", die="d6", rolls="1 2 3")
     repeat = wire.last_interaction

@@ -39,6 +39,12 @@ async def test_a_gm_schedules_an_encounter_and_its_button_outlives_a_restart(ser
     assert shown.response.content.startswith("**Day 2, 14:00**")
 
 
+async def test_a_gm_adds_another(server):
+    await server.gm.slash(server.channel, "zone enter", name="road")
+    await server.gm.slash(server.channel, "campaign gm", add=server.player)
+    assert "Next encounter" in (await server.player.slash(server.channel, "campaign status")).response.content
+
+
 async def test_a_volley_is_public_and_a_refusal_private(server):
     volley = await server.player.slash(server.channel, "volley", archers=45, need=12, roll="39")
     assert not volley.ephemeral

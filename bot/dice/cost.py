@@ -48,17 +48,20 @@ class Extent(NamedTuple):
 @dataclass(frozen=True)
 class Plan:
     seconds: float
+    dice: int
     depths: dict[int, int]  # by id() of each exploding Dice node: how many explosions are followed
     extent: Extent
     endless_extent: Extent  # were explosions followed for ever
 
 
-def check_rollable(expression: Expression) -> None:
+def check_rollable(expression: Expression) -> int:
+    """Returns the most dice that it starts with."""
     survey = _Survey(expression.root)
     survey.extent(expression.root)
     _check_dice(survey.dice * expression.repeats)
     if survey.throws * expression.repeats > limits.MOST_THROWS:
         raise Refusal(f"Its rerolls and explosions would take over {limits.MOST_THROWS:,} throws, the limit.")
+    return survey.dice
 
 
 def plan_odds(root: Node) -> Plan:
@@ -72,7 +75,7 @@ def plan_odds(root: Node) -> Plan:
             "Exact odds for that would take too long: over the limit on work. Try fewer or smaller dice."
         )
     endless_extent = _Survey(root, endless=True).extent(root) if survey.depths else extent
-    return Plan(survey.seconds, survey.depths, extent, endless_extent)
+    return Plan(survey.seconds, survey.dice, survey.depths, extent, endless_extent)
 
 
 def _check_dice(dice: int) -> None:

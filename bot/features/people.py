@@ -8,6 +8,7 @@ class Person:
     id: str
     name: str
     is_manager: bool = False
+    is_bot: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from discord import AppCommandOptionType as OptionType
@@ -16,6 +16,9 @@ from bot.reading.numbers import normalised
 from bot.render.text import figure, listed
 from bot.reply import Refusal
 
+Readers = Mapping[OptionType, Callable[[str], object]]
+
+_NO_READERS: Readers = {}
 _OPTION = re.compile(r"(?<!\S)([a-z_]+):", re.IGNORECASE)
 _QUOTED = re.compile(r'\s*(?:"((?:[^"]|"")*+)"|“([^”]*)”)(?=\s+[a-z_]+:|\s*$)', re.IGNORECASE)
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
@@ -28,13 +31,14 @@ class Invocation:
     hint: str = ""  # worth saying only if the command refuses
 
 
-def write_line(name: str, **options: object) -> str:
+def write_line(name: str, /, **options: object) -> str:
     return " ".join(
         [f"/{name}", *(f"{key}:{_written(value)}" for key, value in options.items() if value is not None)]
     )
 
 
-def read_line(line: str, commands: Mapping[str, Command]) -> Invocation:
+def read_line(line: str, commands: Mapping[str, Command], readers: Readers = _NO_READERS) -> Invocation:
+    """`readers` turn text into files and users, which only the console may do."""
     command, rest = find_command(line, commands)
     hint = ""
     try:
@@ -43,7 +47,9 @@ def read_line(line: str, commands: Mapping[str, Command]) -> Invocation:
             wanted = listed(f"`{name}:`" for name in missing)
             raise Refusal(f"`/{command.qualified_name}` needs {wanted} with a value.")
         options = {
-            each.name: _value(each, typed[each.name]) for each in command.parameters if each.name in typed
+            each.name: _value(each, typed[each.name], readers)
+            for each in command.parameters
+            if each.name in typed
         }
     except Refusal as refusal:
         raise Refusal(hint or refusal.cause, definition_of(command).examples[0]) from None
@@ -110,8 +116,10 @@ def _not_an_option(command: Command, word: str) -> str:
     return f"{quoted(word)} is not an option of `/{command.qualified_name}`. {known}"
 
 
-def _value(option: Parameter, text: str) -> object:
+def _value(option: Parameter, text: str, readers: Readers) -> object:
     """Make the checks that the Discord client would."""
+    if option.type in (OptionType.attachment, OptionType.user):
+        return readers[option.type](text)
     if option.choices:
         for choice in option.choices:
             if normalised(text) == str(choice.value):

@@ -9,7 +9,7 @@ from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, definition_of
 from bot.render.text import lines
-from bot.reply import Chart, File, Refusal, Reply
+from bot.reply import Chart, File, NeedsText, Refusal, Reply
 from bot.storage.requests import AlreadyHandled
 from bot.storage.schema import StorageError
 from bot.workers import DeadlinePassed, WorkersBusy
@@ -63,7 +63,7 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
         case _:
             log.error("%s failed", name, exc_info=error)
             text = APOLOGY
-    return Reply(text, private=True, ok=False)
+    return Reply(text, private=True, ok=False, form=error.form if isinstance(error, NeedsText) else None)
 
 
 def _likest_example(invocation: Invocation) -> str:

@@ -37,14 +37,18 @@ def read_face(typed: str, sides: int) -> int:
     return face
 
 
-def read_faces(typed: str, sides: int) -> list[int]:
-    """A list of rolls. One impossible face refuses them all."""
+def split_rolls(typed: str) -> list[str]:
     text = normalised(typed).removesuffix(".")
     if re.match(r"1[.)] ?\d+\W+2[.)] ?\d", text):
         raise Refusal("That looks like a numbered list. Give the rolls alone.")
-    words = [word for word in _SEPARATORS.split(text) if word]
-    if not words:
+    if not (words := [word for word in _SEPARATORS.split(text) if word]):
         raise Refusal("There are no rolls in that list.")
+    return words
+
+
+def read_faces(typed: str, sides: int) -> list[int]:
+    """A list of rolls. One impossible face refuses them all."""
+    words = split_rolls(typed)
     faces = []
     for position, word in enumerate(words, start=1):
         if (face := face_value(word, sides)) is None:

@@ -5,15 +5,16 @@ from fractions import Fraction
 
 from bot.markdown import quoted
 from bot.reading.durations import LONGEST_DAYS, read_unit, with_digits
+from bot.reading.faces import MOST_SIDES
 from bot.reading.numbers import AMOUNT, read_amount
 from bot.reply import Refusal
 from bot.units import DAY, Calendar, Period, Rate
 
 MOST_PER_DAY = DAY  # one a minute, the clock's smallest step
 
-ODDS = r"(?P<ways>\d{1,9})[ -]?(?:in|out of)[ -]?(?P<faces>\d{1,9})"
+_ODDS = r"(?P<ways>\d{1,9})[ -]?(?:in|out of)[ -]?(?P<faces>\d{1,9})"
 _RATE = re.compile(
-    rf"(?:{ODDS}|(?P<amount>{AMOUNT})(?P<percent> ?%)?)"
+    rf"(?:{_ODDS}|(?P<amount>{AMOUNT})(?P<percent> ?%)?)"
     r"(?: ?x| times| chance| encounters?)?"
     rf"(?: ?(?:/|per|an?\b|each|every|in\b) ?(?P<periods>{AMOUNT})? ?(?P<unit>[a-z]+))?"
 )
@@ -27,7 +28,7 @@ _REWORDINGS = (
 )
 
 
-def read_rate(typed: str, per: Period | None, calendar: Calendar) -> Rate:
+def read_rate(typed: str, per: Period | None, calendar: Calendar, usual: Period = "day") -> Rate:
     text = with_digits(typed).rstrip(".")
     for pattern, replacement in _REWORDINGS:
         text = re.sub(pattern, replacement, text)
@@ -38,7 +39,7 @@ def read_rate(typed: str, per: Period | None, calendar: Calendar) -> Rate:
             f"I can't read {quoted(typed)} as a rate. Give encounters per period, such as `1/2`, `3/day`,"
             " `1 every 2 days` or `1-in-6 per watch`."
         )
-    multiple, period = read_unit(match["unit"]) if match["unit"] else (Fraction(1), per or "day")
+    multiple, period = read_unit(match["unit"]) if match["unit"] else (Fraction(1), per or usual)
     if per not in (None, period):
         raise Refusal(f"{quoted(typed)} names its own period, and `per:{per}` another. Give only one.")
     periods = multiple * read_amount(match["periods"] or "1")
@@ -56,15 +57,32 @@ def checked_rate(rate: Rate, calendar: Calendar) -> Rate:
     return rate
 
 
-def read_odds(match: re.Match[str]) -> Fraction:
-    """The chance in a match of ODDS."""
+def read_chance(typed: str) -> tuple[int, int]:
+    """As so many faces of a die: 2-in-6 is (2, 6), 10% is (1, 10), and 25 or 25% is (25, 100)."""
+    text = with_digits(typed)
+    if match := re.fullmatch(_ODDS, text) or re.fullmatch(r"(?P<ways>\d{1,9}) ?/ ?(?P<faces>\d{1,9})", text):
+        ways, faces = _read_odds(match)
+    elif match := re.fullmatch(rf"({AMOUNT}) ?(%)?", text):
+        percentage = read_amount(match[1])
+        if 0 < percentage < 1 and not match[2]:
+            raise Refusal(f"{quoted(typed)} could be a share or a percentage. Write it as `25%` or `1/4`.")
+        faces = next((sides for sides in (10, 100, MOST_SIDES) if percentage * sides % 100 == 0), 0)
+        ways = int(percentage * faces / 100)
+    else:
+        raise Refusal(f"I can't read {quoted(typed)} as a chance, such as `25%`, `1/4` or `1-in-4`.")
+    if not (2 <= faces <= MOST_SIDES and ways <= faces):
+        raise Refusal(f"{quoted(typed)} is not a chance on any die up to a d{MOST_SIDES}.")
+    return ways, faces
+
+
+def _read_odds(match: re.Match[str]) -> tuple[int, int]:
     ways, faces = int(match["ways"]), int(match["faces"])
     if not faces or ways > faces:
         raise Refusal(f"`{ways}-in-{faces}` is not a chance that a die can have.")
-    return Fraction(ways, faces)
+    return ways, faces
 
 
 def _encounters(match: re.Match[str]) -> Fraction:
     if match["ways"]:
-        return read_odds(match)
+        return Fraction(*_read_odds(match))
     return read_amount(match["amount"]) / (100 if match["percent"] else 1)

@@ -1,7 +1,7 @@
 """Charts as plain data. Only `render()` loads matplotlib, and only workers call it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -74,6 +74,16 @@ class SeriesChart(Picture):
     positions: Numbers
     series: Sequence[Series]
     bar_width: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline(Picture):
+    """Events by day and hour, with the night shaded. Times are in minutes."""
+
+    events: Mapping[str, Sequence[int]]  # by legend label; at most six
+    now: int
+    dawn: int
+    dusk: int
 
 
 class Bins(NamedTuple):

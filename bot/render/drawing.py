@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, new_axes, scale_heights, to_png
-from bot.render.charts import Band, BarChart, Numbers, Picture, SeriesChart
+from bot.render.charts import Band, BarChart, Numbers, Picture, SeriesChart, Timeline
+from bot.units import DAY, HOUR
 
 _MOST_BARS_WITH_GAPS = 120
 _MOST_BARS_SIDE_BY_SIDE = 64
@@ -55,8 +56,7 @@ def _draw_series(chart: SeriesChart) -> bytes:
     side_by_side = _frame_bars(axes, chart.positions, chart.bar_width) * count <= _MOST_BARS_SIDE_BY_SIDE
     width = chart.bar_width * 0.84 / count
     for place, (series, colour, dashes) in enumerate(zip(chart.series, PALETTE, _DASHES, strict=False)):
-        # A zero-width space stops matplotlib from hiding a label that starts with an underscore.
-        label = "\u200b" + series.label
+        label = _shown(series.label)
         if side_by_side:
             _add_bars(
                 axes,
@@ -77,6 +77,33 @@ def _draw_series(chart: SeriesChart) -> bytes:
     )
     axes.legend(loc="upper center", borderaxespad=0, ncols=columns)
     return to_png(axes)
+
+
+@draw.register
+def _draw_timeline(chart: Timeline) -> bytes:
+    axes = new_axes(chart)
+    for night in ((0, chart.dawn), (chart.dusk, DAY)):
+        axes.axhspan(*night, color=INK, alpha=0.13, linewidth=0)
+    size = 110 if sum(map(len, chart.events.values())) < 100 else 25
+    for (label, minutes), colour, marker in zip(chart.events.items(), PALETTE, "os^DvP", strict=False):
+        days, times = np.divmod(minutes, DAY)
+        axes.scatter(
+            days + 1, times, size, colour, marker=marker, label=_shown(label), clip_on=False, zorder=3
+        )
+    moments = [chart.now, *(minute for minutes in chart.events.values() for minute in minutes)]
+    axes.set_xlim(min(moments) // DAY + 0.5, max(moments) // DAY + 1.5)
+    legend_rows = math.ceil(len(chart.events) / 3) if any(chart.events) else 0
+    axes.set_ylim(DAY, -170 * legend_rows)
+    axes.set_yticks(range(0, DAY + 1, 6 * HOUR), [f"{hour:02}:00" for hour in range(0, 25, 6)])
+    axes.spines["left"].set_bounds(0, DAY)
+    if legend_rows:
+        axes.legend(loc="upper center", borderaxespad=-0.3, ncols=3, handletextpad=0.1)
+    return to_png(axes)
+
+
+def _shown(label: str) -> str:
+    """A zero-width space stops matplotlib from hiding a label that starts with an underscore."""
+    return f"\u200b{label}"
 
 
 def _frame_bars(axes: Axes, positions: Numbers, bar_width: float) -> int:

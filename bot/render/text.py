@@ -1,5 +1,6 @@
 """Discord-flavoured text: tables, numbers in words, and users' text kept as text."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -74,3 +75,9 @@ def _width(text: str) -> int:
 def _padded(text: str, width: int, side: str) -> str:
     padding = " " * (width - _width(text))
     return text + padding if side == "<" else padding + text
+
+
+def fitting(rows: Sequence[str], room: int) -> Sequence[str]:
+    """As many rows, from the first, as fit in `room` characters."""
+    lengths = itertools.accumulate(len(row.encode("utf-16-le")) // 2 + 1 for row in rows)
+    return rows[: sum(length <= room for length in lengths)]

@@ -1,18 +1,23 @@
 """Run typed lines as one user in one channel."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+
+from discord import AppCommandOptionType
 
 from bot.context import Context, Services
 from bot.features.people import Person, Place
 from bot.frontends import dispatch
-from bot.frontends.command_line import read_line
+from bot.frontends.command_line import Readers, read_line
 from bot.frontends.commands import Command
 from bot.frontends.console.output import Output
 from bot.frontends.discord_app.client import Client
-from bot.markdown import one_line
+from bot.markdown import one_line, quoted
 from bot.reading.names import name_key
+from bot.reading.uploads import Upload
 from bot.reply import Button, Refusal, Reply
 
 SERVER = "console"
@@ -31,7 +36,7 @@ class Shell:
             if re.fullmatch(r"[0-9]{1,2}", line.strip()):
                 button = self._button(int(line))
                 line, ctx = button.line, replace(ctx, stamp=button.stamp)
-            invocation = read_line(line, self.commands)
+            invocation = read_line(line, self.commands, _READERS)
         except Exception as error:
             return dispatch.explain(error)
         reply = await dispatch.run(ctx, invocation)
@@ -57,7 +62,26 @@ async def load_commands(services: Services) -> Mapping[str, Command]:
 
 
 def console_person(name: str) -> Person:
-    return Person(f"{SERVER}:{name_key(name)}", one_line(name))
+    name = one_line(name).removeprefix("@")
+    return Person(f"{SERVER}:{name_key(name)}", name)
+
+
+def local_file(typed: str) -> Upload:
+    async def fetch() -> bytes:
+        try:
+            return await asyncio.to_thread(path.read_bytes)
+        except OSError as error:
+            raise Refusal(f"I can't read {quoted(typed, 120)}: {error.strerror}.") from None
+
+    try:
+        if (path := Path(typed).expanduser()).is_file():
+            return Upload(path.name, path.stat().st_size, fetch)
+    except (OSError, RuntimeError):
+        pass
+    raise Refusal(f"There is no file {quoted(typed, 120)}.")
+
+
+_READERS: Readers = {AppCommandOptionType.attachment: local_file, AppCommandOptionType.user: console_person}
 
 
 def console_context(services: Services, user: str, channel: str) -> Context:

@@ -1,4 +1,4 @@
-"""Buttons carry their own command line, so they outlive a restart and run the same code as typing."""
+"""Buttons and forms carry a command line, so they outlive a restart and run the same code as typing."""
 
 import re
 from collections.abc import Sequence
@@ -8,11 +8,13 @@ import discord
 
 from bot.context import Context
 from bot.markdown import shortened
-from bot.reply import Button, Refusal
+from bot.reply import Button, Form, Refusal
 from bot.storage.button_lines import KEPT_DAYS, keep_line, kept_line
 
 _LONGEST_ID = 100
 _LONGEST_LABEL = 80
+_LONGEST_TITLE = 45
+FORM_PREFIX = "form:"
 # Old messages hold these ids: keep reading this form. The line is "/command …", or "#key" of a kept line.
 _ID = r"s\d+:(?P<stamp>[^:]*):(?P<line>[/#][\s\S]*)"
 
@@ -41,13 +43,34 @@ async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | 
         return None
     view = discord.ui.View(timeout=None)
     for place, button in enumerate(buttons):
-        prefix, line = f"s{place}:{button.stamp}:", button.line
-        if len(f"{prefix}{line}".encode()) > _LONGEST_ID:
-            async with ctx.services.database.transaction() as transaction:
-                line = f"#{await keep_line(transaction, ctx.place.server, line)}"
-        view.add_item(LineButton(prefix + line, shortened(button.label, _LONGEST_LABEL)))
+        custom_id = await _pack(ctx, f"s{place}:{button.stamp}:", button.line)
+        view.add_item(LineButton(custom_id, shortened(button.label, _LONGEST_LABEL)))
     view.stop()  # discord.py need not hold the view: the registered LineButton class answers presses
     return view
+
+
+async def modal_of(ctx: Context, form: Form) -> discord.ui.Modal:
+    modal = discord.ui.Modal(
+        title=shortened(form.title, _LONGEST_TITLE), custom_id=await _pack(ctx, FORM_PREFIX, form.line)
+    )
+    box: discord.ui.TextInput[Any] = discord.ui.TextInput(
+        custom_id=form.option, style=discord.TextStyle.paragraph, placeholder=form.placeholder
+    )
+    modal.add_item(discord.ui.Label(text=form.label, component=box))
+    modal.stop()  # the client reads the line from the submission itself, so a form outlives a restart too
+    return modal
+
+
+def filled_in(components: Sequence[Any]) -> dict[str, str]:
+    boxes = [box for row in components for box in row.get("components") or [row["component"]]]
+    return {box["custom_id"]: box["value"] for box in boxes}
+
+
+async def _pack(ctx: Context, prefix: str, line: str) -> str:
+    if len(f"{prefix}{line}".encode()) <= _LONGEST_ID:
+        return prefix + line
+    async with ctx.services.database.transaction() as transaction:
+        return f"{prefix}#{await keep_line(transaction, ctx.place.server, line)}"
 
 
 async def unpack(ctx: Context, packed_line: str) -> str:

@@ -17,7 +17,7 @@ from bot.features.people import Person, Place
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
-from bot.frontends.discord_app.buttons import LineButton, unpack
+from bot.frontends.discord_app.buttons import FORM_PREFIX, LineButton, filled_in, unpack
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.reply import Refusal
@@ -99,6 +99,18 @@ class Client(commands.AutoShardedBot):
             return read_line(await unpack(ctx, packed_line), self.slash_commands)
 
         await self.answer(interaction, invocation, stamp)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type is not discord.InteractionType.modal_submit:
+            return
+        submitted: Any = interaction.data
+
+        async def invocation(ctx: Context) -> Invocation:
+            line = await unpack(ctx, submitted["custom_id"].removeprefix(FORM_PREFIX))
+            begun = read_line(line, self.slash_commands)
+            return replace(begun, options={**begun.options, **filled_in(submitted["components"])})
+
+        await self.answer(interaction, invocation)
 
     async def answer(
         self,

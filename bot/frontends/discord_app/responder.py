@@ -13,7 +13,7 @@ from bot.context import Context
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
-from bot.frontends.discord_app.buttons import view_of
+from bot.frontends.discord_app.buttons import modal_of, view_of
 from bot.markdown import shortened
 from bot.render.text import lines
 from bot.reply import File, Reply
@@ -69,6 +69,9 @@ class Responder:
             self._deferred_privately = private
 
     async def _deliver(self, reply: Reply, view: discord.ui.View | None) -> None:
+        if reply.form and self._deferred_privately is None:  # a form can only be the first response
+            await self._interaction.response.send_modal(await modal_of(self._ctx, reply.form))
+            return
         if sum(len(file.content) for file in reply.files) > _LARGEST_DIRECT_UPLOAD:
             await self._defer()
         # A defer's privacy cannot change, and a follow-up to an unfinished one would only fill it in.

@@ -1,0 +1,37 @@
+"""Dice inside a sentence: `2d4 wolves`."""
+
+import re
+
+from bot.dice.cost import check_rollable
+from bot.dice.parser import parse
+from bot.dice.rolling import roll
+from bot.markdown import quoted
+from bot.probability.source import DiceSource
+from bot.reply import Refusal
+
+MOST_INLINE_DICE = 200
+
+_TERM = r"\d{0,9}d(?:\d{1,9}|%)(?:k[hl]\d{1,3})?"
+# A spaced minus is more likely a dash: "1d6 - 2 are asleep".
+_EXPRESSION = rf"{_TERM}(?:(?: ?[+×x*] ?|[-−–])(?:{_TERM}|\d{{1,3}}(?:,\d{{3}})+|\d{{1,9}})(?![\w]))*"
+_INLINE = re.compile(rf"\[\[ ?({_EXPRESSION}) ?\]\]|(?<![\w\[])({_EXPRESSION})(?!\w)", re.IGNORECASE)
+
+
+def check_inline_dice(text: str) -> None:
+    dice = 0
+    for match in _INLINE.finditer(text):
+        dice += check_rollable(parse(_notation(match)))
+        if dice > MOST_INLINE_DICE:
+            raise Refusal(f"{quoted(match[0])} makes too many dice: a row can roll {MOST_INLINE_DICE}.")
+
+
+def with_dice_rolled(text: str, source: DiceSource) -> str:
+    return _INLINE.sub(lambda match: str(roll(parse(_notation(match)), source)[0].total), text)
+
+
+def is_inline_dice(text: str) -> bool:
+    return bool(_INLINE.fullmatch(text))
+
+
+def _notation(match: re.Match[str]) -> str:
+    return (match[1] or match[2]).replace(",", "")

@@ -1,0 +1,157 @@
+"""Random tables: a die, and a result for each of its rolls."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.dice.cost import plan_odds
+from bot.dice.inline import check_inline_dice
+from bot.dice.odds import odds_of
+from bot.dice.parser import parse
+from bot.dice.tree import Dice, walk
+from bot.dice.wording import notation
+from bot.markdown import quoted
+from bot.probability.distribution import Distribution
+from bot.reading.random_tables import MOST_ROWS, Entry
+from bot.reading.roll_ranges import RollRange
+from bot.reply import Refusal
+
+LONGEST_RESULT = 500
+_MOST_DICE = 20
+_MOST_SECONDS = 0.01  # a table's odds are worked out in the gateway process
+_COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
+_D66 = "d6 × 10 + d6"
+
+
+@dataclass(frozen=True)
+class TableRow:
+    low: int | None
+    high: int | None
+    text: str
+
+    @property
+    def rolls(self) -> RollRange:
+        return RollRange(self.low, self.high)
+
+    def holds(self, roll: int) -> bool:
+        return (self.low is None or self.low <= roll) and (self.high is None or roll <= self.high)
+
+
+@dataclass(frozen=True)
+class RandomTable:
+    name: str
+    die: str
+    rows: tuple[TableRow, ...]  # ascending
+
+    def outcomes(self) -> Distribution:
+        return odds_of(parse(self.die).root).distribution
+
+    def row_for(self, roll: int) -> TableRow:
+        """A modified roll beyond the table reads the nearest row below it, or else the first."""
+        return next((row for row in reversed(self.rows) if row.low is None or row.low <= roll), self.rows[0])
+
+    def chances(self) -> list[float]:
+        outcomes = self.outcomes()
+        return [float(outcomes.chances[_covered(outcomes, row.rolls)].sum()) for row in self.rows]
+
+
+def build_table(name: str, entries: Sequence[Entry], die: str | None) -> RandomTable:
+    """Refuses, by row, whatever would leave a roll with no result or with two."""
+    if not 1 <= len(entries) <= MOST_ROWS:
+        raise Refusal(f"A table needs 1 to {MOST_ROWS:,} rows, and I found {len(entries):,}.")
+    entries = sorted(
+        _with_zero_as_top(entries, die), key=lambda entry: (entry.rolls.low is not None, entry.rolls.low)
+    )
+    for entry in entries:
+        _check_entry(entry)
+    for above, below in itertools.pairwise(entries):
+        if above.rolls.high is None or below.rolls.low is None or below.rolls.low <= above.rolls.high:
+            raise Refusal(f"Row {above.line} ({above.rolls}) and row {below.line} ({below.rolls}) overlap.")
+    rows = tuple(TableRow(*entry.rolls, entry.text) for entry in entries)
+    table = RandomTable(name, _checked_die(die or _die_for(entries), entries), rows)
+    _check_gaps(entries, table)
+    return table
+
+
+def _with_zero_as_top(entries: Sequence[Entry], die: str | None) -> list[Entry]:
+    """A last row of 0 after a 9 is the 10 of a d10. A spreadsheet makes the same of a d%'s 00."""
+    *others, last = entries
+    top = others[-1].rolls.high if others else None
+    if last.rolls == (0, 0) and top in (9, 99) and "-" not in (die or ""):
+        return [*others, last._replace(rolls=RollRange(top + 1, top + 1))]
+    return list(entries)
+
+
+def _check_entry(entry: Entry) -> None:
+    low, high = entry.rolls
+    if low is not None and high is not None and low > high:
+        raise Refusal(f"Row {entry.line} runs backwards, from {low} to {high}.")
+    if not 1 <= len(entry.text) <= LONGEST_RESULT or low is high is None:
+        raise Refusal(f"Row {entry.line} needs a roll, and a result of 1 to {LONGEST_RESULT} characters.")
+    try:
+        check_inline_dice(entry.text)
+    except Refusal as refusal:
+        raise Refusal(f"Row {entry.line}: {refusal.cause}") from None
+
+
+def _ends(entries: Sequence[Entry]) -> tuple[int, int]:
+    bounds = [bound for entry in entries for bound in entry.rolls if bound is not None]
+    return min(bounds), max(bounds)
+
+
+def _is_d66(entries: Sequence[Entry]) -> bool:
+    return _ends(entries) == (11, 66) and all(
+        1 <= (bound or 0) % 10 <= 6 for e in entries for bound in e.rolls
+    )
+
+
+def _die_for(entries: Sequence[Entry]) -> str:
+    low, high = _ends(entries)
+    is_open = None in (entries[0].rolls.low, entries[-1].rolls.high)
+    if _is_d66(entries):
+        return _D66
+    if low == 1 and (high in _COMMON_SIDES or not is_open):
+        return f"d{high}"
+    if 2 <= low <= 5 and high % low == 0 and high // low in _COMMON_SIDES[2:]:
+        return f"{low}d{high // low}"
+    if low == 0 and high + 1 in (10, 100) and not is_open:
+        return f"d{high + 1}-1"
+    raise Refusal(
+        f"The rows run from {low} to {high}, and I can't tell which dice that is. Give `die`."
+        " If this is a plain list, start each line with `- `."
+    )
+
+
+def _checked_die(typed: str, entries: Sequence[Entry]) -> str:
+    typed = f"d{typed.strip()}" if typed.strip().isdecimal() else typed
+    expression = parse({"d00": "d%"}.get(typed, typed))
+    if notation(expression.root) == "d66" and _is_d66(entries):
+        return _D66
+    if notation(expression.root) in ("d100", "d%", "d10") and _ends(entries) in ((0, 99), (0, 9)):
+        return f"d{_ends(entries)[1] + 1} − 1"
+    plan = plan_odds(expression.root)
+    terms = [node for node in walk(expression.root) if isinstance(node, Dice)]
+    if expression.repeats > 1 or expression.label or not terms or plan.depths:
+        raise Refusal(f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.")
+    if plan.seconds > _MOST_SECONDS or plan.dice > _MOST_DICE or len(typed) > 100:
+        raise Refusal(f"{quoted(typed)} is too large for a table's die.")
+    return notation(expression.root)
+
+
+def _covered(outcomes: Distribution, rolls: RollRange) -> slice:
+    first = 0 if rolls.low is None else int(outcomes.values.searchsorted(rolls.low))
+    return slice(first, None if rolls.high is None else int(outcomes.values.searchsorted(rolls.high + 1)))
+
+
+def _check_gaps(entries: Sequence[Entry], table: RandomTable) -> None:
+    outcomes = table.outcomes()
+    missing = np.ones(outcomes.size, dtype=bool)
+    for entry in entries:
+        missing[_covered(outcomes, entry.rolls)] = False
+    if missing.any():
+        roll = int(outcomes.values[missing][0])
+        before = [entry for entry in entries if entry.rolls.high is not None and entry.rolls.high < roll]
+        place = f"after row {before[-1].line}" if before else f"before row {entries[0].line}"
+        raise Refusal(f"There is nothing for a {roll} on {quoted(table.die)}: a gap {place}.")

@@ -1,0 +1,43 @@
+"""Option types for commands, which reach a cog as plain values from either front end."""
+
+import aiohttp
+import discord
+from discord import app_commands
+
+from bot.features.people import Person
+from bot.markdown import quoted
+from bot.reading.names import LONGEST_NAME
+from bot.reading.uploads import Upload
+from bot.reply import Refusal
+
+
+class _UploadOf(app_commands.Transformer):
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.attachment
+
+    async def transform(self, interaction: discord.Interaction, attachment: discord.Attachment, /) -> Upload:
+        async def fetch() -> bytes:
+            try:
+                return await attachment.read()
+            except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+                raise Refusal(
+                    f"Discord would not give me {quoted(attachment.filename)}. Attach it again."
+                ) from None
+
+        return Upload(attachment.filename, attachment.size, fetch)
+
+
+class _PersonOf(app_commands.Transformer):
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.user
+
+    async def transform(self, interaction: discord.Interaction, user: discord.abc.User, /) -> Person:
+        return Person(str(user.id), user.display_name, is_bot=user.bot)
+
+
+FileOption = app_commands.Transform[Upload, _UploadOf]
+UserOption = app_commands.Transform[Person, _PersonOf]
+Name = app_commands.Range[str, 1, LONGEST_NAME]
+Page = app_commands.Range[int, 1, 10_000]

@@ -1,0 +1,238 @@
+"""Find the rows of a random table in pasted text, a Markdown or CSV file, or a workbook."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bot.markdown import quoted
+from bot.reading import sheets
+from bot.reading.roll_ranges import RANGE, RollRange, is_date, plain_cell, range_of, read_range
+from bot.reading.sheets import Row
+from bot.reply import File, Refusal
+
+MOST_ROWS = 1000
+
+_DASHES = str.maketrans("−‐‑–—", "-----")
+_RANGED_LINE = re.compile(
+    rf"\**(?:{RANGE})\**(?:[.:)%]\**(?: |(?!\d))| [-:=] | |$)(?P<text>.*)", re.IGNORECASE
+)
+_BULLET = re.compile(r"^[-*•·–] ")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*])")
+_DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+)*(?!\w)")
+_ROLL_HEADING = re.compile(rf"{_DIE.pattern}|\b(?:roll|range|die|dice)\b")
+_LIST_HEADING = re.compile(
+    rf"(?:random )?(?:encounter|result|monster|event|name)s?|.*:|{_DIE.pattern}|.*\({_DIE.pattern}\)"
+)
+
+
+class Entry(NamedTuple):
+    line: int
+    rolls: RollRange
+    text: str
+
+
+@dataclass
+class ReadTable:
+    entries: list[Entry]
+    die: str | None = None  # as its heading gave it
+    notes: list[str] = field(default_factory=list)  # what was assumed or passed over
+
+
+def read_table_file(file: File, column: str | None) -> ReadTable:
+    if sheets.is_workbook(file):
+        rows = sheets.only_sheet(file, re.compile(r"[<>≤≥]?=?-?\d.{0,20}"))
+        return (
+            _from_cells(rows, column)
+            if any(len(row.cells) > 1 for row in rows)
+            else _from_lines(rows, column)
+        )
+    return _from_text(sheets.text_of(file), column, is_sheet=file.name.lower().endswith((".csv", ".tsv")))
+
+
+def read_table_text(text: str, column: str | None) -> ReadTable:
+    return _from_text(text if "\n" in text.strip() else _with_line_breaks(text), column, is_sheet=False)
+
+
+def _with_line_breaks(line: str) -> str:
+    """A slash option holds one line, so rows arrive with marks between them, or run together."""
+    for mark in ("\\n", ";", "|"):
+        if mark in line:
+            return line.replace(mark, "\n")
+    starts: list[int] = []
+    following = None
+    for match in re.finditer(rf"(?<!\S)(?:{RANGE})[.:)]?(?= )", line.translate(_DASHES)):
+        rolls = range_of(match)
+        if following in (None, rolls.low) or (rolls.low != rolls.high and (rolls.low or 0) >= following):
+            starts.append(match.start())
+            following = (rolls.high or 0) + 1
+    if len(starts) < 2:
+        return line.replace(",", "\n")
+    return "\n".join(line[a:b].rstrip(" ,") for a, b in zip([0, *starts], [*starts, len(line)], strict=True))
+
+
+def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
+    lines = sheets.text_lines(text)
+    _check_length(lines)
+    grids = [sheets.delimited_rows(text, mark) for mark in sheets.DELIMITERS if mark in text]
+    best = max(grids, key=_ranged_count, default=[])
+    as_lines = sum(bool(_ranged_line(line)) for line in lines)
+    if _ranged_count(best) >= max(1, as_lines, len(best) / 4):
+        return _from_cells(best, column)
+    is_markdown = sum(line.cell(0).startswith("|") for line in lines) > 1
+    if is_sheet or is_markdown or column:
+        even = [grid for grid in grids if sum(len(row.cells) > 1 for row in grid) > 0.8 * len(grid)]
+        if even and not as_lines:
+            return _from_cells(even[0], column)
+        lines = sheets.delimited_rows(text, "|" if is_markdown else "\t")
+        lines = [Row(row.number, [" ".join(row.cells).rstrip(",;")]) for row in lines]
+    return _from_lines([line for line in lines if line.cell(0)], column)
+
+
+def _check_length(rows: Sequence[Row]) -> None:
+    if len(rows) > 3 * MOST_ROWS:
+        raise Refusal(f"That is {len(rows):,} lines, and a table has at most {MOST_ROWS:,} rows.")
+
+
+def _is_key(cell: str) -> bool:
+    return len(cell) < 30 and bool(read_range(cell) or is_date(cell))
+
+
+def _ranged_count(rows: Sequence[Row]) -> int:
+    return sum(len(row.cells) > 1 and any(map(_is_key, row.cells[:4])) for row in rows)
+
+
+def _from_cells(rows: list[Row], column: str | None) -> ReadTable:
+    _check_length(rows)
+    comments = [row for row in rows if re.match(r"#+ \S", row.cell(0))]
+    rows = [row for row in rows if row not in comments]
+    keys = _key_columns(rows)
+    if not keys:
+        start = next((place for place, row in enumerate(rows) if len(row.cells) > 1), 0)
+        texts = _text_column(rows[start + 1 :], rows[start], [], column)
+        return _listed(
+            [Row(row.number, [row.cell(texts)]) for row in rows[start + 1 :] if row.cell(texts)], rows[:start]
+        )
+    start = next(place for place, row in enumerate(rows) if _is_key(row.cell(keys[-1])))
+    header = rows[start - 1] if start and len(rows[start - 1].cells) > 1 else None
+    key = next(
+        (each for each in keys if header and _ROLL_HEADING.search(plain_cell(header.cell(each)))), keys[0]
+    )
+    body = [row for row in rows[start:] if not header or row.cells != header.cells]
+    table = ReadTable([], _die_in([*comments, *rows[:start]], header and header.cell(key)))
+    while not _is_key(body[-1].cell(key)) and (
+        len(body[-1].cells) == 1 or plain_cell(body[-1].cell(0)) == "total"
+    ):
+        table.notes.append(f"Passed over row {body[-1].number}: {quoted(body.pop().cell(0))}.")
+    texts = _text_column(body, header, [each for each in keys if each <= key], column)
+    last_named = len(header.cells) - 1 if header else texts
+    weighted = header is not None and plain_cell(header.cell(key)) in ("weight", "frequency")
+    for row in body:
+        # An unquoted comma spills a result into cells that have no heading.
+        text = (
+            ", ".join(filter(None, row.cells[texts:]))
+            if texts == last_named and texts > key
+            else row.cell(texts)
+        )
+        rolls = _rolls_in(row, key)
+        if weighted:
+            before = (table.entries[-1].rolls.high or 0) if table.entries else 0
+            rolls = RollRange(before + 1, before + (rolls.high or 0))
+        table.entries.append(_entry(row.number, rolls, text))
+    return table
+
+
+def _key_columns(rows: list[Row]) -> list[int]:
+    wide = [row for row in rows if len(row.cells) > 1]
+    return [
+        place for place in range(4) if sum(_is_key(row.cell(place)) for row in wide) >= max(1, len(wide) / 2)
+    ]
+
+
+def _rolls_in(row: Row, key: int) -> RollRange:
+    if rolls := read_range(row.cell(key)):
+        return rolls
+    if is_date(row.cell(key)):
+        raise Refusal(
+            f"Row {row.number} has the date {quoted(row.cell(key))} where a range belongs: a spreadsheet turned"
+            " the ranges into dates. Format that column as text and type them again, or write them as `1 to 2`."
+        )
+    raise Refusal(f"Row {row.number} has {quoted(row.cell(key))} where a roll such as `3-5` belongs.")
+
+
+def _text_column(body: list[Row], header: Row | None, keys: list[int], wanted: str | None) -> int:
+    width = len(header.cells) if header else min(len(row.cells) for row in body)
+    names = {
+        place: re.sub(r"[*_`]", "", header.cell(place)) if header else ""
+        for place in range(max(width, 2))
+        if place not in keys and any(row.cell(place) for row in body)
+    }
+    if not names:
+        raise Refusal("I found rolls, but no results beside them.")
+    if wanted is not None:
+        return sheets.chosen_column(wanted, names)
+    if len(names) > 1:
+        raise Refusal(
+            f"There are several columns of results: {sheets.column_list(names)}. Choose one with `column`."
+        )
+    return next(iter(names))
+
+
+def _ranged_line(line: Row) -> Entry | None:
+    text = _BULLET.sub("", line.cell(0))
+    match = _RANGED_LINE.fullmatch(text.translate(_DASHES))
+    return Entry(line.number, range_of(match), text[match.start("text") :].lstrip(",;| ")) if match else None
+
+
+def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
+    _check_length(lines)
+    if column is not None:
+        raise Refusal(f"That table has no column {quoted(column)}: it has only one column of results.")
+    headings = [line for line in lines if re.match(r"#+ |```|[-=_*]{3,}$", line.cell(0))]
+    lines = [line for line in lines if line not in headings]
+    entries = {line.number: entry for line in lines if (entry := _ranged_line(line))}
+    start = next((place for place, line in enumerate(lines) if line.number in entries), len(lines))
+    only_counts = all(entry.rolls.low == entry.rolls.high for entry in entries.values())
+    bulleted = all(_BULLET.match(line.cell(0)) for line in lines[start:])
+    if only_counts and (len(entries) < max(2, 0.5 * len(lines)) or bulleted):  # "3 wolves" in a plain list
+        has_title = len(lines) > 2 and (
+            _LIST_HEADING.fullmatch(plain_cell(lines[0].cell(0)))
+            or (lines[1].number > lines[0].number + 1 and lines[2].number == lines[1].number + 1)
+            or (_BULLET.match(lines[1].cell(0)) and not _BULLET.match(lines[0].cell(0)))
+        )
+        return _listed(lines[1:], [*headings, lines[0]]) if has_title else _listed(lines, headings)
+    table = ReadTable([], _die_in([*headings, *lines[:start]]))
+    texts: list[Entry] = []
+    for previous, line in zip([None, *lines[start:]], lines[start:], strict=False):
+        if line.number in entries:
+            texts.append(entries[line.number])
+        elif previous and previous.number == line.number - 1:
+            texts[-1] = texts[-1]._replace(text=f"{texts[-1].text} {line.cell(0)}".strip())
+            table.notes.append(f"Line {line.number} was joined to the row above it.")
+        else:
+            table.notes.append(f"Passed over line {line.number}: {quoted(line.cell(0))}.")
+    table.entries = [_entry(*each) for each in texts]
+    return table
+
+
+def _listed(items: Sequence[Row], titles: Sequence[Row]) -> ReadTable:
+    entries = [
+        _entry(item.number, RollRange(face, face), _BULLET.sub("", item.cell(0)))
+        for face, item in enumerate(items, start=1)
+    ]
+    notes = [f"Line {title.number} was taken as a title." for title in titles[-1:]]
+    die = _die_in(titles)
+    return ReadTable(entries, die or f"d{len(entries)}", notes)
+
+
+def _entry(line: int, rolls: RollRange, text: str) -> Entry:
+    if not text:
+        raise Refusal(f"Row {line} has a roll, but no result.")
+    return Entry(line, rolls, _EMPHASIS.sub(r"\2", text))
+
+
+def _die_in(titles: Sequence[Row], heading: str | None = None) -> str | None:
+    for text in (heading or "", *(" ".join(title.cells) for title in reversed(titles))):
+        if match := _DIE.search(plain_cell(text)):
+            return match[0]
+    return None

@@ -1,0 +1,62 @@
+"""The left-hand column of a random table: 01–06, 96-00, 7, <=0, 2+, 11 or more."""
+
+import re
+from typing import NamedTuple
+
+from bot.reading.numbers import normalised
+
+_NUMBER = r"-?\d{1,9}(?:\.0)?"
+RANGE = (
+    rf"(?P<low>{_NUMBER}) ?(?:-{{1,2}}|\.\.+|to|~) ?(?P<high>{_NUMBER})"
+    rf"|(?P<sign>[<>]=?|[≤≥]|up to) ?(?P<bound>{_NUMBER})"
+    rf"|\+?(?P<one>{_NUMBER})(?:(?P<above> ?\+| (?:or|and|&) (?:more|higher|above|up|over|greater))"
+    r"|(?P<below>-(?![^ ])| (?:or|and|&) (?:less|lower|below|under|fewer)))?"
+)
+_WHOLE = re.compile(rf"(?:{RANGE})[.:)%]?")
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DATE = re.compile(
+    rf"\d{{1,2}}[-./ ] ?{_MONTH}(?:[-./ ]\d{{2,4}})?|{_MONTH}[-./ ]\d{{1,4}}"
+    r"|\d{4}-\d\d-\d\d(?:[t ].*)?|\d{1,2}/\d{1,2}(?:/\d{2,4})?|\d{1,2}\.\d{1,2}\.\d{2,4}"
+)
+
+
+class RollRange(NamedTuple):
+    low: int | None  # None is an open end
+    high: int | None
+
+    def __str__(self) -> str:
+        if self.low is None or self.high is None:
+            return f"{self.high} or less" if self.low is None else f"{self.low} or more"
+        return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
+
+
+def plain_cell(cell: str) -> str:
+    return normalised(re.sub(r"[*_`]", "", cell))
+
+
+def read_range(cell: str) -> RollRange | None:
+    match = _WHOLE.fullmatch(plain_cell(cell))
+    return range_of(match) if match else None
+
+
+def range_of(match: re.Match[str]) -> RollRange:
+    """The range in a match of RANGE. `00` is 100, and the 0 of `9-0` is 10."""
+
+    def number(group: str) -> int:
+        text = match[group].removesuffix(".0")
+        return 10 ** len(text) if text in ("00", "000") and group != "low" else int(text)
+
+    if match["low"]:
+        low, high = number("low"), number("high")
+        return RollRange(low, 10 if high == 0 and 0 < low < 10 else high)
+    if match["one"]:
+        one = number("one")
+        return RollRange(None if match["below"] else one, None if match["above"] else one)
+    bound = number("bound")
+    if match["sign"] in (">", ">=", "≥"):
+        return RollRange(bound + (match["sign"] == ">"), None)
+    return RollRange(None, bound - (match["sign"] == "<"))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(plain_cell(cell)))

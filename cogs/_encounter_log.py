@@ -1,0 +1,67 @@
+"""Encounters that have happened, as lines, data, a sheet and a timeline."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.features.campaign.journey import Journey
+from bot.features.campaign.travel import UNDESCRIBED, Encounter
+from bot.markdown import escaped, shortened
+from bot.render.charts import Timeline
+from bot.render.gametime import moment, time_of_day
+from bot.render.sheets import csv_file
+from bot.render.text import counted, fitting, lines
+from bot.reply import File, Reply
+from bot.units import DAY
+
+_LATEST = 15
+_LIST_ROOM = 1700
+_ZONES_CHARTED = 5
+
+
+def encounter_line(met: Encounter) -> str:
+    return f"- {moment(met.minute)}: {escaped(met.text)}"
+
+
+def encounter_data(met: Encounter) -> dict[str, object]:
+    return {"minute": met.minute, "text": met.text}
+
+
+def encounters_csv(log: Sequence[Encounter]) -> File:
+    rows = [(met.minute // DAY + 1, time_of_day(met.minute), met.zone, met.text) for met in log]
+    return csv_file("encounters", ("day", "time", "zone", "encounter"), rows)
+
+
+def player_safe(log: Sequence[Encounter], now: int) -> list[Encounter]:
+    """Only the times of those that are over: the one at hand may be an ambush."""
+    return [Encounter(met.number, met.minute, "", UNDESCRIBED) for met in log if met.minute < now]
+
+
+def log_reply(log: Sequence[Encounter], journey: Journey) -> Reply:
+    data = {"encounters": list(map(encounter_data, log))}
+    if not log:
+        return Reply(f"**No encounters yet**\nIt is {moment(journey.now)}.", data)
+    finding = f"{counted(len(log), 'encounter')} by Day {journey.now // DAY + 1:,}"
+    latest = fitting([encounter_line(met) for met in reversed(log[-_LATEST:])], _LIST_ROOM)
+    is_cut = len(latest) < len(log)
+    charted = dict(Counter(met.zone for met in log).most_common(_ZONES_CHARTED))
+    events: dict[str, list[int]] = {}
+    for met in log:
+        label = shortened(met.zone, 16) if met.zone in charted and met.zone else "elsewhere" * any(charted)
+        events.setdefault(label, []).append(met.minute)
+    timeline = Timeline(
+        name="encounters",
+        title=finding,
+        x_label="Day",
+        y_label="Time of day",
+        description="Each encounter by its day and hour, with the night shaded.",
+        events=events,
+        now=journey.now,
+        dawn=journey.calendar.dawn,
+        dusk=journey.calendar.dusk,
+    )
+    return Reply(
+        lines(f"**{finding}**", *reversed(latest), "-# These are the latest; the CSV has them all." * is_cut),
+        data,
+        charts=[timeline],
+        files=[encounters_csv(log)] if is_cut else (),
+    )

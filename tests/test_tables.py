@@ -1,0 +1,138 @@
+import csv
+import datetime
+import io
+import re
+from dataclasses import replace
+
+import pytest
+
+from bot.features.campaign.starters import starter_tables, starter_zones
+from tests.helpers import ScriptedDice, workbook
+
+BOOK = "Moor (d100)\n01–06 Fog\n07–11 2d4 boars\n12-60. Reeds\n61—95: A light\n96–00 The Crow Queen\n"
+MARKDOWN = (
+    "### Lane\n\n| | |\n|--|--|\n| **2d6** | **Encounter** |\n| **2** | Drake |\n| **3-6** | 2d6 thieves |\n"
+    "| **7** | Tinker |\n| **8-11** | 1d4+1 dogs |\n| **12** | Hearse |\n"
+)
+OPEN_ENDS = "d4-2;Day;Night\n<=0;Scree;Troll\n1;Goats;Bats\n2+;Calm;Calm\n"
+LIST = "Rats\nMonks\n@everyone `runs`\n=1+1 goblins\n"
+
+
+async def result(table, roll, more=""):
+    return (await table.data(f"/table roll name:T roll:{roll} {more}"))["result"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [BOOK, BOOK.replace("\n", "\r\n").encode("utf-16"), BOOK.encode("cp1252"), BOOK.replace("\n", "\r")],
+    ids=["plain", "utf-16", "cp1252", "old mac"],
+)
+async def test_a_table_from_a_book(table, saved, content):
+    assert await table.data(f"/table import name:t file:{saved('book.txt', content)}") == {"rows": 5}
+    assert await result(table, "100") == await result(table, "00") == "The Crow Queen"
+    table.services = replace(table.services, dice=ScriptedDice(3, 4))
+    assert await result(table, 9) == "7 boars"
+
+
+async def test_two_dice_are_not_a_flat_range(table, saved):
+    await table(f"/table import name:t file:{saved('lane.md', MARKDOWN)}")
+    chances = (await table.data("/table show name:t"))["chances"]
+    assert chances == pytest.approx([ways / 36 for ways in (1, 14, 6, 14, 1)])
+
+
+async def test_open_ends_and_a_choice_of_columns(table, saved):
+    line = f"/table import name:t file:{saved('pass.csv', OPEN_ENDS)}"
+    assert re.search("Day.*Night", await table.refusal(line))
+    await table(f"{line} column:night")
+    assert await result(table, "−1") == "Troll"
+    assert await result(table, 1, "modifier:9") == "Calm"
+
+
+async def test_a_plain_list_stays_text_everywhere(table, saved):
+    imported = await table(f"/table import name:t file:{saved('list.txt', LIST)}")
+    assert "d4, 4 rows" in imported.text
+    assert r"\@everyone \`runs\`" in imported.text
+    (sheet,) = (await table("/table export name:t")).files
+    assert list(csv.reader(io.StringIO(sheet.content.decode("utf-8-sig"))))[-1] == ["4", "'=1+1 goblins"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "more"),
+    [("a.txt", BOOK, ""), ("a.md", MARKDOWN, ""), ("a.csv", OPEN_ENDS, "column:day"), ("a.txt", LIST, "")],
+    ids=["book", "markdown", "open ends", "list"],
+)
+async def test_an_export_imports_back(table, saved, name, content, more):
+    await table(f"/table import name:t file:{saved(name, content)} {more}")
+    shown, (sheet,) = await table("/table show name:t"), (await table("/table export name:t")).files
+    await table("/table delete name:t")
+    await table(f"/table import name:t file:{saved(sheet.name, sheet.content)}")
+    assert (await table("/table show name:t")).text == shown.text
+
+
+async def test_a_workbook_with_a_title_and_a_margin(table, saved):
+    book = workbook([["Cellar"], [], [None, "d6", "Result"], [None, "1-5", "Rats"], [None, 6, "Bats"]])
+    await table(f"/table import name:t file:{saved('cellar.xlsx', book)}")
+    assert [await result(table, roll) for roll in (5, 6)] == ["Rats", "Bats"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "d6\n1-2 Rats\n4-6 Bats", "nothing for a 3"),
+        ("a.txt", "1-3 Rats\n3-6 Bats", "Row 1 (1 to 3) and row 2 (3 to 6) overlap"),
+        ("a.txt", "1-3 Rats\n4-6 [T]", "Row 2 makes a loop"),
+        ("a.txt", "1-3 Rats\n6-4 Bats", "Row 2 runs backwards"),
+        ("a.txt", "1-3 9999d6 rats\n4-6 Bats", "Row 1"),
+        ("a.csv", "d6,Result\n2-Jan,Rats\n4-Mar,Bats\n6-May,Cats", "Format that column as text"),
+        ("a.xlsx", workbook([["d4", "Result"], [datetime.date(2026, 1, 2), "Rats"], [3, "Bats"]]), "dates"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "can't open"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a text"),
+        ("a.txt", " \n", "empty"),
+        ("a.txt", "Rats\n" * 1001, "1,000 rows"),
+        ("a.txt", "x" * 3_000_000, "2 MB"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+async def test_a_bad_table_is_refused_and_nothing_stored(table, saved, name, content, cause):
+    assert cause in await table.refusal(f"/table import name:t file:{saved(name, content)}")
+    assert "t" not in (await table.data("/table list"))["tables"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1-2 Rats; 3 Bats; 4 Cats",
+        "1-2 Rats 3 Bats 4 Cats",
+        "1-2: Rats | 3: Bats | 4: Cats",
+        "Rats, Rats, Bats, Cats",
+    ],
+)
+async def test_rows_on_one_line(table, rows):
+    await table(f"/table import name:t rows:{rows}")
+    assert [await result(table, roll) for roll in (1, 2, 3, 4)] == ["Rats", "Rats", "Bats", "Cats"]
+
+
+async def test_references_are_followed_and_kept_sound(table):
+    await table("/table import name:Loot rows:a ring; 2d6 coins")
+    await table("/table import name:t rows:An orc with [loot]; Roll on the Loot table")
+    table.services = replace(table.services, dice=ScriptedDice(2, 5, 6, 1))
+    assert [await result(table, roll) for roll in (1, 2)] == ["An orc with 11 coins", "a ring"]
+    assert "`loot` → `t` → `loot`" in await table.refusal("/table import name:loot rows:a ring; [t]")
+    assert "still used by the table `t`" in await table.refusal("/table delete name:loot")
+    assert "2d6 coins" in (await table("/table show name:LOOT")).text
+
+
+async def test_every_starter_zone_works_with_no_set_up(table):
+    assert (
+        set(starter_zones())
+        == set(starter_tables())
+        == {"road", "forest", "marsh", "mountains", "city", "dungeon"}
+    )
+    for name in starter_zones():
+        await table(f"/zone enter name:{name.upper()}")
+        (met,) = (await table.data("/clock advance by:next"))["encounters"]
+        assert met["text"] != "An encounter"
+        for roll in range(2, 13):
+            assert not re.search(
+                r"\dd\d", (await table.data(f"/table roll name:{name} roll:{roll}"))["result"]
+            )
