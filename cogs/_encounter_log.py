@@ -40,7 +40,8 @@ def log_reply(log: Sequence[Encounter], journey: Journey) -> Reply:
     data = {"encounters": list(map(encounter_data, log))}
     if not log:
         return Reply(f"**No encounters yet**\nIt is {moment(journey.now)}.", data)
-    finding = f"{counted(len(log), 'encounter')} by Day {journey.now // DAY + 1:,}"
+    latest_day = max(journey.now, *(met.minute for met in log)) // DAY + 1
+    finding = f"{counted(len(log), 'encounter')} by Day {latest_day:,}"
     latest = fitting([encounter_line(met) for met in reversed(log[-_LATEST:])], _LIST_ROOM)
     is_cut = len(latest) < len(log)
     charted = dict(Counter(met.zone for met in log).most_common(_ZONES_CHARTED))

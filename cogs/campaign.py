@@ -14,7 +14,7 @@ from bot.markdown import escaped
 from bot.reading.durations import read_duration
 from bot.reading.moments import read_time_of_day
 from bot.render.gametime import duration, moment, time_of_day
-from bot.render.text import counted, lines
+from bot.render.text import counted, fitting, lines
 from bot.reply import Button, Refusal, Reply
 from bot.storage.database import Transaction
 from bot.units import Calendar
@@ -28,6 +28,9 @@ from cogs._campaign import (
     rates_in_words,
     seen_as_gm,
 )
+from cogs._encounter_log import encounter_line
+
+_REVEAL_ROOM = 1800
 
 
 class Campaigns(commands.GroupCog, name="campaign", description="This channel's campaign and its GMs"):
@@ -67,12 +70,16 @@ class Campaigns(commands.GroupCog, name="campaign", description="This channel's 
         """
         async with ctx.reading() as transaction:
             campaign = await seen_as_gm(ctx, transaction)
-            steps, last = (
-                await store.history(transaction, campaign, 1),
-                await travel.logged(transaction, campaign, 1),
-            )
+            steps = await store.history(transaction, campaign, 1)
+            just_met = sum(campaign.journey.encounters_met - step.before.encounters_met for step in steps)
+            last = await travel.logged(transaction, campaign, max(1, just_met)) if reveal else []
         now = campaign.journey.now
-        at_hand = [escaped(met.text) for met in last if reveal and met.minute == now]
+        told = [
+            escaped(met.text) if met.minute == now else encounter_line(met)
+            for met in last
+            if just_met or met.minute == now
+        ]
+        at_hand = [*(shown := fitting(told, _REVEAL_ROOM)), *["…"] * (len(shown) < len(told))]
         if reveal and not at_hand:
             raise Refusal("Nothing has just turned up, so there is nothing to reveal.")
         passed = "".join(

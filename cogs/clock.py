@@ -77,7 +77,7 @@ class Clock(commands.GroupCog, name="clock", description="The campaign clock"):
         """Skip time without encounters, or correct the clock.
 
         Args:
-            to: Such as day 3 14:00, tomorrow dawn, or 2pm for today
+            to: Such as day 3 14:00, today 9am, or dawn for the next one
         """
         async with ctx.writing() as transaction:
             campaign = await as_gm(ctx, transaction)
@@ -86,12 +86,16 @@ class Clock(commands.GroupCog, name="clock", description="The campaign clock"):
             campaign = await store.save(
                 transaction, campaign, journey, f"setting the clock to {moment(journey.now)}"
             )
+            overtaken = any(met.minute > journey.now for met in await travel.logged(transaction, campaign, 1))
+        note = "-# Encounters after this time stay in the log. `/clock undo` would take them back."
         gap = journey.now - before.now
         change = (
             f"Skipped {duration(gap)}, with no encounters." if gap >= 0 else f"Turned back {duration(-gap)}."
         )
         return Reply(
-            lines(f"**{moment(journey.now)}**", change, f"{outlook(journey)}."),
+            lines(
+                f"**{moment(journey.now)}**", change, f"{outlook(journey)}.", note * (overtaken and gap < 0)
+            ),
             {"now_minute": journey.now},
             buttons=[SHOW_PLAYERS, *[_undo_button(campaign)] * bool(gap)],
         )
@@ -122,6 +126,11 @@ def _undo_button(campaign: Campaign) -> Button:
     return Button("Undo", "/clock undo", campaign.stamp)
 
 
+def _reveal_button(campaign: Campaign, met: Sequence[Encounter]) -> list[Button]:
+    label = "Reveal it" if len(met) == 1 else "Reveal them"
+    return [Button(label, "/campaign share reveal:true", campaign.stamp)] * (met[0].text != UNDESCRIBED)
+
+
 def _one_leg(campaign: Campaign, passed: int, remaining: int, met: Sequence[Encounter]) -> Reply:
     journey = campaign.journey
     if not met:
@@ -132,7 +141,6 @@ def _one_leg(campaign: Campaign, passed: int, remaining: int, met: Sequence[Enco
     go_on = Button(
         f"Go on ({duration(remaining)})", write_line("clock advance", by=duration(remaining)), campaign.stamp
     )
-    reveal = Button("Reveal it", "/campaign share reveal:true", campaign.stamp)
     night = ", at night" * journey.calendar.is_night(journey.now)
     return Reply(
         lines(
@@ -141,7 +149,7 @@ def _one_leg(campaign: Campaign, passed: int, remaining: int, met: Sequence[Enco
             f"{duration(passed)} passed{left}.",
             f"{outlook(journey)}.",
         ),
-        buttons=[go_on] * bool(remaining) + [reveal] * bool(what),
+        buttons=[go_on] * bool(remaining) + _reveal_button(campaign, met),
     )
 
 
@@ -156,6 +164,7 @@ def _whole_trip(campaign: Campaign, passed: int, met: Sequence[Encounter]) -> Re
             f"{outlook(campaign.journey)}.",
         ),
         files=[encounters_csv(met)] if more else (),
+        buttons=_reveal_button(campaign, met),
     )
 
 

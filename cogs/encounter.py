@@ -102,12 +102,13 @@ class Encounter(commands.GroupCog, name="encounter", description="Schedule rando
             journey = _shifted(before, rows)
             campaign = await store.save(transaction, campaign, journey, "a shift of the rate")
         assert before.rate and journey.rate
+        is_cut_short = journey.rate.mean == shifted(before.rate.mean, rows - 1 if rows > 0 else rows + 1)
         return Reply(
             lines(
                 f"**From {short_rate(before.rate)} to {short_rate(journey.rate)}**",
                 rates_in_words(journey),
                 f"{outlook(journey)}.",
-                "-# Entering a zone brings back its own rate.",
+                f"-# {'The rows end there. ' * is_cut_short}Entering a zone brings back its own rate.",
             ),
             outlook_data(journey),
             buttons=[*advance_button(campaign), SHOW_PLAYERS],

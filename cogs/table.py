@@ -33,6 +33,7 @@ _SECONDS_PER_CHARACTER = 1e-5
 class Tables(commands.GroupCog, name="table", description="Random tables of what turns up"):
     @command(
         "/table import name:cellar rows:1-3 2d4 rats; 4-5 Damp; 6 [dungeon]",
+        "/table import name:pass file:pass.txt",
         "/table import name:pass file:pass.csv column:night",
         name="import",
         private=True,

@@ -84,6 +84,7 @@ class Zones(commands.GroupCog, name="zone", description="Places, each with its e
                 f"**Saved the zone {escaped(zone.name)}**",
                 *_description(replace(journey, zone=zone)),
                 f"The party is here. {outlook(journey)}." if is_here else None,
+                "-# It has no night rate now." if known.night_rate and not zone.night_rate else None,
             ),
             buttons=() if is_here else [Button("Enter it", write_line("zone enter", name=zone.name))],
         )

@@ -146,3 +146,9 @@ async def test_the_timeline_draws_odd_names(drawing_table):
     await drawing_table("/zone enter name:_$\\frac$ 🐻 森")
     await drawing_table("/clock advance by:3d through:true")
     assert (await drawing_table("/encounter log")).files[0].name == "encounters.png"
+
+
+async def test_a_whole_trip_can_be_revealed_and_turning_back_warns_of_the_log(table, under_way):
+    trip = await table("/clock advance by:3d through:true")
+    assert (await table.press(trip, "Reveal")).text.count("Ambush") == len(trip.data["encounters"]) > 1
+    assert "stay in the log" in (await table("/clock set to:day 1")).text

@@ -163,7 +163,12 @@ async def test_settings_change_dawn_and_the_watch(table):
 
 async def test_setting_the_clock_meets_nothing_and_keeps_the_wait(table):
     await table("/encounter next rate:1/2 roll:5")
-    for to, minute in (("day 30 14:00", 29 * DAY + 840), ("Day 2, 9pm", DAY + 1260)):
+    for to, minute in (
+        ("day 30 14:00", 29 * DAY + 840),
+        ("Day 2, 9pm", DAY + 1260),
+        ("dawn", 2 * DAY + 360),
+        ("today 5am", 2 * DAY + 300),
+    ):
         assert await table.data(f"/clock set to:{to}") == {"now_minute": minute}
         assert (await table.data("/encounter next"))["wait_minutes"] == 30 * 60
     assert await table.data("/encounter log") == {"encounters": []}

@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import replace
 
+import openpyxl
 import pytest
 
 from bot.features.campaign.starters import starter_tables, starter_zones
@@ -87,6 +88,8 @@ async def test_a_workbook_with_a_title_and_a_margin(table, saved):
         ("a.xlsx", workbook([["d4", "Result"], [datetime.date(2026, 1, 2), "Rats"], [3, "Bats"]]), "dates"),
         ("a.xlsx", b"PK\x03\x04 cut short", "can't open"),
         ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a text"),
+        ("a.md", "## Day\n- Wolf\n- Elf\n## Night\n- Bat", "starts another list"),
+        ("a.csv", "Day,Night,Who\n1-3,1,Wolf\n4,2-4,Bat", "several columns of rolls"),
         ("a.txt", " \n", "empty"),
         ("a.txt", "Rats\n" * 1001, "1,000 rows"),
         ("a.txt", "x" * 3_000_000, "2 MB"),
@@ -136,3 +139,37 @@ async def test_every_starter_zone_works_with_no_set_up(table):
             assert not re.search(
                 r"\dd\d", (await table.data(f"/table roll name:{name} roll:{roll}"))["result"]
             )
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "results"),
+    [
+        ("Day,Night,Who\n1-3,1,Wolf\n4,-,Elf\n-,2-4,Ghost", "night", "Wolf Ghost Ghost Ghost"),
+        ("d4,Who,d4,Who\n1,Wolf,3,Elf\n2,Bear,4,Orc", None, "Wolf Bear Elf Orc"),
+        ("Min,Max,Who\n1,3,Wolf\n4,4,Elf", None, "Wolf Wolf Wolf Elf"),
+        ("#,d4,Who\n1,1-3,Wolf\n2,4,Elf", None, "Wolf Wolf Wolf Elf"),
+        ("Roll,Who,Number\n1-3,Wolves,two\n4,Elf,", "number+who", "two Wolves two Wolves two Wolves Elf"),
+        ("1. Wolf\n1. Bear\n1. Elf\n1. Orc", None, "Wolf Bear Elf Orc"),
+        ("Forest encounters\nWolf\nBear\nElf\nOrc", None, "Wolf Bear Elf Orc"),
+        ("3% Wolf\n97% Elf", None, "Wolf Wolf Wolf Elf"),
+        ("|d4|Who|\n|-|-|\n|1-3|a\\|b|\n|4|[Elf](elf.md)<br>&times;2|", None, "a|b a|b a|b Elf ×2"),
+        ("1-3 a; b; 4 c, d", None, "a; b a; b a; b c, d"),
+        ("1-4 (dmg 1d10) room D12", None, " ".join(["(dmg 1d10) room D12"] * 4)),
+    ],
+)
+async def test_other_layouts(table, saved, content, column, results):
+    source = f"file:{saved('a.txt', content)}" if "\n" in content else f"rows:{content}"
+    await table(f"/table import name:t {source}" + f" column:{column}" * bool(column))
+    assert " ".join([await result(table, roll) for roll in (1, 2, 3, 4)]) == results
+
+
+async def test_the_name_picks_a_sheet_and_a_merged_cell_covers_its_rows(table, saved, tmp_path):
+    book = openpyxl.load_workbook(
+        saved("a.xlsx", workbook([[1, "Elf"], [2, "Orc"]], [[1, "Eel"], [2], [3, "Hag"]]))
+    )
+    book.worksheets[1].title = "T"
+    book["T"].merge_cells("B1:B2")
+    book.save(tmp_path / "a.xlsx")
+    assert "several sheets" in await table.refusal(f"/table import name:other file:{tmp_path / 'a.xlsx'}")
+    await table(f"/table import name:t file:{tmp_path / 'a.xlsx'}")
+    assert [await result(table, roll) for roll in (1, 2, 3)] == ["Eel", "Eel", "Hag"]

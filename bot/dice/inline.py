@@ -15,6 +15,9 @@ _TERM = r"\d{0,9}d(?:\d{1,9}|%)(?:k[hl]\d{1,3})?"
 # A spaced minus is more likely a dash: "1d6 - 2 are asleep".
 _EXPRESSION = rf"{_TERM}(?:(?: ?[+×x*] ?|[-−–])(?:{_TERM}|\d{{1,3}}(?:,\d{{3}})+|\d{{1,9}})(?![\w]))*"
 _INLINE = re.compile(rf"\[\[ ?({_EXPRESSION}) ?\]\]|(?<![\w\[])({_EXPRESSION})(?!\w)", re.IGNORECASE)
+# Dice for later (a stat block's, or any in backticks) and map keys such as "room D12" stay as written.
+_KEPT_AFTER = re.compile(r"(?:`|\b(?:dmg|damage|hd|hit dice|room|area|hex|page)[.:]? ?)$", re.IGNORECASE)
+_KEPT_BEFORE = re.compile(r"`| (?:\w+ )?(?:dmg|damage)\b", re.IGNORECASE)
 
 
 def check_inline_dice(text: str) -> None:
@@ -26,7 +29,12 @@ def check_inline_dice(text: str) -> None:
 
 
 def with_dice_rolled(text: str, source: DiceSource) -> str:
-    return _INLINE.sub(lambda match: str(roll(parse(_notation(match)), source)[0].total), text)
+    def rolled(match: re.Match[str]) -> str:
+        if match[2] and (_KEPT_AFTER.search(text, 0, match.start()) or _KEPT_BEFORE.match(text, match.end())):
+            return match[0]
+        return str(roll(parse(_notation(match)), source)[0].total)
+
+    return _INLINE.sub(rolled, text)
 
 
 def is_inline_dice(text: str) -> bool:

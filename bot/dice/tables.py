@@ -153,5 +153,7 @@ def _check_gaps(entries: Sequence[Entry], table: RandomTable) -> None:
     if missing.any():
         roll = int(outcomes.values[missing][0])
         before = [entry for entry in entries if entry.rolls.high is not None and entry.rolls.high < roll]
-        place = f"after row {before[-1].line}" if before else f"before row {entries[0].line}"
+        place = (
+            f"after row {before[-1].line} ({before[-1].rolls})" if before else f"before row {entries[0].line}"
+        )
         raise Refusal(f"There is nothing for a {roll} on {quoted(table.die)}: a gap {place}.")

@@ -32,7 +32,7 @@ def exact_wait(face: int, sides: int, rate: Rate, calendar: Calendar) -> int:
 def shifted(mean: Fraction, rows: int) -> Fraction:
     """Up or down the published rows, stopping at the ends. From between two rows, the nearer is one step."""
     ahead = [row for row in ROWS if row > mean] if rows > 0 else [row for row in reversed(ROWS) if row < mean]
-    return ahead[: abs(rows)][-1] if ahead and mean else mean
+    return ahead[: abs(rows)][-1] if ahead and mean and rows else mean
 
 
 def count_odds(mean: float) -> Distribution:

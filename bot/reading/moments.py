@@ -8,7 +8,7 @@ from bot.reply import Refusal
 from bot.units import DAY, HOUR, LAST_DAY, Calendar
 
 _CLOCK = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d))? ?(?:([ap])\.?m\.?|h|o'clock)?")
-_DAY = r"(?:(?:day|d) ?(?P<day>\d{1,9})|(?P<tomorrow>tomorrow))"
+_DAY = r"(?:(?:day|d) ?(?P<day>\d{1,9})|(?P<tomorrow>tomorrow)|today)"
 _DAY_FIRST = re.compile(rf"{_DAY}(?:,? (?:at )?(?P<time>.+))?")
 _DAY_LAST = re.compile(rf"(?P<time>.+?),? (?:on )?{_DAY}")
 
@@ -33,13 +33,13 @@ def read_time_of_day(typed: str, calendar: Calendar) -> int:
     raise Refusal(f"I can't read {quoted(typed)} as a time of day, such as `14:00`, `2pm` or `dawn`.")
 
 
-def read_moment(typed: str, now: int, calendar: Calendar, *, ahead: bool = False) -> int:
-    """What is left out stays as it is now. With `ahead`, a bare time of day is its next coming."""
+def read_moment(typed: str, now: int, calendar: Calendar, *, soonest: int = 0) -> int:
+    """What is left out stays as it is now. A bare time of day is its next coming, `soonest` minutes or more away."""
     text = with_digits(typed)
     if not (match := _DAY_FIRST.fullmatch(text) or _DAY_LAST.fullmatch(text)):
         moment = now - now % DAY + read_time_of_day(text, calendar)
-        return moment + DAY if ahead and moment <= now else moment
-    day = now // DAY + 2 if match["tomorrow"] else int(match["day"])
+        return moment + DAY if moment < now + soonest else moment
+    day = int(match["day"] or now // DAY + 1 + bool(match["tomorrow"]))
     if not 1 <= day <= LAST_DAY:
         raise Refusal(f"Days run from 1 to {LAST_DAY:,}.")
     return (day - 1) * DAY + (read_time_of_day(match["time"], calendar) if match["time"] else now % DAY)
@@ -50,6 +50,6 @@ def read_span(typed: str, now: int, calendar: Calendar) -> int:
     text = with_digits(typed)
     if not (until := re.fullmatch(r"(?:until|till?|to) (?:the )?(?:next )?(.+)", text)):
         return read_duration(typed, calendar)
-    if (minutes := read_moment(until[1], now, calendar, ahead=True) - now) <= 0:
+    if (minutes := read_moment(until[1], now, calendar, soonest=1) - now) <= 0:
         raise Refusal(f"{quoted(until[1])} is not in the future. To turn the clock back, use `/clock set`.")
     return minutes

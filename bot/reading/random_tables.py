@@ -1,5 +1,7 @@
 """Find the rows of a random table in pasted text, a Markdown or CSV file, or a workbook."""
 
+import html
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,8 +9,9 @@ from typing import NamedTuple
 
 from bot.markdown import quoted
 from bot.reading import sheets
-from bot.reading.roll_ranges import RANGE, RollRange, is_date, plain_cell, range_of, read_range
+from bot.reading.roll_ranges import DIE, RANGE, RollRange, is_date, plain_cell, range_of, read_range
 from bot.reading.sheets import Row
+from bot.reading.table_layouts import ROLL_HEADING, is_key, rearranged
 from bot.reply import File, Refusal
 
 MOST_ROWS = 1000
@@ -19,10 +22,10 @@ _RANGED_LINE = re.compile(
 )
 _BULLET = re.compile(r"^[-*•·–] ")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*])")
-_DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+)*(?!\w)")
-_ROLL_HEADING = re.compile(rf"{_DIE.pattern}|\b(?:roll|range|die|dice)\b")
+_LINK = re.compile(r"\[([^][]+)\]\([^ ()]+\)")
 _LIST_HEADING = re.compile(
-    rf"(?:random )?(?:encounter|result|monster|event|name)s?|.*:|{_DIE.pattern}|.*\({_DIE.pattern}\)"
+    rf"(?:random )?(?:encounter|result|monster|event|name)s?|.* (?:encounters|encounter table)"
+    rf"|.*:|{DIE.pattern}|.*\({DIE.pattern}\)"
 )
 
 
@@ -39,9 +42,11 @@ class ReadTable:
     notes: list[str] = field(default_factory=list)  # what was assumed or passed over
 
 
-def read_table_file(file: File, column: str | None) -> ReadTable:
+def read_table_file(file: File, column: str | None, name: str) -> ReadTable:
+    """In a workbook of several tables, `name` picks the sheet."""
     if sheets.is_workbook(file):
-        rows = sheets.only_sheet(file, re.compile(r"[<>≤≥]?=?-?\d.{0,20}"))
+        book = sheets.workbook_sheets(file, fill_merged=True)
+        rows = sheets.only_sheet(book, re.compile(r"[<>≤≥]?=?-?\d.{0,20}"), name, "name")
         return (
             _from_cells(rows, column)
             if any(len(row.cells) > 1 for row in rows)
@@ -58,7 +63,7 @@ def _with_line_breaks(line: str) -> str:
     """A slash option holds one line, so rows arrive with marks between them, or run together."""
     for mark in ("\\n", ";", "|"):
         if mark in line:
-            return line.replace(mark, "\n")
+            return _split_at(mark, line)
     starts: list[int] = []
     following = None
     for match in re.finditer(rf"(?<!\S)(?:{RANGE})[.:)]?(?= )", line.translate(_DASHES)):
@@ -67,8 +72,24 @@ def _with_line_breaks(line: str) -> str:
             starts.append(match.start())
             following = (rolls.high or 0) + 1
     if len(starts) < 2:
-        return line.replace(",", "\n")
+        return _split_at(",", line)
     return "\n".join(line[a:b].rstrip(" ,") for a, b in zip([0, *starts], [*starts, len(line)], strict=True))
+
+
+def _split_at(mark: str, line: str) -> str:
+    """Where rows start with their rolls, a mark that no roll follows is only punctuation."""
+    pieces = line.split(mark)
+    entries = [_ranged_line(Row(0, [piece.strip()])) for piece in pieces]
+    ranges = [entry.rolls for entry in entries if entry]
+    if (
+        mark == "\\n"
+        or not any(entries[:2])
+        or (all(low == high for low, high in ranges) and len(ranges) < 2)
+    ):
+        return "\n".join(pieces)
+    return "".join(("\n" if entry else mark) + piece for piece, entry in zip(pieces, entries, strict=True))[
+        1:
+    ]
 
 
 def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
@@ -94,58 +115,64 @@ def _check_length(rows: Sequence[Row]) -> None:
         raise Refusal(f"That is {len(rows):,} lines, and a table has at most {MOST_ROWS:,} rows.")
 
 
-def _is_key(cell: str) -> bool:
-    return len(cell) < 30 and bool(read_range(cell) or is_date(cell))
-
-
 def _ranged_count(rows: Sequence[Row]) -> int:
-    return sum(len(row.cells) > 1 and any(map(_is_key, row.cells[:4])) for row in rows)
+    return sum(len(row.cells) > 1 and any(map(is_key, row.cells[:4])) for row in rows)
 
 
 def _from_cells(rows: list[Row], column: str | None) -> ReadTable:
     _check_length(rows)
     comments = [row for row in rows if re.match(r"#+ \S", row.cell(0))]
-    rows = [row for row in rows if row not in comments]
+    rows, column = rearranged([row for row in rows if row not in comments], column)
     keys = _key_columns(rows)
     if not keys:
         start = next((place for place, row in enumerate(rows) if len(row.cells) > 1), 0)
-        texts = _text_column(rows[start + 1 :], rows[start], [], column)
-        return _listed(
-            [Row(row.number, [row.cell(texts)]) for row in rows[start + 1 :] if row.cell(texts)], rows[:start]
-        )
-    start = next(place for place, row in enumerate(rows) if _is_key(row.cell(keys[-1])))
+        texts = _text_columns(rows[start + 1 :], rows[start], [], column)
+        items = [Row(row.number, [" ".join(map(row.cell, texts)).strip()]) for row in rows[start + 1 :]]
+        return _listed([item for item in items if item.cell(0)], rows[:start])
+    start = next(place for place, row in enumerate(rows) if is_key(row.cell(keys[-1])))
     header = rows[start - 1] if start and len(rows[start - 1].cells) > 1 else None
     key = next(
-        (each for each in keys if header and _ROLL_HEADING.search(plain_cell(header.cell(each)))), keys[0]
+        (each for each in keys if header and ROLL_HEADING.search(plain_cell(header.cell(each)))), keys[0]
     )
     body = [row for row in rows[start:] if not header or row.cells != header.cells]
     table = ReadTable([], _die_in([*comments, *rows[:start]], header and header.cell(key)))
-    while not _is_key(body[-1].cell(key)) and (
+    while not is_key(body[-1].cell(key)) and (
         len(body[-1].cells) == 1 or plain_cell(body[-1].cell(0)) == "total"
     ):
         table.notes.append(f"Passed over row {body[-1].number}: {quoted(body.pop().cell(0))}.")
-    texts = _text_column(body, header, [each for each in keys if each <= key], column)
-    last_named = len(header.cells) - 1 if header else texts
+    texts = _text_columns(body, header, [each for each in keys if each <= key], column)
+    # An unquoted comma spills a result into cells that have no heading.
+    spills = len(texts) == 1 and texts[0] > key and (not header or texts[0] == len(header.cells) - 1)
     weighted = header is not None and plain_cell(header.cell(key)) in ("weight", "frequency")
     for row in body:
-        # An unquoted comma spills a result into cells that have no heading.
         text = (
-            ", ".join(filter(None, row.cells[texts:]))
-            if texts == last_named and texts > key
-            else row.cell(texts)
+            ", ".join(filter(None, row.cells[texts[0] :]))
+            if spills
+            else " ".join(map(row.cell, texts)).strip()
         )
-        rolls = _rolls_in(row, key)
-        if weighted:
-            before = (table.entries[-1].rolls.high or 0) if table.entries else 0
-            rolls = RollRange(before + 1, before + (rolls.high or 0))
-        table.entries.append(_entry(row.number, rolls, text))
+        table.entries.append(_entry(row.number, _rolls_in(row, key), text))
+    if weighted or all(row.cell(key).endswith("%") for row in body):
+        _read_as_weights(table, always=weighted)
     return table
+
+
+def _read_as_weights(table: ReadTable, *, always: bool) -> None:
+    """Unless `always`, only if they are shares that add up to 100."""
+    weights = [entry.rolls.high or 0 for entry in table.entries]
+    if always or (
+        sum(weights) == 100 and all(entry.rolls.low == entry.rolls.high for entry in table.entries)
+    ):
+        edges = itertools.pairwise(itertools.accumulate(weights, initial=0))
+        table.entries = [
+            entry._replace(rolls=RollRange(low + 1, high))
+            for entry, (low, high) in zip(table.entries, edges, strict=True)
+        ]
 
 
 def _key_columns(rows: list[Row]) -> list[int]:
     wide = [row for row in rows if len(row.cells) > 1]
     return [
-        place for place in range(4) if sum(_is_key(row.cell(place)) for row in wide) >= max(1, len(wide) / 2)
+        place for place in range(4) if sum(is_key(row.cell(place)) for row in wide) >= max(1, len(wide) / 2)
     ]
 
 
@@ -160,7 +187,7 @@ def _rolls_in(row: Row, key: int) -> RollRange:
     raise Refusal(f"Row {row.number} has {quoted(row.cell(key))} where a roll such as `3-5` belongs.")
 
 
-def _text_column(body: list[Row], header: Row | None, keys: list[int], wanted: str | None) -> int:
+def _text_columns(body: list[Row], header: Row | None, keys: list[int], wanted: str | None) -> list[int]:
     width = len(header.cells) if header else min(len(row.cells) for row in body)
     names = {
         place: re.sub(r"[*_`]", "", header.cell(place)) if header else ""
@@ -170,12 +197,14 @@ def _text_column(body: list[Row], header: Row | None, keys: list[int], wanted: s
     if not names:
         raise Refusal("I found rolls, but no results beside them.")
     if wanted is not None:
-        return sheets.chosen_column(wanted, names)
+        parts = [wanted] if plain_cell(wanted) in map(plain_cell, names.values()) else wanted.split("+")
+        return [sheets.chosen_column(part, names) for part in parts]
     if len(names) > 1:
         raise Refusal(
-            f"There are several columns of results: {sheets.column_list(names)}. Choose one with `column`."
+            f"There are several columns of results: {sheets.column_list(names)}."
+            " Choose one with `column`, or join some with `+`."
         )
-    return next(iter(names))
+    return list(names)
 
 
 def _ranged_line(line: Row) -> Entry | None:
@@ -190,11 +219,14 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
         raise Refusal(f"That table has no column {quoted(column)}: it has only one column of results.")
     headings = [line for line in lines if re.match(r"#+ |```|[-=_*]{3,}$", line.cell(0))]
     lines = [line for line in lines if line not in headings]
+    if len(lines) > 1 and all(line.cell(0).startswith("1. ") for line in lines):  # Markdown counts for itself
+        lines = [Row(line.number, ["-" + line.cell(0)[2:]]) for line in lines]
     entries = {line.number: entry for line in lines if (entry := _ranged_line(line))}
     start = next((place for place, line in enumerate(lines) if line.number in entries), len(lines))
     only_counts = all(entry.rolls.low == entry.rolls.high for entry in entries.values())
     bulleted = all(_BULLET.match(line.cell(0)) for line in lines[start:])
     if only_counts and (len(entries) < max(2, 0.5 * len(lines)) or bulleted):  # "3 wolves" in a plain list
+        _check_one_list(lines, headings)
         has_title = len(lines) > 2 and (
             _LIST_HEADING.fullmatch(plain_cell(lines[0].cell(0)))
             or (lines[1].number > lines[0].number + 1 and lines[2].number == lines[1].number + 1)
@@ -212,7 +244,17 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
         else:
             table.notes.append(f"Passed over line {line.number}: {quoted(line.cell(0))}.")
     table.entries = [_entry(*each) for each in texts]
+    if all(re.match(r"\W*\d+%", line.cell(0)) for line in lines if line.number in entries):
+        _read_as_weights(table, always=False)
     return table
+
+
+def _check_one_list(lines: Sequence[Row], headings: Sequence[Row]) -> None:
+    for heading in headings:
+        if heading.cell(0).startswith("#") and lines and lines[0].number < heading.number < lines[-1].number:
+            raise Refusal(
+                f"Line {heading.number}, {quoted(heading.cell(0))}, starts another list. Import one at a time."
+            )
 
 
 def _listed(items: Sequence[Row], titles: Sequence[Row]) -> ReadTable:
@@ -228,11 +270,12 @@ def _listed(items: Sequence[Row], titles: Sequence[Row]) -> ReadTable:
 def _entry(line: int, rolls: RollRange, text: str) -> Entry:
     if not text:
         raise Refusal(f"Row {line} has a roll, but no result.")
-    return Entry(line, rolls, _EMPHASIS.sub(r"\2", text))
+    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), re.sub(r" ?<br ?/?> ?", " ", text))
+    return Entry(line, rolls, _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", text)))
 
 
 def _die_in(titles: Sequence[Row], heading: str | None = None) -> str | None:
     for text in (heading or "", *(" ".join(title.cells) for title in reversed(titles))):
-        if match := _DIE.search(plain_cell(text)):
+        if match := DIE.search(plain_cell(text)):
             return match[0]
     return None

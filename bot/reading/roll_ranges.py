@@ -12,6 +12,7 @@ RANGE = (
     rf"|\+?(?P<one>{_NUMBER})(?:(?P<above> ?\+| (?:or|and|&) (?:more|higher|above|up|over|greater))"
     r"|(?P<below>-(?![^ ])| (?:or|and|&) (?:less|lower|below|under|fewer)))?"
 )
+DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+)*(?!\w)")
 _WHOLE = re.compile(rf"(?:{RANGE})[.:)%]?")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(

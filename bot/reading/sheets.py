@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.markdown import one_line, quoted
 from bot.reading.encoding import decode
@@ -52,8 +52,8 @@ def text_lines(text: str) -> list[Row]:
 def delimited_rows(text: str, delimiter: str) -> list[Row]:
     """Without blank rows, Markdown rules, trailing empty cells, or Excel's `sep=` line."""
     lines = io.StringIO(re.sub(r"\r+\n?", "\n", text))
-    quote = None if delimiter == "|" else '"'
-    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
+    quote, escape = (None, "\\") if delimiter == "|" else ('"', None)
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, escapechar=escape, skipinitialspace=True)
     rows, number = [], 1
     try:
         for cells in reader:
@@ -66,15 +66,15 @@ def delimited_rows(text: str, delimiter: str) -> list[Row]:
     )
 
 
-def workbook_sheets(file: File) -> dict[str, list[Row]]:
-    """Each visible sheet that has anything on it."""
+def workbook_sheets(file: File, *, fill_merged: bool = False) -> dict[str, list[Row]]:
+    """Each visible sheet that has anything on it. `fill_merged` repeats a cell down the rows that it spans."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         _check_unpacked_size(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        grids = {name: _grid(book.get_sheet_by_name(name), fill_merged) for name in names}
     except (CalamineError, zipfile.BadZipFile, OSError, RuntimeError, NotImplementedError):
         raise Refusal(
             f"I can't open {quoted(file.name)} as a workbook. Save it again as xlsx or CSV."
@@ -85,14 +85,26 @@ def workbook_sheets(file: File) -> dict[str, list[Row]]:
         )
         for name, grid in grids.items()
     }
+    if not any(sheets.values()):
+        raise Refusal(f"{quoted(file.name)} is empty.")
     return {name: rows for name, rows in sheets.items() if rows}
 
 
-def only_sheet(file: File, has_data: re.Pattern[str]) -> list[Row]:
-    """The workbook's one sheet with data. Sheets of notes, in which no cell matches, are passed over."""
-    sheets = workbook_sheets(file)
-    if not sheets:
-        raise Refusal(f"{quoted(file.name)} is empty.")
+def _grid(sheet: Any, fill_merged: bool) -> list[list[object]]:
+    grid: list[list[object]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or ()) if fill_merged else ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return grid
+
+
+def only_sheet(
+    sheets: dict[str, list[Row]], has_data: re.Pattern[str], wanted: str, option: str
+) -> list[Row]:
+    """The sheet called `wanted`, or else the only one in which a cell looks like data."""
+    for name, rows in sheets.items():
+        if name_key(name) == name_key(wanted):
+            return rows
     with_data = {
         name: rows
         for name, rows in sheets.items()
@@ -100,7 +112,9 @@ def only_sheet(file: File, has_data: re.Pattern[str]) -> list[Row]:
     } or sheets
     if len(with_data) > 1:
         names = ", ".join(map(quoted, list(with_data)[:5]))
-        raise Refusal(f"That workbook has data on several sheets: {names}. Save the one you want by itself.")
+        raise Refusal(
+            f"That workbook has data on several sheets: {names}. Give one of those as `{option}`, or save it by itself."
+        )
     return next(iter(with_data.values()))
 
 

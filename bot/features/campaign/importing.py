@@ -16,7 +16,9 @@ class Imported:
 
 
 def table_from(name: str, source: File | str, column: str | None, die: str | None) -> Imported:
-    read = read_table_text(source, column) if isinstance(source, str) else read_table_file(source, column)
+    read = (
+        read_table_text(source, column) if isinstance(source, str) else read_table_file(source, column, name)
+    )
     table = build_table(name, read.entries, die or read.die)
     line_of = {entry.text: entry.line for entry in reversed(read.entries)}
     return Imported(table, [line_of[row.text] for row in table.rows], read.notes)

@@ -19,7 +19,7 @@ MOST_LOOKUPS = 20  # for one result; references past this stay as they are writt
 
 _REFERENCE = re.compile(
     r"\[\[([^\[\]]{1,70})\]\]|\[([^\[\]]{1,70})\]"
-    r"|\broll (?:again )?on (?:the )?([^.,;:()\[\]]{1,70}?)(?: table)?(?=[.,;:()]|$)",
+    r"|\broll (?:again )?on (?:the )?(?!this\b)([^.,;:()\[\]]{1,70}?)(?: table)?(?=[.,;:()]|$)",
     re.IGNORECASE,
 )
 

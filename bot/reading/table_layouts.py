@@ -1,0 +1,69 @@
+"""Bring the layouts that books use for random tables to one: a column of rolls, then the results."""
+
+import re
+
+from bot.reading import sheets
+from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
+from bot.reading.sheets import Row
+from bot.reply import Refusal
+
+ROLL_HEADING = re.compile(rf"{DIE.pattern}|\b(?:roll|range|die|dice)\b")
+
+_ENDS = re.compile(r"(?:min|minimum|from|low|start) (?:max|maximum|to|high|end)")
+_ROW_NUMBER = re.compile(r"|#|no\.?|row|id|index")
+
+
+def is_key(cell: str) -> bool:
+    """Whether a cell holds a roll, or did until a spreadsheet made a date of it."""
+    return len(cell) < 30 and bool(read_range(cell) or is_date(cell))
+
+
+def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | None]:
+    """Also returns `column`, unless it was spent on choosing the rolls."""
+    start = next((place for place, row in enumerate(rows) if any(map(is_key, row.cells[:3]))), 0)
+    if not start:
+        return rows, column
+    titles, header, body = rows[: start - 1], rows[start - 1], rows[start:]
+    names = list(map(plain_cell, header.cells))
+    if len(names) > 2 and _ENDS.fullmatch(" ".join(names[:2])):
+        merged = [
+            Row(row.number, [f"{row.cell(0)} to {row.cell(1) or row.cell(0)}", *row.cells[2:]])
+            for row in body
+        ]
+        return [*titles, Row(header.number, ["Roll", *header.cells[2:]]), *merged], column
+    if len(names) > 3 and names[0] and names[0] in names[2:] and _holds_rolls(body, 0):
+        width = names.index(names[0], 2)
+        if not any(
+            names[place : place + width] != names[:width][: len(names) - place]
+            for place in range(0, len(names), width)
+        ):
+            blocks = [
+                Row(row.number, row.cells[place : place + width])
+                for place in range(0, len(names), width)
+                for row in body
+            ]
+            return [
+                *titles,
+                Row(header.number, header.cells[:width]),
+                *(row for row in blocks if any(row.cells)),
+            ], column
+    count = next((place for place in range(len(names)) if not _holds_rolls(body, place)), 0)
+    choices = {place: header.cell(place) for place in range(count) if not _ROW_NUMBER.fullmatch(names[place])}
+    if len(choices) < 2 or sum(bool(ROLL_HEADING.search(names[place])) for place in choices) == 1:
+        return rows, column
+    if column is None:
+        raise Refusal(
+            f"There are several columns of rolls: {sheets.column_list(choices)}. Choose one with `column`."
+        )
+    key = sheets.chosen_column(column, choices)
+    kept = [row for row in body if not _is_blank(row.cell(key))]
+    return [*titles, *(Row(row.number, [row.cell(key), *row.cells[count:]]) for row in (header, *kept))], None
+
+
+def _is_blank(cell: str) -> bool:
+    return not plain_cell(cell).strip("-")
+
+
+def _holds_rolls(body: list[Row], place: int) -> bool:
+    cells = [row.cell(place) for row in body if len(row.cells) > 1 and not _is_blank(row.cell(place))]
+    return sum(map(is_key, cells)) > len(cells) / 2
