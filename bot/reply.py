@@ -69,6 +69,7 @@ class Reply:
     text: str
     data: Mapping[str, object] = field(default_factory=dict)
     charts: Sequence[Chart] = ()
+    documents: Sequence[Chart] = ()  # drawn like charts, but `chart:false` keeps them
     files: Sequence[File] = ()
     buttons: Sequence[Button] = ()
     private: bool = False

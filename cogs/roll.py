@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from discord.app_commands import Range
 from discord.ext import commands
 
 from bot.context import Context
@@ -15,6 +14,7 @@ from bot.dice.tree import Expression, Number
 from bot.dice.wording import SIGNS, reading
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
+from bot.frontends.options import Notation
 from bot.markdown import escaped, quoted
 from bot.render.text import lines
 from bot.reply import Button, Refusal, Reply
@@ -24,8 +24,6 @@ MOST_COMPARED = 6
 _MESSAGE_ROOM = 1900
 _DETAIL_ROOM = 700  # more than this is no longer read at a glance
 _SECONDS_PER_OUTCOME = 2e-6  # of writing the reply and its CSV
-
-Notation = Range[str, 1, limits.LONGEST_EXPRESSION]
 
 
 class Rolls(commands.Cog):

@@ -1,96 +1,173 @@
-"""/volley: many shots on one d%."""
+"""/volley and /volley-table: many shots on one d%."""
 
-from fractions import Fraction
+import re
+from collections.abc import Sequence
 
-import numpy as np
 from discord.app_commands import Range
 from discord.ext import commands
 
 from bot.context import Context
+from bot.dice.damage import Salvo, harm_done, read_damage
 from bot.frontends.commands import command
+from bot.frontends.options import Notation
+from bot.markdown import quoted
 from bot.probability.binomial import Binomial
-from bot.probability.percentile import PercentRoll, hits_for, ranges_around, roll_percent
-from bot.reading.faces import read_percent_roll
-from bot.render.charts import BarChart, visible_part
-from bot.render.text import counted, figure, lines, percent, span, table, uncertain
-from bot.reply import Reply
+from bot.probability.percentile import PercentRoll, hits_for, roll_percent
+from bot.probability.shots import Advantage, Attack, Shot, figures_hit
+from bot.probability.source import DiceSource
+from bot.reading.faces import MOST_SIDES, read_percent_roll
+from bot.reading.targets import Target, read_targets
+from bot.reply import Refusal, Reply
+from cogs._volley_report import Addition, Outcome, damage_addition, figures_addition, volley_reply
+from cogs._volley_table import grid_reply, one_need_reply
 
 MOST_ARCHERS = 10_000
-_ROWS_EACH_SIDE = 3
+MOST_TABULATED = 100
+
+Need = Range[int, 1, MOST_SIDES + 1]
+Sides = Range[int, 2, MOST_SIDES]
+_WITH_AC = "/volley archers:45 bonus:3 ac:15"
 
 
 class Volley(commands.Cog):
-    @command("/volley archers:45 need:12", "/volley archers:45 need:12 roll:39", chart=True)
+    @command(
+        "/volley archers:45 need:12",
+        "/volley archers:45 need:12 roll:39",
+        "/volley archers:45 bonus:3 ac:15 damage:1d8+1 figures:20",
+        "/volley archers:45 bonus:3 damage:1d8+1 targets:Francis 10 ac15, Mira ac18, Tor need 9",
+        chart=True,
+    )
     async def volley(
         self,
         ctx: Context,
         archers: Range[int, 1, MOST_ARCHERS],
-        need: Range[int, 1, 20],
+        need: Need | None = None,
         roll: str | None = None,
+        sides: Sides = 20,
+        under: bool = False,
+        bonus: Range[int, -100, 100] | None = None,
+        ac: Range[int, -100, 200] | None = None,
+        advantage: Advantage | None = None,
+        damage: Notation | None = None,
+        targets: str | None = None,
+        figures: Range[int, 1, MOST_ARCHERS] | None = None,
+        crits: bool | None = None,
     ) -> Reply:
         """Resolve a whole volley on one d%.
 
         Args:
             archers: How many shoot
-            need: The lowest d20 roll that hits
-            roll: A d% that you rolled yourself, such as 39 or 39.27; 00 is 100
+            need: The lowest roll that hits
+            roll: A d% that you rolled yourself, such as 39 or 39.27; 00 is 100; one for each target
+            sides: The die for each shot (default: 20)
+            under: A shot hits by rolling below the need
+            bonus: The attack bonus, against an ac (default: 0)
+            ac: The armour class; a natural 1 misses, and a natural 20 is a crit
+            advantage: Each shot takes the better or the worse of two dice
+            damage: What one hit does, such as 1d8+1
+            targets: Such as Francis 10 ac15, Mira ac18, Tor need 9
+            figures: How many figures the shots fall on at random
+            crits: Whether the best face doubles the damage dice (default: only against an ac)
         """
-        volley = Binomial(archers, Fraction(21 - need, 20))
-        rolled = roll_percent(volley, ctx.dice) if roll is None else PercentRoll(*read_percent_roll(roll))
-        hits = hits_for(volley, rolled)
-        return Reply(
-            lines(
-                f"**{counted(hits, 'hit')}** from {counted(archers, 'archer')}",
-                f"Need {need}+ on a d20 ({percent(float(volley.chance))} each). Rolled d% {rolled}.",
-                _ranges_table(volley, rolled, hits),
-                _digits_note(volley, rolled, typed=roll is not None),
-            ),
-            data={
-                "hits": hits,
-                "hit_chance": float(volley.chance),
-                "roll": rolled.number,
-                "roll_text": str(rolled),
-                "pmf": volley.distribution.pmf(),
-            },
-            charts=[_chart(volley, hits)],
-        )
+        attack = Attack(sides, under, bonus or 0, advantage, crits)
+        aimed = _aimed(archers, need, ac, targets)
+        if bonus is not None and all(target.ac is None for target in aimed):
+            raise Refusal("`bonus` goes with an `ac`. A `need` already allows for it.", _WITH_AC)
+        if figures and targets:
+            raise Refusal("`figures` spreads the shots at random, and `targets` aims them. Give only one.")
+        hurt = None if damage is None else read_damage(damage, archers)
+        outcomes = [
+            _resolve(target, _shot(attack, target), typed, ctx.dice)
+            for target, typed in zip(aimed, _typed_rolls(roll, len(aimed)), strict=True)
+        ]
+        additions = [await _figures_struck(ctx, outcomes[0].salvo, figures)] if figures else []
+        harm = None
+        if hurt:
+            salvos = [each.salvo for each in outcomes]
+            harm = await ctx.workers.run_if_slow(
+                hurt.seconds(archers), harm_done, hurt, salvos, ctx.dice.offshoot()
+            )
+            additions.append(damage_addition(hurt, harm, salvos))
+        return volley_reply(attack, outcomes, additions, harm, typed=roll is not None)
+
+    @command("/volley-table archers:10 need:12", "/volley-table archers:20", name="volley-table", chart=True)
+    async def volley_table(
+        self,
+        ctx: Context,
+        archers: Range[int, 1, MOST_TABULATED],
+        need: Need | None = None,
+        sides: Sides = 20,
+        under: bool = False,
+    ) -> Reply:
+        """A table for resolving volleys by hand.
+
+        Args:
+            archers: How many shoot
+            need: The lowest roll that hits (default: a printable grid of them all)
+            sides: The die for each shot (default: 20)
+            under: A shot hits by rolling below the need
+        """
+        attack = Attack(sides, under)
+        if need is None:
+            return await ctx.workers.run_if_slow(archers * sides * 5e-5, grid_reply, archers, attack)
+        _check_need(attack, need)
+        return one_need_reply(archers, attack, need)
 
 
-def _ranges_table(volley: Binomial, rolled: PercentRoll, hits: int) -> str:
-    certain = volley.least == volley.most
-    rows = [
-        (
-            span(each.first, each.last),
-            f"{each.hits:,}",
-            percent(1 if certain else uncertain(volley.pmf[each.hits]), aligned=True),
-            "<" * (each.hits == hits),
-        )
-        for each in ranges_around(volley, rolled, _ROWS_EACH_SIDE)
+def _aimed(archers: int, need: int | None, ac: int | None, typed: str | None) -> list[Target]:
+    """The command's own `need` or `ac` serves each target that gives neither."""
+    if need is not None and ac is not None:
+        raise Refusal("`need` and `ac` both say what hits. Give only one.")
+    targets = read_targets(typed, archers) if typed else [Target("", archers)]
+    return [
+        each._replace(need=need, ac=ac) if each.need is None and each.ac is None else each for each in targets
     ]
-    return table(("d%", "Hits", "Chance", ""), rows)
 
 
-def _digits_note(volley: Binomial, rolled: PercentRoll, *, typed: bool) -> str | None:
-    if not typed:
-        return "-# The extra digits settle a d% that fell between results." if rolled.decimals else None
-    if volley.pmf[hits_for(volley, rolled)] < 0.5 / rolled.steps:
-        return "-# A roll this coarse skips some results. Add digits, as in `39.27`, to reach them."
-    return None
+def _shot(attack: Attack, target: Target) -> Shot:
+    if target.need is not None:
+        _check_need(attack, target.need)
+        return attack.needing(target.need)
+    if target.ac is None:
+        whom = f" {quoted(target.name)}" if target.name else ""
+        raise Refusal(f"What does it take to hit{whom}? Give a `need`, or an `ac` and a `bonus`.")
+    if attack.under or attack.sides != 20:
+        raise Refusal("An `ac` is met or beaten on a d20, so it takes neither `under` nor `sides`.", _WITH_AC)
+    return attack.against(target.ac)
 
 
-def _chart(volley: Binomial, hits: int) -> BarChart:
-    shown = visible_part(volley.pmf, including=hits)
-    return BarChart(
-        name="volley",
-        title=f"{counted(hits, 'hit')}, where the average is {figure(volley.mean)}",
-        x_label=f"Hits from {counted(volley.trials, 'archer')} at {percent(float(volley.chance))} each",
-        y_label="Chance",
-        description=f"Bar chart of the chance of {shown.start} to {shown.stop - 1} hits, with {hits} marked.",
-        positions=np.arange(shown.start, shown.stop),
-        heights=volley.pmf[shown],
-        marked=[hits],
-        pointer=(hits, "this volley"),
-    )
+def _check_need(attack: Attack, need: int) -> None:
+    if not 1 <= need <= attack.sides + attack.under:
+        raise Refusal(
+            f"On a d{attack.sides}, `need` runs from 1 to {attack.sides + attack.under}, not {need}."
+        )
+
+
+def _typed_rolls(typed: str | None, count: int) -> Sequence[PercentRoll | None]:
+    if typed is None:
+        return [None] * count
+    words = [typed] if count == 1 else re.findall(r"[^\s,;]+", typed)
+    if len(words) != count:
+        raise Refusal(
+            f"With {count} targets, `roll` takes {count} rolls in their order; that is {len(words)}."
+        )
+    return [PercentRoll(*read_percent_roll(word)) for word in words]
+
+
+def _resolve(target: Target, shot: Shot, typed: PercentRoll | None, dice: DiceSource) -> Outcome:
+    volley = Binomial(target.archers or 0, shot.hit)
+    rolled = typed or roll_percent(volley, dice)
+    hits, crits = hits_for(volley, rolled), 0
+    if hits and shot.crit:
+        among_hits = Binomial(hits, shot.crit / shot.hit)
+        crits = hits_for(among_hits, roll_percent(among_hits, dice))
+    return Outcome(target, Salvo(volley.trials, shot, hits, crits), rolled)
+
+
+async def _figures_struck(ctx: Context, salvo: Salvo, figures: int) -> Addition:
+    seconds = salvo.archers * (1e-5 + min(salvo.archers, figures) * 5e-9)
+    odds = await ctx.workers.run_if_slow(seconds, figures_hit, salvo.archers, salvo.shot.hit, figures)
+    return figures_addition(odds, len(set(ctx.dice.rolls(figures, salvo.hits))), figures, salvo.hits)
 
 
 async def setup(bot: commands.Bot) -> None:

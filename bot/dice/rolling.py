@@ -59,6 +59,11 @@ def roll(expression: Expression, source: DiceSource) -> list[Roll]:
     return [_Roller(source).roll(expression.root) for _ in range(expression.repeats)]
 
 
+def roll_totals(root: Node, count: int, source: DiceSource) -> list[int]:
+    check_rollable(Expression(root))
+    return [_Roller(source).roll(root).total for _ in range(count)]
+
+
 class _Roller:
     def __init__(self, source: DiceSource) -> None:
         self._source = source

@@ -33,7 +33,7 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     except Exception as error:
         return explain(error, invocation)
     reply = replace(reply, private=definition.is_private(options))
-    return await _with_charts_drawn(ctx, reply, reply.charts if wants_charts else ())
+    return await _with_charts_drawn(ctx, reply, [*(reply.charts if wants_charts else ()), *reply.documents])
 
 
 async def suggest(ctx: Context, command: Command, option: str, typed: str) -> Sequence[str]:
@@ -75,7 +75,9 @@ async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]
     drawn = await asyncio.gather(*(_draw(ctx, chart) for chart in charts))
     notes = dict.fromkeys(each for each in drawn if isinstance(each, str))
     pictures = [each for each in drawn if isinstance(each, File)]
-    return replace(reply, text=lines(reply.text, *notes), charts=(), files=[*pictures, *reply.files])
+    return replace(
+        reply, text=lines(reply.text, *notes), charts=(), documents=(), files=[*pictures, *reply.files]
+    )
 
 
 async def _draw(ctx: Context, chart: Chart) -> File | str:

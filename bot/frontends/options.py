@@ -4,6 +4,7 @@ import aiohttp
 import discord
 from discord import app_commands
 
+from bot.dice.limits import LONGEST_EXPRESSION
 from bot.features.people import Person
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME
@@ -40,4 +41,5 @@ class _PersonOf(app_commands.Transformer):
 FileOption = app_commands.Transform[Upload, _UploadOf]
 UserOption = app_commands.Transform[Person, _PersonOf]
 Name = app_commands.Range[str, 1, LONGEST_NAME]
+Notation = app_commands.Range[str, 1, LONGEST_EXPRESSION]
 Page = app_commands.Range[int, 1, 10_000]

@@ -1,6 +1,8 @@
 """The binomial distribution, with comparisons that are exact even on a tie."""
 
 import bisect
+import itertools
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 
@@ -65,16 +67,26 @@ class Binomial:
         def reached(successes: int) -> bool:
             if abs(gap := float(self.cdf[successes]) - rough_level) > _FLOAT_DOUBT:
                 return gap > 0
-            exact = self._exact_cdf(successes)
+            exact = self._exact_at_most(successes)
             return exact > level if beyond else exact >= level
 
         return bisect.bisect_left(range(self.trials), True, key=reached)
 
-    def _exact_cdf(self, successes: int) -> Fraction:
+    def exact_cdf(self) -> list[Fraction]:
+        """For small volleys: reducing huge fractions is slow."""
+        whole = self.chance.denominator**self.trials
+        return [Fraction(ways, whole) for ways in itertools.accumulate(self._ways())]
+
+    def _exact_at_most(self, successes: int) -> Fraction:
+        return Fraction(
+            sum(itertools.islice(self._ways(), successes + 1)), self.chance.denominator**self.trials
+        )
+
+    def _ways(self) -> Iterator[int]:
         hit, whole = self.chance.as_integer_ratio()
         miss = whole - hit
-        total = ways = miss**self.trials
-        for k in range(successes):
-            ways = ways * ((self.trials - k) * hit) // ((k + 1) * miss)
-            total += ways
-        return Fraction(total, whole**self.trials)
+        yield (ways := miss**self.trials)
+        for k in range(self.trials):
+            yield (
+                ways := ways * ((self.trials - k) * hit) // ((k + 1) * miss) if miss else k + 1 == self.trials
+            )

@@ -1,6 +1,8 @@
 """Resolve many identical shots on one d%."""
 
 import bisect
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -74,3 +76,14 @@ def ranges_around(volley: Binomial, roll: PercentRoll, each_side: int) -> list[R
         if (above := ranges[-1].last.step + 1) <= roll.steps:
             ranges.append(range_holding(volley, PercentRoll(above, roll.decimals)))
     return ranges
+
+
+def all_ranges(cumulative: Sequence[Fraction], decimals: int) -> dict[int, RollRange]:
+    """By hits, the rolls that `hits_for` reads as that result. Results that no roll gives are left out."""
+    steps = PercentRoll(1, decimals).steps
+    lasts = [(2 * steps * each.numerator + each.denominator) // (2 * each.denominator) for each in cumulative]
+    return {
+        hits: RollRange(hits, PercentRoll(before + 1, decimals), PercentRoll(last, decimals))
+        for hits, (before, last) in enumerate(itertools.pairwise([0, *lasts]))
+        if last > before
+    }

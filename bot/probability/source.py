@@ -1,7 +1,6 @@
 """Where dice come from. A source is always passed in, never global."""
 
 import hashlib
-import itertools
 import math
 import os
 import struct
@@ -10,6 +9,17 @@ from typing import Self
 
 _WORD = 1 << 64
 _UNIFORM_STEPS = 1 << 52
+
+
+class _Stream:
+    def __init__(self, seed: bytes) -> None:
+        self._seed = seed
+        self._reads = 0
+
+    def __call__(self, size: int) -> bytes:
+        block = hashlib.shake_256(self._reads.to_bytes(8) + self._seed)
+        self._reads += 1
+        return block.digest(size)
 
 
 class DiceSource:
@@ -22,8 +32,11 @@ class DiceSource:
 
         Stored campaigns replay this stream, so what it yields for a seed must never change.
         """
-        reads = itertools.count()
-        return cls(lambda size: hashlib.shake_256(next(reads).to_bytes(8) + seed).digest(size))
+        return cls(_Stream(seed))
+
+    def offshoot(self) -> "DiceSource":
+        """Independent dice that can be sent to a worker."""
+        return DiceSource.seeded(self.random_bytes(32))
 
     def rolls(self, sides: int, count: int) -> list[int]:
         limit = _WORD - _WORD % sides  # words from here up would favour the low faces

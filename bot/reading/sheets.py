@@ -66,6 +66,21 @@ def delimited_rows(text: str, delimiter: str) -> list[Row]:
     )
 
 
+def file_rows(file: File, has_data: re.Pattern[str], sheet: str, option: str) -> list[Row]:
+    """A workbook's sheet (see `only_sheet`), or text split at the mark that parts most of its rows."""
+    if is_workbook(file):
+        return only_sheet(workbook_sheets(file), has_data, sheet, option)
+    text = text_of(file)
+    grids = [delimited_rows(text, mark) for mark in DELIMITERS if mark in text]
+    grids.append([Row(line.number, line.cell(0).split()) for line in text_lines(text)])
+    return max(
+        grids,
+        key=lambda rows: sum(
+            len(row.cells) > 1 and any(map(has_data.fullmatch, row.cells[:2])) for row in rows
+        ),
+    )
+
+
 def workbook_sheets(file: File, *, fill_merged: bool = False) -> dict[str, list[Row]]:
     """Each visible sheet that has anything on it. `fill_merged` repeats a cell down the rows that it spans."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum

@@ -10,6 +10,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from PIL import Image
 
@@ -59,7 +60,8 @@ def new_axes(picture: Picture) -> Axes:
     axes.set_title("", y=1)
     axes.xaxis.set_label_coords(0, 0)
     axes.yaxis.set_label_coords(0, 0)
-    _add_title(figure, picture.title)
+    title = figure.text(0.5, 0.94, picture.title, ha="center", va="center", size=_TITLE_SIZE, weight="bold")
+    fit_text(title, figure.bbox.width * 0.96, _SMALLEST_TITLE)
     figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom")
     figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
@@ -87,16 +89,13 @@ def to_png(axes: Axes) -> bytes:
     return png.getvalue()
 
 
-def _add_title(figure: Figure, title: str) -> None:
-    """Shrink, then shorten, until it fits."""
-    title = one_line(title)
-    text = figure.text(0.5, 0.94, title, ha="center", va="center", size=_TITLE_SIZE, weight="bold")
-    room = figure.bbox.width * 0.96
+def fit_text(text: Text, room: float, smallest: int) -> None:
+    """Shrink, then shorten, until it is at most `room` pixels wide."""
+    text.set_text(words := one_line(text.get_text()))
     if (width := text.get_window_extent().width) > room:
-        text.set_fontsize(max(_SMALLEST_TITLE, int(_TITLE_SIZE * room / width)))
+        text.set_fontsize(max(smallest, int(2 * float(text.get_fontsize()) * room / width) / 2))
     while text.get_window_extent().width > room:
-        title = shortened(title, int(len(title) * 0.9))
-        text.set_text(title)
+        text.set_text(words := shortened(words, int(len(words) * 0.9)))
 
 
 def _compact(value: float) -> str:

@@ -86,6 +86,15 @@ class Timeline(Picture):
     dusk: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class HeatMap(Picture):
+    column_labels: Sequence[str]
+    row_labels: Sequence[str]  # from the top
+    values: Numbers  # darker is higher
+    texts: Sequence[Sequence[str]]
+    outlined: Numbers | None = None  # true for each cell to be marked
+
+
 class Bins(NamedTuple):
     positions: Numbers
     heights: Sequence[Numbers]  # for each distribution
@@ -100,9 +109,11 @@ class Bins(NamedTuple):
         return f"Chance per {self.width:,}" if self.grouped else "Chance"
 
 
-def binned(distributions: Sequence[tuple[NDArray[np.int64], NDArray[np.float64]]]) -> Bins:
-    """Outcomes and their chances on one shared grid, without the far tails, and grouped if there are many."""
-    ends = [end for values, chances in distributions for end in _central_ends(values, chances)]
+def binned(
+    distributions: Sequence[tuple[NDArray[np.int64], NDArray[np.float64]]], *, whole: bool = False
+) -> Bins:
+    """Outcomes and their chances on one shared grid, grouped if there are many. Only `whole` keeps far tails."""
+    ends = [end for values, chances in distributions for end in _ends(values, chances, whole)]
     low, high = min(ends), max(ends)
     shown = [
         (values[inside], chances[inside])
@@ -117,8 +128,8 @@ def binned(distributions: Sequence[tuple[NDArray[np.int64], NDArray[np.float64]]
     return Bins(low + (width - step) / 2 + width * np.arange(count), heights, width, group > 1)
 
 
-def _central_ends(values: NDArray[np.int64], chances: NDArray[np.float64]) -> tuple[int, int]:
-    if values[-1] - values[0] <= _ALWAYS_SHOWN_WHOLE:
+def _ends(values: NDArray[np.int64], chances: NDArray[np.float64], whole: bool) -> tuple[int, int]:
+    if whole or values[-1] - values[0] <= _ALWAYS_SHOWN_WHOLE:
         return int(values[0]), int(values[-1])
     first, last = chances.cumsum().searchsorted([_HIDDEN_TAIL, 1 - _HIDDEN_TAIL])
     return int(values[first]), int(values[min(last, len(values) - 1)])

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, new_axes, scale_heights, to_png
-from bot.render.charts import Band, BarChart, Numbers, Picture, SeriesChart, Timeline
+from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, PAPER, new_axes, scale_heights, to_png
+from bot.render.charts import Band, BarChart, HeatMap, Numbers, Picture, SeriesChart, Timeline
 from bot.units import DAY, HOUR
 
 _MOST_BARS_WITH_GAPS = 120
@@ -98,6 +98,37 @@ def _draw_timeline(chart: Timeline) -> bytes:
     axes.spines["left"].set_bounds(0, DAY)
     if legend_rows:
         axes.legend(loc="upper center", borderaxespad=-0.3, ncols=3, handletextpad=0.1)
+    return to_png(axes)
+
+
+@draw.register
+def _draw_heat_map(chart: HeatMap) -> bytes:
+    axes = new_axes(chart)
+    rows, columns = chart.values.shape
+    top = float(chart.values.max()) or 1.0
+    axes.pcolormesh(chart.values, cmap="Blues", vmin=0, vmax=top * 1.1, edgecolors=PAPER, linewidth=0.5)
+    longest = max(len(text) for row in chart.texts for text in row)
+    size = min(13, 190 / rows, 660 / (columns * longest))
+    for (row, column), value in np.ndenumerate(chart.values):
+        colour = "white" if value > 0.62 * top else INK
+        axes.text(
+            column + 0.5,
+            row + 0.53,
+            chart.texts[row][column],
+            ha="center",
+            va="center",
+            size=size,
+            color=colour,
+        )
+    if chart.outlined is not None:
+        inset = np.array([(0.04, 0.06), (0.96, 0.06), (0.96, 0.94), (0.04, 0.94)])
+        boxes = [inset + corner[::-1] for corner in np.argwhere(chart.outlined)]
+        axes.add_collection(PolyCollection(boxes, facecolors="none", edgecolors=ORANGE, linewidths=2))
+    axes.set_xticks(np.arange(columns) + 0.5, chart.column_labels, size=min(13, 260 / columns))
+    axes.set_yticks(np.arange(rows) + 0.5, chart.row_labels, size=min(13, 210 / rows))
+    axes.set_ylim(rows, 0)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
     return to_png(axes)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from wcwidth import wcswidth
 
-from bot.markdown import literal
+from bot.markdown import literal, shortened
 
 PHONE_WIDTH = 40
 _SMALLEST = math.ulp(0.0)
@@ -66,6 +66,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = 
     sides = align.ljust(len(header), ">")
     body = ("  ".join(map(_padded, row, widths, sides)).rstrip() for row in cells)
     return lines("```", *body, "```")
+
+
+def clipped(text: str, width: int) -> str:
+    """For a table: at most `width` columns on the screen."""
+    length = width
+    while _width(short := shortened(text, length)) > width:
+        length -= 1
+    return short
 
 
 def _width(text: str) -> int:

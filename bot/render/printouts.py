@@ -1,0 +1,41 @@
+"""Pages of tables, meant for a printer, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    heading: str
+    corner: str  # names the rows
+    across: str = ""  # names the columns
+    column_labels: Sequence[str]
+    row_labels: Sequence[str]
+    cells: Sequence[Sequence[str]]
+    small_print: Sequence[Sequence[str]] = ()  # a second, fainter figure in each cell
+    tints: Sequence[Sequence[int]] = ()  # a number for each cell; equal numbers share a pale colour
+    column_tints: Sequence[int] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printout:
+    name: str
+    title: str
+    subtitle: str
+    grids: Sequence[Grid]
+    footnote: str
+    kind: Literal["png", "pdf"] = "png"
+
+    @property
+    def filename(self) -> str:
+        return f"{self.name}.{self.kind}"
+
+    @property
+    def alt_text(self) -> str:
+        return f"{self.title}. A printable table. {self.subtitle}"
+
+    def render(self) -> bytes:
+        from bot.render.printing import print_page
+
+        return print_page(self)

@@ -1,0 +1,195 @@
+import itertools
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from bot.probability.chart_search import design
+from bot.probability.combat_charts import fitted_chart
+from tests.helpers import workbook
+
+TWO_DICE = np.array([1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]) / 36
+SMALL = "figures:4 shoot:5-9 columns:4 die:d6"
+COLUMNS = [[0, 0, 0, 1], [0, 1, 1, 2], [1, 2, 3, 3]]
+SHEET = "d4,A,B,C\n1,0,0,1\n2,0,1,2\n3,0,1,3\n4,1,2,3\n"
+
+
+def sse(column, figures, shoot, weights=None):
+    chances = np.bincount(column, weights, 30) / (len(column) if weights is None else 1)
+    return ((chances - stats.binom.pmf(range(30), figures, (shoot - 1) / 20)) ** 2).sum()
+
+
+def check_rules(chart):
+    """Returns each cell's error and its column's excess of hits, worked out afresh."""
+    weights = TWO_DICE if chart.die == "2d6" else None
+    means = [np.average(column, weights=weights) for column in chart.columns]
+    assert (np.diff(means) > -1e-9).all()
+    assert all((np.diff(chart.grid, axis=axis) >= 0).all() for axis in (0, 1))
+    errors, excess = [], []
+    for figures, shoot in itertools.product(chart.figures, chart.shoots):
+        column = chart.column_for(figures, shoot)
+        assert max(chart.columns[column]) <= figures
+        errors.append(sse(chart.columns[column], figures, shoot, weights))
+        excess.append(means[column] - figures * (shoot - 1) / 20)
+    assert chart.errors.ravel() == pytest.approx(errors)
+    return errors, excess
+
+
+def test_the_default_chart_is_as_good_as_published_and_reads_back():
+    chart, curve = design(10, range(2, 19), 16, "d20", False)
+    errors, _ = check_rules(chart)
+    assert np.shape(chart.columns) == (16, 20)
+    assert np.mean(errors) <= 0.0130
+    assert list(curve.values()) == sorted(curve.values(), reverse=True)
+    assert (
+        fitted_chart("d20", dict(zip(chart.labels, chart.columns, strict=True)), 10, range(2, 19), False)
+        == chart
+    )
+
+
+@pytest.mark.parametrize(
+    "request_", [(6, range(4, 15), 8, "2d6"), (20, range(1, 22), 26, "d100"), (1, range(9, 10), 5, "d2")]
+)
+def test_any_chart_keeps_the_rules(request_):
+    check_rules(design(*request_, False).chart)
+
+
+def test_two_columns_are_the_best_that_exist():
+    columns = list(itertools.combinations_with_replacement(range(4), 6))
+    cells = list(itertools.product((1, 2, 3), range(8, 13)))
+    table = np.array(
+        [[sse(column, *cell) if max(column) <= cell[0] else np.inf for cell in cells] for column in columns]
+    )
+    best = np.minimum(table[:, None], table).mean(axis=2).min()
+    assert design(3, range(8, 13), 2, "d6", False).chart.errors.mean() == pytest.approx(best)
+
+
+def test_a_design_repeats_and_can_lean_toward_fewer_hits():
+    plain, again, leaning = (design(8, range(6, 14), 8, "d12", lean).chart for lean in (False, False, True))
+    assert plain == again
+    assert np.mean(check_rules(leaning)[1]) < np.mean(check_rules(plain)[1]) - 0.02
+
+
+async def test_a_design_comes_with_a_one_page_card_and_a_sheet_that_reads_back(drawing_table, saved):
+    reply = await drawing_table(f"/crt design name:$\\frac$ 森 {SMALL}")
+    files = {file.name: file.content for file in reply.files}
+    assert list(files) == ["crt.png", "crt-error.png", "crt.pdf", "crt.csv"]
+    assert len(re.findall(rb"/Type /Page\b", files["crt.pdf"])) == 1
+    fitted = await drawing_table.data(
+        f"/crt fit name:copy file:{saved('crt.csv', files['crt.csv'])} chart:false"
+    )
+    assert (fitted["columns"], fitted["grid"]) == (reply.data["columns"], reply.data["grid"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHEET,
+        ("My chart\n\n" + SHEET.replace(",", ";").replace(";0", ";-") + "Total;1;4;9\n").encode("utf-16"),
+        SHEET.replace(",", "  "),
+        SHEET.partition("\n")[2],
+        "A,B,C\n0,0,1\n0,1,2\n0,1,3\n1,2,3",
+        "Roll,C,A,B,Notes\n4,3,1,2,best\n3,3,0,1\n2,2,0,1\n1,1,0,0",
+        "Column,1,2,3,4\nA,0,0,0,1\nB,0,1,1,2\nC,1,2,3,3",
+        "d4,1,2,3\n1,0,0,1\n2,0,1,2\n3,0,1,3\n4,1,2,3",
+        workbook(
+            [
+                [],
+                [None, "d4", "A", "B", "C"],
+                *([None, face + 1, *hits] for face, hits in enumerate(zip(*COLUMNS, strict=True))),
+            ]
+        ),
+    ],
+    ids=["plain", "saved", "spaces", "no heading", "no rolls", "shuffled", "on its side", "numbered", "xlsx"],
+)
+async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
+    data = await table.data(f"/crt fit name:a file:{saved('a.csv', content)} figures:4")
+    assert data["columns"] == COLUMNS
+    for figures, shoot in itertools.product(range(1, 5), range(2, 19)):
+        best = min(sse(column, figures, shoot) for column in COLUMNS if max(column) <= figures)
+        assert sse(COLUMNS[data["grid"][str(figures)][str(shoot)]], figures, shoot) == pytest.approx(best)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (SHEET.replace("3,0,1,3\n", ""), "no row for a 3"),
+        (SHEET.replace("d4", "d6"), "no row for a 5"),
+        (SHEET + "4,1,1,1", "second time"),
+        (SHEET.replace("2,0,1,2", "2,0,,2"), "Row 3 is empty under `B`"),
+        (SHEET.replace("2,0,1,2", "2,0,1.5,2"), "`1.5`"),
+        (SHEET.replace("1,0,0,1", "1,x,y,1"), "`x`"),
+        (SHEET.replace("2,0,1,2", "2,0,-1,2"), "`-1`"),
+        (SHEET.replace("2,0,1,2", "2,0,1,2,2"), "more cells"),
+        (SHEET.replace("d4", "3d6"), "one die or 2d6"),
+        ("d4,A\n2-Jan,0\n4-Mar,1", "date"),
+        ("d4,A,B", "no columns"),
+        ("d4,1,2", "no columns"),
+        ("Dear diary", "no columns"),
+    ],
+)
+async def test_a_malformed_sheet_is_refused_and_nothing_stored(table, saved, content, cause):
+    assert cause in await table.refusal(f"/crt fit name:a file:{saved('a.csv', content)}")
+    assert (await table.data("/crt list"))["charts"] == []
+
+
+@pytest.fixture
+async def muskets(table, saved):
+    line = f"/crt fit name:Muskets file:{saved('a.csv', SHEET)} figures:4"
+    await table(line)
+    return line
+
+
+@pytest.mark.parametrize(
+    ("options", "hits"),
+    [
+        ("figures:4 roll:3", 3),
+        ("figures:4 roll:3 shift:-1", 1),
+        ("figures:4 roll:4 shift:-9", 1),
+        ("figures:1 roll:4 shift:2", 1),
+    ],
+)
+async def test_fire_with_shifts_never_exceeds_the_figures(table, muskets, options, hits):
+    assert (await table.data(f"/crt roll name:muskets shoot:14 {options}", user="player"))["hits"] == hits
+
+
+async def test_two_dice_are_rolled_as_two(table, saved):
+    await table(f"/crt fit name:a file:{saved('a.csv', 'Roll,A' + chr(10) + '2-6,0' + chr(10) + '7-12,1')}")
+    rolls = [await table.data("/crt roll name:a figures:1 shoot:9") for _ in range(400)]
+    assert all(each["hits"] == (each["roll"] >= 7) for each in rolls)
+    assert stats.chisquare(np.bincount([each["roll"] for each in rolls])[2:], 400 * TWO_DICE).pvalue > 0.01
+    assert "2 to 12" in await table.refusal("/crt roll name:a figures:1 shoot:9 roll:1")
+
+
+async def test_compare_scores_the_rejected_mechanic(table, muskets):
+    data = await table.data("/crt compare figures:10 shoot:12 mechanic:max(0, 12-d10)")
+    assert data["sse"] == pytest.approx(sse(range(2, 12), 10, 12))
+    assert data["pmf"]["4"] == pytest.approx(0.159568, abs=5e-7)
+    data = await table.data("/crt compare figures:4 shoot:14 name:muskets")
+    assert data["column_sse"] == pytest.approx(sse(COLUMNS[2], 4, 14))
+
+
+async def test_only_the_maker_or_a_manager_replaces_or_deletes(table, muskets):
+    for line in (muskets, "/crt design name:MUSKETS", "/crt delete name:muskets"):
+        assert "Only its maker (gm)" in await table.refusal(line, user="player")
+    assert "no chart" in await table.refusal("/crt show name:muskets", server="other")
+    assert "replaced.csv" in [file.name for file in (await table(f"{muskets} shoot:5-6")).files]
+    await table("/crt delete name:muskets", user="manager")
+    assert (await table.data("/crt list"))["charts"] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("design name:a shoot:18-2", "upward"),
+        ("design name:a shoot:2-40", "1 to 21"),
+        ("design name:a die:3d6", "`2d6`"),
+        ("roll name:muskets figures:5 shoot:9", "up to 4 figures"),
+        ("roll name:muskets figures:4 shoot:19", "2–18"),
+        ("roll name:muskets figures:4 shoot:9 roll:5", "d4"),
+        ("roll name:musket figures:4 shoot:9", "Did you mean `Muskets`?"),
+    ],
+)
+async def test_refusals_name_the_cause(table, muskets, line, cause):
+    assert cause in await table.refusal(f"/crt {line}")
