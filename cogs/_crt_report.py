@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from bot.markdown import escaped
+from bot.markdown import escaped, quoted
 from bot.probability.binomial import Binomial
 from bot.probability.combat_charts import CombatChart, die_faces, shot_chance, squared_error
 from bot.probability.distribution import Distribution
-from bot.reading.combat_sheets import GRID_CORNER
+from bot.reading.combat_sheets import GRID_CORNER, ColumnSheet
 from bot.render.charts import HeatMap, Series, SeriesChart, binned
 from bot.render.printouts import Grid, Printout
 from bot.render.sheets import csv_file
-from bot.render.text import counted, lines, percent, span, table
+from bot.render.text import counted, fitting, lines, percent, span, table
 from bot.reply import Chart, File, Reply
 
 _MOST_FACE_ROWS = 24
@@ -59,6 +59,26 @@ def chart_reply(name: str, chart: CombatChart, curve: Mapping[int, float] | None
         documents=[replace(card, kind="pdf")],
         files=[chart_csv(chart)],
     )
+
+
+def fit_notes(sheet: ColumnSheet, chart: CombatChart) -> list[str]:
+    cells = {
+        (n, shoot): chart.labels[chart.column_for(n, shoot)] for n in chart.figures for shoot in chart.shoots
+    }
+    changed = sum(sheet.grid.get(cell, label) != label for cell, label in cells.items())
+    backward = sum(int((np.diff(chart.grid, axis=axis) < 0).sum()) for axis in (0, 1))
+    fewest = min(map(max, chart.columns))
+    key = ", ".join(
+        fitting([f"{label} is {quoted(name, 16)}" for label, name in sheet.full_names.items()], 600)
+    )
+    notes = {
+        f"{key}.": key,
+        "I put the columns in order, from weak to strong.": chart.labels != sheet.labels,
+        f"Every column can give {fewest} hits, so fewer figures have their hits capped.": fewest > 1,
+        f"Going by least SSE changed {counted(changed, 'cell')} of the sheet's own grid.": changed,
+        f"In {counted(backward, 'place')}, more figures or a better Shoot picks a weaker column.": backward,
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _curve_table(curve: Mapping[int, float], columns: int) -> str:
@@ -153,12 +173,12 @@ def comparison_reply(
 ) -> Reply:
     true = Binomial(figures, shot_chance(shoot)).distribution
     errors = {label: squared_error(hits, figures, shoot) for label, hits in rivals.items()}
-    best = min(errors, key=errors.__getitem__, default=None)
-    finding = (
-        f"{best} is {'closest' if len(rivals) > 1 else 'off the true chances'}: SSE {errors[best]:.4f}"
-        if best
-        else f"{counted(true.mean, 'hit')} on average"
-    )
+    finding = f"{counted(true.mean, 'hit')} on average"
+    if best := min(errors, key=errors.__getitem__, default=None):
+        verb = (
+            "is exact" if errors[best] < 1e-20 else "is closest" if len(rivals) > 1 else "against the truth"
+        )
+        finding = f"{best} {verb}: SSE {errors[best]:.4f}"
     everyone = {"True": true, **rivals}
     bins = binned([(each.values, each.chances) for each in everyone.values()])
     notes = [

@@ -148,12 +148,14 @@ def _many_targets(
         f" {_short_aim(attack, each.target)} ({each.chance})"
         for each in outcomes
     ]
+    spare = sum(each.target.spare for each in outcomes)
     bonus = f" at {attack.bonus:+}" * any(each.target.ac is not None for each in outcomes)
     edge = f" with {attack.advantage}" if attack.advantage else ""
     return lines(
         table(list(columns), zip(*columns.values(), strict=True), "<"),
         f"Each shot is a d{attack.sides}{bonus}{edge}.",
         *readings,
+        f"-# {counted(spare, 'archer')} had no target, and joined in evenly." * bool(spare),
         *extras,
     )
 
@@ -175,7 +177,7 @@ def damage_addition(damage: Damage, harm: Harm, salvos: Sequence[Salvo]) -> Addi
         lines(
             f"Damage {quoted(notation(damage.expression.root))} a hit{rules}."
             f" Such a volley averages {_mean(harm.mean)}.",
-            None if harm.odds else "-# It has too many possible totals to chart.",
+            None if harm.odds else "-# The damage has too many possible totals to chart.",
         ),
         {"damage": total, "damage_mean": harm.mean},
         [_chart("damage", harm.odds, total, f"{total:,} damage", "Damage from the whole volley")]

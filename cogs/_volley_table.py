@@ -71,7 +71,7 @@ def grid_reply(archers: int, attack: Attack) -> Reply:
     return Reply(
         lines(
             f"**{counted(archers, 'archer')} on one d%**, for every `need` on a d{attack.sides}",
-            "Find your roll in the column for what they need; its row gives the hits.",
+            "Each `need` has a range of rolls for each number of hits.",
             f"-# The pictures go in steps of {step}; the CSV has every `need`." * (step > 1),
         ),
         {"cumulative": {str(column.need): column.cumulative for column in columns}},

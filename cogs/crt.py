@@ -31,7 +31,7 @@ from bot.reading.numbers import normalised
 from bot.reading.roll_ranges import read_range
 from bot.render.text import counted, lines, span
 from bot.reply import Refusal, Reply
-from cogs._crt_report import chart_csv, chart_reply, comparison_reply, summary
+from cogs._crt_report import chart_csv, chart_reply, comparison_reply, fit_notes, summary
 from cogs._lists import paged
 
 MOST_FIGURES = 20
@@ -79,9 +79,7 @@ class CombatCharts(commands.GroupCog, name="crt", description="Single-roll comba
         chart, curve = await ctx.workers.run(
             chart_search.design, figures, shoots, columns, chart_die, favor_fewer
         )
-        notes = [f"More than {len(chart.columns)} columns would add nothing."] * (
-            len(chart.columns) < columns
-        )
+        notes = ["No more columns would help."] * (len(chart.columns) < columns)
         return await _saved(ctx, name, chart, notes + ["It leans toward fewer hits."] * favor_fewer, curve)
 
     @command("/crt fit name:Rifles file:columns.csv", chart=True)
@@ -111,9 +109,7 @@ class CombatCharts(commands.GroupCog, name="crt", description="Single-roll comba
         chart = fitted_chart(
             sheet.die, dict(zip(sheet.labels, sheet.columns, strict=True)), figures, shoots, favor_fewer
         )
-        notes = ["I put the columns in order, from weak to strong."] * (chart.labels != sheet.labels)
-        if (fewest := min(map(max, chart.columns))) > 1:
-            notes.append(f"Every column can give {fewest} hits, so fewer figures have their hits capped.")
+        notes = fit_notes(sheet, chart)
         return await _saved(ctx, name, chart, notes + ["It leans toward fewer hits."] * favor_fewer)
 
     @command(
@@ -193,6 +189,11 @@ class CombatCharts(commands.GroupCog, name="crt", description="Single-roll comba
         if mechanic is not None:
             expression = parse(mechanic)
             plan = plan_odds(expression.root)
+            if expression.comparison and figures > 1:
+                raise Refusal(
+                    f"{quoted(mechanic)} compares one total, so it gives 0 or 1. To count dice, use `cs`.",
+                    f"/crt compare figures:{figures} shoot:{shoot} mechanic:{figures}d20cs<{shoot}",
+                )
             if expression.repeats > 1 or plan.extent.width > 10_000:
                 raise Refusal(f"{quoted(mechanic)} is not one roll that gives a number of hits.")
             hits = (await ctx.workers.run_if_slow(plan.seconds, odds_of, expression.root)).distribution
@@ -240,7 +241,9 @@ class CombatCharts(commands.GroupCog, name="crt", description="Single-roll comba
         """
         async with ctx.writing() as transaction:
             saved = await Shelf(transaction, ctx.place.server).delete(name, ctx.user)
-        text = f"**Deleted the chart {escaped(saved.name)}**\n`/crt fit` reads the attached copy."
+        text = (
+            f"**Deleted the chart {escaped(saved.name)}**\n`/crt fit` can rebuild it from the attached copy."
+        )
         return Reply(text, files=[chart_csv(saved.chart)])
 
 
@@ -295,9 +298,9 @@ def _read_shoots(typed: str | None) -> range | None:
 
 
 def _checked_shoots(shoots: range) -> range:
-    if not shoots or shoots[0] < 1 or shoots[-1] > SHOT_DIE + 1:
+    if not shoots or shoots[0] < 2 or shoots[-1] > SHOT_DIE:
         raise Refusal(
-            f"`shoot` runs upward, within 1 to {SHOT_DIE + 1}, as in `2-18`: it is rolled under on a d20."
+            f"`shoot` runs upward, within 2 to {SHOT_DIE}, as in `2-18`: it is rolled under on a d20."
         )
     return shoots
 

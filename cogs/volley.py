@@ -70,7 +70,7 @@ class Volley(commands.Cog):
             crits: Whether the best face doubles the damage dice (default: only against an ac)
         """
         attack = Attack(sides, under, bonus or 0, advantage, crits)
-        aimed = _aimed(archers, need, ac, targets)
+        aimed = _aimed(archers, need, ac, targets, under)
         if bonus is not None and all(target.ac is None for target in aimed):
             raise Refusal("`bonus` goes with an `ac`. A `need` already allows for it.", _WITH_AC)
         if figures and targets:
@@ -114,11 +114,11 @@ class Volley(commands.Cog):
         return one_need_reply(archers, attack, need)
 
 
-def _aimed(archers: int, need: int | None, ac: int | None, typed: str | None) -> list[Target]:
+def _aimed(archers: int, need: int | None, ac: int | None, typed: str | None, under: bool) -> list[Target]:
     """The command's own `need` or `ac` serves each target that gives neither."""
     if need is not None and ac is not None:
         raise Refusal("`need` and `ac` both say what hits. Give only one.")
-    targets = read_targets(typed, archers) if typed else [Target("", archers)]
+    targets = read_targets(typed, archers, under=under) if typed else [Target("", archers)]
     return [
         each._replace(need=need, ac=ac) if each.need is None and each.ac is None else each for each in targets
     ]

@@ -41,6 +41,7 @@ def test_the_default_chart_is_as_good_as_published_and_reads_back():
     errors, _ = check_rules(chart)
     assert np.shape(chart.columns) == (16, 20)
     assert np.mean(errors) <= 0.0130
+    assert (np.diff(np.sum(chart.columns, axis=1)) > 0).all()
     assert list(curve.values()) == sorted(curve.values(), reverse=True)
     assert (
         fitted_chart("d20", dict(zip(chart.labels, chart.columns, strict=True)), 10, range(2, 19), False)
@@ -49,7 +50,7 @@ def test_the_default_chart_is_as_good_as_published_and_reads_back():
 
 
 @pytest.mark.parametrize(
-    "request_", [(6, range(4, 15), 8, "2d6"), (20, range(1, 22), 26, "d100"), (1, range(9, 10), 5, "d2")]
+    "request_", [(6, range(4, 15), 8, "2d6"), (20, range(2, 21), 26, "d100"), (1, range(9, 10), 5, "d2")]
 )
 def test_any_chart_keeps_the_rules(request_):
     check_rules(design(*request_, False).chart)
@@ -92,6 +93,9 @@ async def test_a_design_comes_with_a_one_page_card_and_a_sheet_that_reads_back(d
         "A,B,C\n0,0,1\n0,1,2\n0,1,3\n1,2,3",
         "Roll,C,A,B,Notes\n4,3,1,2,best\n3,3,0,1\n2,2,0,1\n1,1,0,0",
         "Column,1,2,3,4\nA,0,0,0,1\nB,0,1,1,2\nC,1,2,3,3",
+        "Column,1,2,3,4,Mean\n1,0,0,0,1,0.25\n2,0,1,1,2,1\n3,1,2,3,3,2.25",
+        "d4,A,B,C,Total,d4\n1 or less,0,0,1,1,1\n2,0,1,2,3,2\n3,0,1,3,4,3\n4+,1,2,3,6,4",
+        "From,To,A,B,C\n1,1,0,0,1\n2,2,0,1,2\n3,3,0,1,3\n4,4,1,2,3",
         "d4,1,2,3\n1,0,0,1\n2,0,1,2\n3,0,1,3\n4,1,2,3",
         workbook(
             [
@@ -101,7 +105,7 @@ async def test_a_design_comes_with_a_one_page_card_and_a_sheet_that_reads_back(d
             ]
         ),
     ],
-    ids=["plain", "saved", "spaces", "no heading", "no rolls", "shuffled", "on its side", "numbered", "xlsx"],
+    ids=lambda content: repr(content[:20]),
 )
 async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
     data = await table.data(f"/crt fit name:a file:{saved('a.csv', content)} figures:4")
@@ -124,6 +128,7 @@ async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
         (SHEET.replace("2,0,1,2", "2,0,1,2,2"), "more cells"),
         (SHEET.replace("d4", "3d6"), "one die or 2d6"),
         ("d4,A\n2-Jan,0\n4-Mar,1", "date"),
+        ("Roll,A\n1-10,0\n11-19,1", "stop at 19"),
         ("d4,A,B", "no columns"),
         ("d4,1,2", "no columns"),
         ("Dear diary", "no columns"),
@@ -183,7 +188,7 @@ async def test_only_the_maker_or_a_manager_replaces_or_deletes(table, muskets):
     ("line", "cause"),
     [
         ("design name:a shoot:18-2", "upward"),
-        ("design name:a shoot:2-40", "1 to 21"),
+        ("design name:a shoot:2-40", "2 to 20"),
         ("design name:a die:3d6", "`2d6`"),
         ("roll name:muskets figures:5 shoot:9", "up to 4 figures"),
         ("roll name:muskets figures:4 shoot:19", "2–18"),

@@ -179,6 +179,7 @@ async def test_overkill_matches_enumeration(table, archers, need, figures):
     "targets",
     [
         "Francis 10 ac15, Mira ac18, Tor need 9",
+        "Francis 10/15ac, Mira/ac18, Tor: need 9",
         "Francis x10 AC 15; Mira (AC 18); Tor 9+.",
         "10 archers at Francis vs AC15, Mira, and Tor needs 9 ac:18",
     ],
@@ -209,6 +210,10 @@ async def test_targets_split_the_archers(table, targets):
         ("need:9 targets:Orc 1, Orc 2", "Two targets"),
         ("need:9 targets:A 10 ac15 B 5 ac12", "can't read"),
         ("need:9 targets:A -5", "can't read"),
+        ("need:9 targets:A 10 and B", "can't read"),
+        ("need:9 targets:A ac15 half cover", "can't read"),
+        ("need:9 targets:A DC15", "can't read"),
+        ("under:true targets:A 12+", "contradicts"),
         ("need:9 targets:A ac", "can't read"),
         ("targets:A ac12, B", "hit `B`"),
         ("need:9 damage:3x d6", "one hit"),

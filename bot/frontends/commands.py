@@ -44,6 +44,7 @@ def command(
     private: bool | str = False,
     chart: bool = False,
     complete: Mapping[str, Completer] | None = None,
+    described: Mapping[str, str] | None = None,
 ) -> Callable[[Handler], Command]:
     """Make a slash command of a cog method. Its docstring describes it, and under Args, its options.
 
@@ -54,6 +55,7 @@ def command(
             It is declared here because Discord fixes privacy when a slow reply is deferred.
         chart: Adds the `chart` option. The method never sees it.
         complete: By option name, the cog method that suggests values for what is typed so far.
+        described: Descriptions of options that several commands share.
     """
 
     def build(handler: Handler) -> Command:
@@ -65,8 +67,10 @@ def command(
         callback.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         for attribute in ("__qualname__", "__module__", "__doc__"):
             setattr(callback, attribute, getattr(handler, attribute))
-        if chart:
-            app_commands.describe(chart="Attach the chart (default: true)")(callback)
+        shared = {"chart": "Attach the chart (default: true)", **(described or {})}
+        app_commands.describe(**{each.name: shared[each.name] for each in parameters if each.name in shared})(
+            callback
+        )
         definition = Definition(handler, examples, private, complete or {})
         built: Command = app_commands.Command(
             name=name or handler.__name__,

@@ -16,7 +16,7 @@ _MOST_SWAPS = 2000
 _WORK = 120_000_000  # a count of steps, not a clock, so that a busy host finds the same chart
 _QUICK_SHARE = 12  # the other column counts get this many times fewer swaps
 _LEEWAY = 0.015  # at first, a swap may be this much worse and still be kept
-_DISORDER = 1.01  # the price of a chart in which order has to overrule least SSE
+_DISORDER = 1.01  # the price of overruling least SSE for order; two columns of one mean pay it five times
 
 
 class Design(NamedTuple):
@@ -109,7 +109,8 @@ class _Search:
         in_order = (np.diff(grid, axis=0) >= 0).all() and (np.diff(grid, axis=1) >= 0).all()
         grid = grid if in_order else _rising_grid(costs)
         cost = self._mean(np.take_along_axis(costs, grid[..., None], axis=2))
-        return _Layout(chances, grid, cost if in_order else cost * _DISORDER)
+        has_twins = (np.diff(chances[np.unique(grid)] @ self._cells.hits) < 1e-9).any()
+        return _Layout(chances, grid, cost * _DISORDER ** (5 * has_twins + (not in_order)))
 
     def _mean(self, costs: Chances) -> float:
         """Less what the lean would cost the true chances, so that it is on the scale of the SSE."""

@@ -11,6 +11,7 @@ from bot.reading import sheets
 from bot.reading.faces import MOST_SIDES
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
+from bot.reading.table_layouts import with_ends_joined
 from bot.reply import File, Refusal
 
 MOST_COLUMNS = 40
@@ -19,8 +20,11 @@ GRID_CORNER = "Figures / Shoot"  # where the second part of an exported chart be
 
 _LONGEST_LABEL = 5
 _NO_HITS = ("-", "--", "miss", "none", "•", "·")
-_NOTES = re.compile(r"notes?|comments?|remarks?|chance|probability")
 _SUMMARY = re.compile(r"(?:total|sum|mean|average|avg)\b.*")
+_NOT_HITS = re.compile(
+    rf"notes?|comments?|remarks?|chance|probability|roll|die|{DIE.pattern}|{_SUMMARY.pattern}"
+)
+_USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 _TWO_DICE = list(range(2, 13))
 
 
@@ -29,8 +33,17 @@ class ColumnSheet:
     die: str
     labels: list[str]
     columns: list[list[int]]  # hits by face
-    figures: int | None = None  # these two are known for an exported chart
-    shoots: range | None = None
+    full_names: dict[str, str]  # by label, where a heading was too long to be one
+    grid: dict[tuple[int, int], str]  # an exported chart's label for each number of figures and Shoot
+
+    @property
+    def figures(self) -> int | None:
+        return max((figures for figures, _ in self.grid), default=None)
+
+    @property
+    def shoots(self) -> range | None:
+        shoots = [shoot for _, shoot in self.grid]
+        return range(min(shoots), max(shoots) + 1) if shoots else None
 
 
 def read_columns(file: File, name: str) -> ColumnSheet:
@@ -60,13 +73,16 @@ def read_columns(file: File, name: str) -> ColumnSheet:
     header, body = rows[start - 1] if start and len(rows[start - 1].cells) > 1 else None, rows[start:]
     if not read_range(body[0].cell(0)) and not is_date(body[0].cell(0)):  # a heading of numbers
         header, body = body[0], body[1:]
-    if header and body and not any(read_range(row.cell(0)) or is_date(row.cell(0)) for row in body):
+    has_rolls = any(read_range(row.cell(0)) or is_date(row.cell(0)) for row in body)
+    if header and body and (not has_rolls or re.fullmatch(r"col(?:umn)?s?", plain_cell(header.cell(0)))):
         header, body = _transposed(header, body)
+    elif header and (joined := with_ends_joined(header, body)):
+        header, *body = joined
     elif header and re.fullmatch(r"(?:col(?:umn)? ?)?a", plain_cell(header.cell(0))):  # no column of rolls
         header = Row(header.number, ["", *header.cells])
         first = 2 if len(body) == len(_TWO_DICE) else 1
         body = [Row(row.number, [str(face), *row.cells]) for face, row in enumerate(body, start=first)]
-    return ColumnSheet(*_columns(header, body), *_extent(grid))
+    return _columns(header, body, _grid(grid))
 
 
 def _is_data(row: Row) -> bool:
@@ -76,29 +92,35 @@ def _is_data(row: Row) -> bool:
 
 
 def _transposed(header: Row, body: Sequence[Row]) -> tuple[Row, list[Row]]:
+    places = [
+        place
+        for place in range(1, len(header.cells))
+        if not _NOT_HITS.fullmatch(plain_cell(header.cell(place)))
+    ]
     for row in body:
         _check_width(row, len(header.cells))
-        for place in range(1, len(header.cells)):
+        for place in places:
             _hits(row, place, header.cell(place))
     first, *rest = (
-        Row(header.number, cells) for cells in zip(*(row.cells for row in (header, *body)), strict=True)
+        Row(header.number, [row.cell(place) for row in (header, *body)]) for place in (0, *places)
     )
     return first, rest
 
 
-def _columns(header: Row | None, body: Sequence[Row]) -> tuple[str, list[str], list[list[int]]]:
+def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int], str]) -> ColumnSheet:
     width = len(header.cells) if header else max((len(row.cells) for row in body), default=0)
     places = [
         place
         for place in range(1, width)
-        if not (header and _NOTES.fullmatch(plain_cell(header.cell(place))))
+        if not (header and _NOT_HITS.fullmatch(plain_cell(header.cell(place))))
     ]
     places = [
         place for place in places if (header and header.cell(place)) or any(row.cell(place) for row in body)
     ]
     if not 1 <= len(places) <= MOST_COLUMNS:
         raise Refusal(f"A chart has 1 to {MOST_COLUMNS} columns, and that sheet has {len(places):,}.")
-    labels = _labels([header.cell(place) if header else "" for place in places])
+    headings = [header.cell(place) if header else "" for place in places]
+    labels = _labels(headings)
     by_face: dict[int, list[int]] = {}
     for row in body:
         if header and row.cells == header.cells:
@@ -110,11 +132,11 @@ def _columns(header: Row | None, body: Sequence[Row]) -> tuple[str, list[str], l
                 raise Refusal(f"Row {row.number} gives the roll {face} a second time.")
             by_face[face] = hits
     die = _die(sorted(by_face), header.cell(0) if header else "")
-    return (
-        die,
-        labels,
-        [list(column) for column in zip(*(by_face[face] for face in sorted(by_face)), strict=True)],
-    )
+    columns = [list(column) for column in zip(*(by_face[face] for face in sorted(by_face)), strict=True)]
+    full_names = {
+        label: name for label, name in zip(labels, headings, strict=True) if name and not name.endswith(label)
+    }
+    return ColumnSheet(die, labels, columns, full_names, grid)
 
 
 def _labels(headings: list[str]) -> list[str]:
@@ -144,14 +166,13 @@ def _hits(row: Row, place: int, label: str) -> int:
 
 
 def _faces(row: Row) -> range:
-    rolls = read_range(row.cell(0))
-    if (
-        rolls
-        and rolls.low is not None
-        and rolls.high is not None
-        and 1 <= rolls.low <= rolls.high <= MOST_SIDES
-    ):
-        return range(rolls.low, rolls.high + 1)
+    if rolls := read_range(row.cell(0)):
+        # Open ends are for modified rolls, which a chart has none of; a d10's 0 is 10.
+        low, high = (
+            (10, 10) if rolls == (0, 0) else (rolls.low or rolls.high or 0, rolls.high or rolls.low or 0)
+        )
+        if 1 <= low <= high <= MOST_SIDES:
+            return range(low, high + 1)
     cause = " A spreadsheet made a date of it: format that column as text." * is_date(row.cell(0))
     raise Refusal(
         f"Row {row.number} has {quoted(row.cell(0))} where a roll such as `7` or `3-5` belongs.{cause}"
@@ -168,12 +189,15 @@ def _die(faces: list[int], heading: str) -> str:
         raise Refusal(f"There is no row for a {missing[0]} on the {die}.")
     if extra := sorted({*faces} - {*wanted}):
         raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
+    if not named and die != "2d6" and faces[-1] not in _USUAL_SIDES:
+        raise Refusal(f"The rolls stop at {faces[-1]}. Is a row missing? If not, head that column `{die}`.")
     return die
 
 
-def _extent(grid: Sequence[Row]) -> tuple[int | None, range | None]:
-    if not grid:
-        return None, None
-    shoots = [int(cell) for cell in grid[0].cells[1:] if re.fullmatch(r"[0-9]{1,2}", cell)]
-    figures = sum(row.cell(0).isdecimal() for row in grid[1:])
-    return figures or None, range(min(shoots), max(shoots) + 1) if shoots else None
+def _grid(rows: Sequence[Row]) -> dict[tuple[int, int], str]:
+    return {
+        (int(row.cell(0)), int(shoot)): label
+        for row in rows[1:]
+        for shoot, label in zip(rows[0].cells[1:], row.cells[1:], strict=False)
+        if re.fullmatch(r"[1-9]\d? [1-9]\d?", f"{row.cell(0)} {shoot}")
+    }

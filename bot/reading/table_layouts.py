@@ -1,6 +1,7 @@
 """Bring the layouts that books use for random tables to one: a column of rolls, then the results."""
 
 import re
+from collections.abc import Sequence
 
 from bot.reading import sheets
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
@@ -25,12 +26,8 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
         return rows, column
     titles, header, body = rows[: start - 1], rows[start - 1], rows[start:]
     names = list(map(plain_cell, header.cells))
-    if len(names) > 2 and _ENDS.fullmatch(" ".join(names[:2])):
-        merged = [
-            Row(row.number, [f"{row.cell(0)} to {row.cell(1) or row.cell(0)}", *row.cells[2:]])
-            for row in body
-        ]
-        return [*titles, Row(header.number, ["Roll", *header.cells[2:]]), *merged], column
+    if joined := with_ends_joined(header, body):
+        return [*titles, *joined], column
     if len(names) > 3 and names[0] and names[0] in names[2:] and _holds_rolls(body, 0):
         width = names.index(names[0], 2)
         if not any(
@@ -58,6 +55,16 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
     key = sheets.chosen_column(column, choices)
     kept = [row for row in body if not _is_blank(row.cell(key))]
     return [*titles, *(Row(row.number, [row.cell(key), *row.cells[count:]]) for row in (header, *kept))], None
+
+
+def with_ends_joined(header: Row, body: Sequence[Row]) -> list[Row]:
+    """Columns headed From and To as one column of ranges, header first. Empty if there are none."""
+    if len(header.cells) < 3 or not _ENDS.fullmatch(plain_cell(" ".join(header.cells[:2]))):
+        return []
+    rows = (
+        Row(row.number, [f"{row.cell(0)} to {row.cell(1) or row.cell(0)}", *row.cells[2:]]) for row in body
+    )
+    return [Row(header.number, ["Roll", *header.cells[2:]]), *rows]
 
 
 def _is_blank(cell: str) -> bool:

@@ -11,14 +11,18 @@ from bot.reply import Refusal
 MOST_TARGETS = 15
 
 _DEFENCE = re.compile(
-    r"(?<!\w)(?:(?:vs\.? )?ac ?[:=]? ?(?P<ac>[-−]?\d{1,4})|(?:needs?|needing) ?[:=]? ?(?P<need>\d{1,4})\+?"
+    r"(?<!\w)(?:(?:vs\.? )?ac ?[:=]? ?(?P<ac>[-−]?\d{1,4})|(?P<ac_last>\d{1,4})ac|(?:needs?|needing) ?[:=]? ?(?P<need>\d{1,4})\+?"
     r"|(?P<least>\d{1,4})\+)(?![\w.])",
     re.IGNORECASE,
 )
 _COUNT = re.compile(
     r"(?<![^ ])[x×]?(\d{1,9})[x×]?(?: (?:archers?|shots?))?(?: (?:at|on))?(?![^ ])", re.IGNORECASE
 )
-_LEFT_OVER = re.compile(r"(?<!\w)(?:ac|needs?)(?![a-z])|(?<![^ ])[-+−]?\d[\d.,%]*(?![^ ])", re.IGNORECASE)
+_RULE_WORDS = r"ac|dc|tn|def|defen[cs]e|needs?|(?:dis)?adv(?:antage)?|dis|cover"
+_LEFT_OVER = re.compile(
+    rf"(?<!\w)(?:{_RULE_WORDS})(?![^\W\d])|(?<![^ ])[-+−]?\d[\d.,%]*(?![^ ])", re.IGNORECASE
+)
+_GAP = "\0"  # where a number was taken out
 
 
 class Target(NamedTuple):
@@ -26,11 +30,14 @@ class Target(NamedTuple):
     archers: int | None = None
     need: int | None = None
     ac: int | None = None
+    spare: int = 0  # how many of its archers are beyond the number asked for
 
 
-def read_targets(typed: str, archers: int) -> list[Target]:
+def read_targets(typed: str, archers: int, *, under: bool) -> list[Target]:
     """Each with its share of the archers."""
     text = unicodedata.normalize("NFKC", typed)
+    if under and re.search(r"\d\+", text):
+        raise Refusal("A `+` means that roll or more, which `under` contradicts. Write `need 12`.")
     targets = [_target(one_line(part)) for part in re.split(r"[,;|\n、]", text) if part.strip()]
     if not 1 <= len(targets) <= MOST_TARGETS:
         raise Refusal(f"Give 1 to {MOST_TARGETS} targets, with commas between them; that is {len(targets)}.")
@@ -44,25 +51,29 @@ def read_targets(typed: str, archers: int) -> list[Target]:
     assigned = sum(target.archers or 0 for target in targets)
     if assigned > archers:
         raise Refusal(f"The targets have {assigned:,} archers between them, and there are only {archers:,}.")
-    takers = [place for place, target in enumerate(targets) if target.archers is None] or range(len(targets))
+    takers = [place for place, target in enumerate(targets) if target.archers is None]
+    if not (takers := takers or [place for place, target in enumerate(targets) if target.archers]):
+        raise Refusal("No target has any archers.")
     each, odd = divmod(archers - assigned, len(takers))
     for order, place in enumerate(takers):
-        targets[place] = targets[place]._replace(archers=(targets[place].archers or 0) + each + (order < odd))
+        asked, share = targets[place].archers or 0, each + (order < odd)
+        targets[place] = targets[place]._replace(archers=asked + share, spare=share if asked else 0)
     return targets
 
 
 def _target(typed: str) -> Target:
     defences = list(_DEFENCE.finditer(typed.rstrip(".")))
-    rest = re.sub(r"[():=]", " ", _DEFENCE.sub(" ", typed.rstrip(".")))
+    rest = re.sub(r"[():=/]", " ", _DEFENCE.sub(f" {_GAP} ", typed.rstrip(".")))
     counts = _COUNT.findall(rest)
-    name = one_line(_COUNT.sub(" ", rest)).removeprefix("and ").strip(" -")
-    if len(defences) > 1 or len(counts) > 1 or not name or _LEFT_OVER.search(name):
+    words = (one_line(part).strip(" -") for part in _COUNT.sub(_GAP, rest.removeprefix("and ")).split(_GAP))
+    name, *strays = [part for part in words if part] or [""]
+    if len(defences) > 1 or len(counts) > 1 or not name or strays or _LEFT_OVER.search(name):
         raise Refusal(
             f"I can't read the target {quoted(typed)}. Give a name, then its archers if you wish, then an `ac` or"
             " a `need`, with a comma before the next target."
         )
     found = defences[0].groupdict() if defences else {}
-    need, ac = found.get("need") or found.get("least"), found.get("ac")
+    need, ac = found.get("need") or found.get("least"), found.get("ac") or found.get("ac_last")
     return Target(
         read_name(name),
         int(counts[0]) if counts else None,

@@ -65,7 +65,7 @@ def _draw_grid(axes: Axes, grid: Grid, top: float, height: float) -> float:
     )
     rows = [[grid.corner, *grid.column_labels]]
     rows += [[label, *cells] for label, cells in zip(grid.row_labels, grid.cells, strict=True)]
-    share = 0.56 if grid.small_print else 1.0
+    share = 0.53 if grid.small_print else 1.0
     body_size = _size([cell for row in grid.cells for cell in row], width * share, height)
     head_size, side_size = (
         _size(grid.column_labels, width, height),
@@ -93,10 +93,10 @@ def _draw_grid(axes: Axes, grid: Grid, top: float, height: float) -> float:
                 small = grid.small_print[down - 1][across - 1]
                 _write(
                     axes,
-                    left + width * (0.98 + share) / 2,
+                    left + width * (0.95 + share) / 2,
                     y + height / 2,
                     small,
-                    size=body_size * 0.75,
+                    size=body_size * 0.82,
                     color=_GREY,
                 )
     axes.add_collection(

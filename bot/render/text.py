@@ -68,6 +68,26 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = 
     return lines("```", *body, "```")
 
 
+def short_percent(chance: float) -> str:
+    """For a crowded table whose heading has the % sign."""
+    if chance in (0, 1):
+        return f"{100 * chance:.0f}"
+    return "<0.1" if chance < 0.0005 else ">99.9" if chance >= 0.9995 else f"{100 * chance:.1f}"
+
+
+def chance_grid(
+    corner: str,
+    columns: Sequence[str],
+    rows: Sequence[object],
+    chances: Sequence[Sequence[float]],
+    rising: Sequence[Sequence[bool]] = (),
+) -> str:
+    cells = [list(map(short_percent, row)) for row in chances]
+    for row, flags in zip(cells, rising, strict=False):
+        row[:] = ["↑" * flag + cell for cell, flag in zip(row, flags, strict=True)]
+    return table((corner, *columns), ((label, *row) for label, row in zip(rows, cells, strict=True)))
+
+
 def clipped(text: str, width: int) -> str:
     """For a table: at most `width` columns on the screen."""
     length = width

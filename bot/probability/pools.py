@@ -1,0 +1,207 @@
+"""Pools of d10s. An edition says what each face does and judges the total; rolling and odds both follow it."""
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from bot.probability.distribution import Chances, Distribution, convolve, merged
+
+FACES = range(1, 11)
+PLAIN = "plain"  # the role of an ordinary die
+MISS = "miss"  # the sign of a die that a second chance may replace
+LEFT_UNFOLLOWED = 1e-15  # of endless rerolls
+
+Signs = tuple[str, ...]  # sorted
+
+
+class Effect(NamedTuple):
+    points: int = 0
+    signs: Signs = ()  # whatever else the verdict depends on
+    then: str | None = None  # the role of an extra die that this face sets off
+
+
+class Score(NamedTuple):
+    successes: int
+    outcome: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edition(ABC):
+    """One pool under one edition's rule. A subclass's fields are the options that its edition has."""
+
+    title: ClassVar[str]
+    outcomes: ClassVar[Sequence[str]]  # best first
+    wins: ClassVar[Sequence[str]] = ("success",)
+    watched: ClassVar[str]  # the outcome that tables show beside the chance to succeed
+    limits: ClassVar[Mapping[str, range]]  # of the numeric options
+    variants: ClassVar[Mapping[str, Mapping[str, int]]]  # the columns of its table: a label and options
+
+    dice: int
+
+    def roles(self) -> Mapping[str, int]:
+        """How many dice of each role are thrown first."""
+        return {PLAIN: self.dice}
+
+    @abstractmethod
+    def effect(self, face: int, role: str) -> Effect: ...
+
+    @abstractmethod
+    def judge(self, points: int, signs: Signs) -> Score: ...
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+    def simplified(self, signs: Signs) -> Signs:
+        """No more of each sign than `judge` needs."""
+        return tuple(dict.fromkeys(signs))
+
+    def second_chances(self, points: int, signs: Signs) -> int:
+        """How many dice marked MISS are thrown again, once the roll is seen."""
+        return 0
+
+
+@dataclass
+class Die:
+    role: str
+    face: int
+    effect: Effect
+    extra: "Die | None" = None
+    replaced: int | None = None  # the face that it showed before a reroll
+
+    def chain(self) -> list["Die"]:
+        dice = [self]
+        while dice[-1].extra:
+            dice.append(dice[-1].extra)
+        return dice
+
+
+def throw(rule: Edition, next_face: Callable[[], int]) -> list[Die]:
+    """The first dice, each holding those that it set off. Faces are taken in the order rolled at a table."""
+
+    def new_die(role: str) -> Die:
+        return Die(role, face := next_face(), rule.effect(face, role))
+
+    pool = [new_die(role) for role, count in rule.roles().items() for _ in range(count)]
+    for die in (waiting := list(pool)):
+        if die.effect.then:
+            die.extra = new_die(die.effect.then)
+            waiting.append(die.extra)
+    misses = sorted((die for die in pool if MISS in die.effect.signs), key=lambda die: die.face)
+    for die in misses[: rule.second_chances(*_tally(rule, pool))]:
+        reroll(rule, die, next_face())
+    return pool
+
+
+def reroll(rule: Edition, die: Die, face: int) -> None:
+    die.replaced, die.face, die.effect = die.face, face, rule.effect(face, die.role)
+
+
+def score(rule: Edition, pool: Sequence[Die]) -> Score:
+    return rule.judge(*_tally(rule, pool))
+
+
+def _tally(rule: Edition, pool: Sequence[Die]) -> tuple[int, Signs]:
+    effects = [die.effect for first in pool for die in first.chain()]
+    signs = tuple(sorted(sign for effect in effects for sign in effect.signs))
+    return sum(effect.points for effect in effects), rule.simplified(signs)
+
+
+@dataclass(frozen=True)
+class PoolOdds:
+    outcomes: dict[str, float]
+    successes: Distribution
+    points: Distribution  # before judging: for the early editions, successes less 1s
+    is_endless: bool
+
+
+@dataclass
+class _Tallies:
+    """For each set of signs, the chance of it together with each number of points, counted up from `low`."""
+
+    low: int = 0
+    chances: dict[Signs, Chances] = field(default_factory=lambda: {(): np.ones(1)})
+
+
+def pool_odds(rule: Edition) -> PoolOdds:
+    solver = _Solver(rule)
+    tallies = functools.reduce(
+        solver.joined, (solver.repeated(*each) for each in rule.roles().items() if each[1])
+    )
+    parts = (
+        solver.after_second_chances(tallies) if any(MISS in signs for signs in tallies.chances) else [tallies]
+    )
+    points, scores, weights = [], [], []
+    for part in parts:
+        for signs, chances in part.chances.items():
+            (slots,) = chances.nonzero()
+            points.append(slots + part.low)
+            weights.append(chances[slots])
+            scores += [rule.judge(each, signs) for each in points[-1].tolist()]
+    weight = np.concatenate(weights)
+    weight /= weight.sum()
+    outcomes = dict.fromkeys(rule.outcomes, 0.0)
+    for (_, outcome), chance in zip(scores, weight.tolist(), strict=True):
+        outcomes[outcome] += chance
+    successes = merged(np.array([each.successes for each in scores]), weight)
+    capped = {outcome: min(chance, 1.0) for outcome, chance in outcomes.items()}
+    return PoolOdds(capped, successes, merged(np.concatenate(points), weight), solver.is_endless)
+
+
+class _Solver:
+    def __init__(self, rule: Edition) -> None:
+        self._rule = rule
+        self._both = functools.cache(lambda a, b: rule.simplified(tuple(sorted(a + b))))
+        self.is_endless = False
+
+    def joined(self, a: _Tallies, b: _Tallies) -> _Tallies:
+        chances: dict[Signs, Chances] = {}
+        for a_signs, a_chances in a.chances.items():
+            for b_signs, b_chances in b.chances.items():
+                signs, both = self._both(a_signs, b_signs), convolve(a_chances, b_chances)
+                chances[signs] = chances[signs] + both if signs in chances else both
+        return _Tallies(a.low + b.low, chances)
+
+    def repeated(self, role: str, count: int) -> _Tallies:
+        total = one = self._one_die(role) if count else _Tallies()
+        for bit in bin(count)[3:]:
+            total = self.joined(total, total)
+            total = self.joined(total, one) if bit == "1" else total
+        return total
+
+    def after_second_chances(self, tallies: _Tallies) -> list[_Tallies]:
+        """A missed die adds nothing, so replacing it is the same as adding a die."""
+        by_count: defaultdict[int, _Tallies] = defaultdict(lambda: _Tallies(tallies.low, {}))
+        for signs, chances in tallies.chances.items():
+            counts = [self._rule.second_chances(tallies.low + slot, signs) for slot in range(len(chances))]
+            for count in set(counts):
+                by_count[count].chances[signs] = chances * np.equal(counts, count)
+        return [self.joined(part, self.repeated(PLAIN, count)) for count, part in by_count.items()]
+
+    def _one_die(self, first_role: str) -> _Tallies:
+        """With all that it sets off."""
+        rule = self._rule
+        ended: defaultdict[tuple[int, Signs], float] = defaultdict(float)
+        going: dict[tuple[int, Signs, str], float] = {(0, (), first_role): 1.0}
+        while math.fsum(going.values()) > LEFT_UNFOLLOWED / sum(rule.roles().values()):
+            onward: defaultdict[tuple[int, Signs, str], float] = defaultdict(float)
+            for (points, signs, role), chance in going.items():
+                for face in FACES:
+                    effect = rule.effect(face, role)
+                    tally = (points + effect.points, self._both(signs, effect.signs))
+                    if effect.then:
+                        onward[*tally, effect.then] += chance / len(FACES)
+                    else:
+                        ended[tally] += chance / len(FACES)
+            going = onward
+        self.is_endless |= bool(going)
+        low, high = min(ended)[0], max(ended)[0]
+        chances = {signs: np.zeros(high - low + 1) for _, signs in ended}
+        for (points, signs), chance in ended.items():
+            chances[signs][points - low] = chance
+        return _Tallies(low, chances)
