@@ -30,7 +30,7 @@ def main() -> None:
     print(f"Damage of {ARCHERS} archers:", verdict(icepool_seconds(theirs) / best_seconds(ours), 100))
     for count in (12, 16, 20):
         print(
-            f"Mean SSE with {count} columns: {design(10, range(2, 19), count, 'd20', False).chart.errors.mean():.4f}"
+            f"Mean SSE with {count} columns: {design(10, range(2, 19), count, 'd20', False).chart.errors.mean():.5f}"
         )
     seconds = best_seconds(lambda: design(10, range(2, 19), 16, "d20", False))
     print(f"The default search takes {seconds / DEADLINE_SECONDS:.0%} of a worker's deadline")

@@ -14,7 +14,7 @@ from tests.helpers import ScriptedDice, every_outcome
 from tests.published import BOTCHES
 
 VALUES = {"difficulty": (2, 6, 10), "again": (8, 9, 10, 11), "hunger": (0, 1, 2)}
-MOST_THROWS = 6
+MOST_THROWS = 7
 
 
 def small_pools():
@@ -49,7 +49,7 @@ def every_score(rule):
     return chances, unfinished
 
 
-@pytest.mark.parametrize("rule", small_pools(), ids=repr)
+@pytest.mark.parametrize("rule", list(small_pools()), ids=repr)
 def test_scoring_every_face_gives_the_odds(rule):
     """Endless rerolls are followed for MOST_THROWS extra dice; what is left bounds the difference."""
     chances, unfinished = every_score(rule)

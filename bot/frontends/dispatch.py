@@ -67,8 +67,9 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
 
 
 def _likest_example(invocation: Invocation) -> str:
-    examples = definition_of(invocation.command).examples
-    return max(examples, key=lambda example: sum(f" {name}:" in example for name in invocation.options))
+    command, options = invocation.command, invocation.options  # from Discord, these include the defaults
+    given = [each.name for each in command.parameters if options.get(each.name, each.default) != each.default]
+    return max(definition_of(command).examples, key=lambda line: sum(f" {name}:" in line for name in given))
 
 
 async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]) -> Reply:

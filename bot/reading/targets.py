@@ -11,7 +11,8 @@ from bot.reply import Refusal
 MOST_TARGETS = 15
 
 _DEFENCE = re.compile(
-    r"(?<!\w)(?:(?:vs\.? )?ac ?[:=]? ?(?P<ac>[-−]?\d{1,4})|(?P<ac_last>\d{1,4})ac|(?:needs?|needing) ?[:=]? ?(?P<need>\d{1,4})\+?"
+    r"(?<!\w)(?:(?:vs\.? )?ac ?[:=]? ?(?P<ac>[-−]?\d{1,4})|(?P<ac_last>\d{1,4})ac"
+    r"|(?:needs?|needing) ?[:=]? ?(?P<need>\d{1,4})\+?"
     r"|(?P<least>\d{1,4})\+)(?![\w.])",
     re.IGNORECASE,
 )
