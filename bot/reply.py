@@ -62,6 +62,8 @@ class Button:
     label: str
     line: str
     stamp: str = ""
+    in_place: bool = False  # its reply rewrites the message that it is on
+    row: int | None = None
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def roll_reply(rule: Edition, pool: Sequence[Die], odds: PoolOdds, note: str = "
     successes, outcome = score(rule, pool)
     count = counted(successes, "success", "successes")
     head = count if outcome == "success" else _named(outcome).capitalize() + f": {count}" * bool(successes)
-    likely = f"Chance of {'a botch' if outcome == 'botch' else _named(outcome)}: {percent(_chance(odds, [outcome]))}"
+    likely = _likelihood(rule, odds, outcome)
     if successes > max(1, odds.successes.low):
         tail = odds.successes.chances[odds.successes.values >= successes].sum()
         likely += f"; of {successes} or more: {percent(uncertain(float(tail)))}"
@@ -68,6 +68,19 @@ def roll_reply(rule: Edition, pool: Sequence[Die], odds: PoolOdds, note: str = "
             "chance": odds.outcomes[outcome],
         },
     )
+
+
+def _likelihood(rule: Edition, odds: PoolOdds, outcome: str) -> str:
+    """`success` and `failure` leave out their special kinds, so say so where the edition has any."""
+    kin = [
+        each
+        for each, chance in odds.outcomes.items()
+        if chance and (each in rule.wins) == (outcome in rule.wins)
+    ]
+    name = {"botch": "a botch"}.get(outcome, _named(outcome))
+    if outcome in ("success", "failure") and len(kin) > 1:
+        name = f"a plain {outcome}"
+    return f"Chance of {name}: {percent(_chance(odds, [outcome]))}"
 
 
 def _in_order_rolled(pool: Sequence[Die]) -> list[int]:
@@ -90,7 +103,7 @@ def _shown_dice(pool: Sequence[Die]) -> list[str]:
         before, cancelled = f"{die.replaced}→" * bool(die.replaced), lost.count(id(die))
         if cancelled and cancelled == abs(die.effect.points):
             return f"~~{die.face}~~"
-        doubled = "×2" * (die.effect.points - cancelled == 2 and "ten" not in die.effect.signs)
+        doubled = ("×2" + "−1" * cancelled) * (die.effect.points == 2 and "ten" not in die.effect.signs)
         return before + (f"**{die.face}**{doubled}" if die.effect.points > 0 else str(die.face))
 
     rows = []
@@ -128,9 +141,8 @@ def odds_reply(rule: Edition) -> Reply:
             "approximate_botch": rule.old_botch_estimate(),
         }
         classic = _classic_notes(rule, odds)
-    watched = f", {percent(_chance(odds, [rule.watched]))} {_named(rule.watched)}" * bool(
-        odds.outcomes[rule.watched]
-    )
+    notable = (name for name in (rule.watched, "dramatic_failure") if odds.outcomes.get(name))
+    watched = "".join(f", {percent(_chance(odds, [name]))} {_named(name)}" for name in notable)
     win = f"{percent(_chance(odds, rule.wins))} to succeed"
     outcomes = [
         (_named(name).capitalize(), percent(_chance(odds, [name]), aligned=True))
@@ -142,7 +154,7 @@ def odds_reply(rule: Edition) -> Reply:
     chart = BarChart(
         name="pool",
         title=win + watched,
-        x_label=f"Successes ({rule.title}, {counted(sum(rule.roles().values()), 'die', 'dice')})",
+        x_label=f"Successes. {_reading(rule)}",
         y_label="Chance",
         description=f"Bar chart of the chance of each number of successes. The mean is {figure(successes.mean)}.",
         positions=successes.values[shown],
@@ -160,6 +172,7 @@ def odds_reply(rule: Edition) -> Reply:
             table(("Outcome", "Chance"), outcomes, "<"),
             f"Successes: mean {figure(successes.mean)}, deviation {figure(successes.deviation)}.",
             table(("Successes", "Exactly", "At least"), rows),
+            "-# Some rows are left out; the CSV has them all." * is_cut,
             classic,
             f"-# Rerolls are followed until less than {LEFT_UNFOLLOWED:g} is left." * odds.is_endless,
         ),
@@ -179,7 +192,8 @@ def _classic_notes(rule: Classic, odds: PoolOdds) -> str:
     return lines(
         f"Successes less 1s: mean {figure(odds.points.mean)}, deviation {figure(odds.points.deviation)}.",
         f"Botch: exactly {_finely(odds.outcomes['botch'])};"
-        f" the old approximation{plain} gives {_finely(rule.old_botch_estimate())}.",
+        f" the old approximation{plain} gives {_finely(rule.old_botch_estimate())}."
+        * bool(odds.outcomes["botch"]),
     )
 
 

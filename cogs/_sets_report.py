@@ -41,7 +41,7 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
     chart = BarChart(
         name="sets",
         title=f"{finding}; the {noun.lower()} averages {figure(best.mean)}",
-        x_label=noun + " (1 is no match)" * (best.low == 1),
+        x_label=f"{noun}{' (1 is no match)' * (best.low == 1)}. {pool_in_words(pool, system)}",
         y_label="Chance",
         description=f"Bar chart of the chance of each {noun.lower()}.",
         positions=best.values[shown],
@@ -58,7 +58,7 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
         lines(
             f"**{finding}**",
             pool_in_words(pool, system),
-            table((noun, "Exactly", "At least"), _rows(best, shown)),
+            _best_table(best, noun, shown),
             "A set at least so high and so wide:" * bool(widths),
             table(("Height", *(f"{width}×" for width in widths)), heights) if widths else None,
             "-# Wiggle dice go wherever they help most." * bool(pool.wiggle),
@@ -75,12 +75,13 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
     )
 
 
-def _rows(best: Distribution, shown: slice) -> list[tuple[int, str, str]]:
-    """For a long list of values, every fifth, which has the start of each width."""
+def _best_table(best: Distribution, noun: str, shown: slice) -> str:
     places = range(best.size)[shown] if best.size > _MOST_ROWS else range(best.size)
-    return odds_rows(
-        best, [place for place in places if len(places) <= _MOST_ROWS or best.values[place] % 5 == 0]
-    )
+    if len(places) <= _MOST_ROWS:
+        return table((noun, "Exactly", "At least"), odds_rows(best, places))
+    # Every fifth value has the start of each width.
+    rows = odds_rows(best, [place for place in places if best.values[place] % 5 == 0])
+    return table((noun, "At least"), [(value, at_least) for value, _, at_least in rows])
 
 
 def table_reply(width: int) -> Reply:

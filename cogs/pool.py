@@ -25,6 +25,7 @@ Again = Range[int, 8, 11]
 Hunger = Range[int, 0, 5]
 
 _SECONDS_A_DIE = 1e-3  # at worst
+_QUIET_FACE = 5  # calls for no further roll once it is itself an extra die
 _DESCRIBED = {
     "dice": "The size of the pool; in cofd, 0 is a chance die",
     "difficulty": "The lowest face that succeeds (default: 6); in v5, the successes needed (default: 1)",
@@ -41,6 +42,8 @@ _DESCRIBED = {
 class Pools(commands.GroupCog, name="pool", description="Dice pools for the World of Darkness"):
     @command(
         "/pool roll dice:7 difficulty:8",
+        "/pool roll dice:5 system:cofd",
+        "/pool roll dice:3 specialty:true faces:10 4 1 7",
         "/pool roll dice:2 system:cofd again:9 faces:7 9 3",
         "/pool roll dice:6 system:v5 hunger:2 difficulty:3",
         described=_DESCRIBED,
@@ -92,7 +95,7 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
             pool = _by_hand(kept.rule, kept.faces)
             chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
             if not chosen:
-                raise Refusal("That roll has no failed dice but hunger dice. Name others with `which`.")
+                raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
             for die in chosen:
                 reroll(kept.rule, die, ctx.dice.roll(10))
         return await _scored(
@@ -177,14 +180,19 @@ def _by_hand(rule: Edition, faces: Sequence[int]) -> list[Die]:
             f"The pool has {counted(first, 'die', 'dice')}, and you gave {counted(len(faces), 'face')}."
         )
 
+    missing = 0
+
     def next_face() -> int:
-        if not left:
-            raise Refusal(
-                f"Too few `faces`: those dice call for another roll ({rule.in_words()}). Add it at the end."
-            )
-        return left.pop()
+        nonlocal missing
+        missing += not left
+        return left.pop() if left else _QUIET_FACE
 
     pool = throw(rule, next_face)
+    if missing:
+        raise Refusal(
+            f"Too few `faces`: with {rule.in_words()}, those dice call for {counted(missing, 'more roll')}."
+            " Add at the end, in the order of the dice that called for them."
+        )
     if left:
         raise Refusal(
             f"Too many `faces`: that roll takes {len(faces) - len(left)}, and you gave {len(faces)}."
@@ -203,9 +211,15 @@ def _chosen(pool: Sequence[Die], faces: Sequence[int]) -> list[Die]:
     free, chosen = [die for die in pool if die.role == PLAIN], []
     for face in faces:
         if (place := next((place for place, die in enumerate(free) if die.face == face), None)) is None:
-            raise Refusal(f"That roll has no {face} left to reroll. Hunger dice can't be.")
+            raise Refusal(f"That roll has no {face} left to reroll. {_can_be_rerolled(pool)}")
         chosen.append(free.pop(place))
     return chosen
+
+
+def _can_be_rerolled(pool: Sequence[Die]) -> str:
+    faces = [str(die.face) for die in pool if die.role == PLAIN]
+    choice = f"`which` can name up to {WILLPOWER_REROLLS} of: {' '.join(faces)}." * bool(faces)
+    return f"{choice} Hunger dice stand.".strip() if len(faces) < len(pool) else choice
 
 
 def _reroll_buttons(rule: Fifth, pool: Sequence[Die], stamp: str) -> list[Button]:

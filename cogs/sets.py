@@ -28,6 +28,7 @@ class Sets(commands.GroupCog, name="sets", description="Matching sets, as in the
     @command(
         "/sets roll dice:6d+2hd+1wd",
         "/sets roll dice:6d faces:1 1 1 9 9 4",
+        "/sets roll dice:4d+2wd faces:3 3 8 8 wiggle:3 8",
         "/sets roll dice:7 system:wotg",
         described=_DESCRIBED,
     )

@@ -1,5 +1,6 @@
 """A real `sojourn serve` process, against the loopback stand-in."""
 
+import asyncio
 import signal
 
 import pytest
@@ -99,3 +100,20 @@ def test_commands_are_compared_as_discord_returns_them():
     assert same_commands([ours], [held])
     assert not same_commands([ours], [{**held, "options": [{**option, "min_value": None}]}])
     assert not same_commands([ours], [held, {**held, "name": "gone"}])
+
+
+async def test_a_pad_rewrites_itself_for_everyone_and_outlives_a_restart(wire):
+    pad = await wire.slash("fairness pad", die="森" * 50 + " d20")
+    message = pad.messages[0]
+    assert [len(row["components"]) for row in message["components"]] == [5, 5, 5, 5, 3]
+    await asyncio.gather(*(wire.click(*button(pad, "17"), {"user": 100 + n}) for n in range(50)))
+    await wire.stop_bot()
+    await wire.start_bot()
+    box = (await wire.click(*button(pad, "Paste"))).modal
+    await wire.submit(box, {"rolls": "3 17\n20"}, {"message": message})
+    assert "53 rolls" in message["content"]
+    refused = await wire.click(*button(pad, "Undo"), {"user": 7})
+    assert (refused.ephemeral, "no batch from you" in refused.text) == (True, True)
+    await wire.click(*button(pad, "Undo"), {"user": 100})
+    assert "52 rolls" in message["content"]
+    assert len(message["components"]) == 5

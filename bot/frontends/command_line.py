@@ -147,7 +147,8 @@ def _number(option: Parameter, text: str) -> float:
         raise _not_a(option, "a whole number" if option.type is OptionType.integer else "a number", text)
     low, high = option.min_value, option.max_value
     if low is not None and high is not None and not low <= number <= high:
-        raise _not_a(option, f"from {figure(low)} to {figure(high)}", text)
+        refusal = _not_a(option, f"from {figure(low)} to {figure(high)}", text)
+        raise Refusal(f"{refusal.cause}\n-# {option.description}")
     return number
 
 

@@ -69,7 +69,14 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
 def _likest_example(invocation: Invocation) -> str:
     command, options = invocation.command, invocation.options  # from Discord, these include the defaults
     given = [each.name for each in command.parameters if options.get(each.name, each.default) != each.default]
-    return max(definition_of(command).examples, key=lambda line: sum(f" {name}:" in line for name in given))
+
+    def likeness(line: str) -> int:
+        same_choice = (
+            f" {each.name}:{options.get(each.name)}" in line for each in command.parameters if each.choices
+        )
+        return sum(f" {name}:" in line for name in given) + 2 * sum(same_choice)
+
+    return max(definition_of(command).examples, key=likeness)
 
 
 async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]) -> Reply:

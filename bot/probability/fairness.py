@@ -1,33 +1,48 @@
-"""Is a die biased? Evidence that stays honest however often people look."""
+"""What a die's counts show, and what they rule out."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bot.probability.binomial import binomial_pmf
+from bot.probability.binomial import from_ratios
+from bot.probability.chi_square import LEAST_EXPECTED, Fit, fit
 from bot.probability.distribution import Chances
+from bot.probability.evidence import ERROR_RATE, LOG_DECISIVE, chance_bounds, log_disagreement, log_evidence
 
 Verdict = Literal["too_few", "no_evidence", "biased"]
 
-ERROR_RATE = 0.05
-DECISIVE_EVIDENCE = 20  # 1 / ERROR_RATE: a fair die ever gets there at most that often
-LEAST_ROLLS_PER_FACE = 5
-_CONCENTRATIONS = (1, 4, 16, 64, 256)  # Dirichlet α of each face: from wild dice to subtle ones
-_ONE_FACE_FACTORS = (0.5, 0.75, 1.5, 2)
-_INTERVAL_CONCENTRATION = 4
+LEAST_ROLLS_PER_FACE = LEAST_EXPECTED
+MOST_CONTRIBUTORS_COMPARED = 50
+_DISAGREEMENT = 100  # for each contributor compared: stricter than the verdict, as it points at a person
+
+
+class Shares(NamedTuple):
+    """Some chances: as seen, on an even die, and the bounds on the truth."""
+
+    seen: Chances
+    even: Chances
+    lowest: Chances
+    highest: Chances
+
+    @property
+    def furthest(self) -> int:
+        return int(np.abs(self.seen - self.even).round(12).argmax())
+
+    @property
+    def widest_change(self) -> float:
+        return float(np.maximum(self.highest - self.even, self.even - self.lowest).max())
 
 
 @dataclass(frozen=True)
 class Assessment:
     counts: Sequence[int]
-    chi_square: float
-    p_value: float
+    chi_square: Fit
     log_evidence: float
-    lowest: Chances  # bounds on each face's true chance
-    highest: Chances
+    faces: Shares
+    to_hit: Shares  # of rolling at least 2, at least 3…
 
     @property
     def total(self) -> int:
@@ -35,79 +50,59 @@ class Assessment:
 
     @property
     def verdict(self) -> Verdict:
-        if self.log_evidence >= math.log(DECISIVE_EVIDENCE):
+        if self.log_evidence >= LOG_DECISIVE:
             return "biased"
         return "too_few" if self.total < LEAST_ROLLS_PER_FACE * len(self.counts) else "no_evidence"
 
+    @property
+    def mean(self) -> float:
+        return 1 + float(self.to_hit.seen.sum())
+
+    @property
+    def mean_bounds(self) -> tuple[float, float]:
+        """The mean is 1 plus the sum of the chances to hit, whose bounds hold together."""
+        return 1 + float(self.to_hit.lowest.sum()), 1 + float(self.to_hit.highest.sum())
+
+    @property
+    def off_faces(self) -> list[int]:
+        """Faces whose own interval excludes an even share, the furthest off first."""
+        seen, even, lowest, highest = self.faces
+        off = np.flatnonzero((lowest > even) | (highest < even)).tolist() if self.verdict == "biased" else []
+        return [place + 1 for place in sorted(off, key=lambda place: -abs(seen[place] - even[place]))]
+
 
 def assess(counts: Sequence[int]) -> Assessment:
-    expected = sum(counts) / len(counts)
-    statistic = sum((count - expected) ** 2 for count in counts) / expected
-    p_value = chi_square_tail(statistic, len(counts) - 1)
-    return Assessment(counts, statistic, p_value, log_evidence(counts), *face_intervals(counts))
-
-
-def chi_square_tail(statistic: float, freedom: int) -> float:
-    """The finite series for whole degrees of freedom, which keeps scipy out of the gateway process."""
-    if statistic <= 0:
-        return 1.0
-    half = statistic / 2
-    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
-    series = math.fsum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
-    return min(1.0, series + (math.erfc(math.sqrt(half)) if freedom % 2 else 0.0))
-
-
-def log_evidence(counts: Sequence[int]) -> float:
-    """Log of the e-value: how much better a mixture of biased dice explains the counts than a fair die."""
     sides, total = len(counts), sum(counts)
-    any_shape = [
-        _log_dirichlet(counts, [alpha] * sides) + total * math.log(sides) for alpha in _CONCENTRATIONS
-    ]
-    one_face = [
-        _log_one_face_ratio(count, total, sides, factor) for factor in _ONE_FACE_FACTORS for count in counts
-    ]
-    return _log_mean([_log_mean(any_shape), _log_mean(one_face)])
+
+    def shares(seen: Chances, faces: Chances) -> Shares:
+        return Shares(seen / total, faces / sides, *chance_bounds(seen, total, faces, sides))
+
+    return Assessment(
+        counts,
+        fit(counts, np.full(sides, 1 / sides)),
+        float(log_evidence(counts)),
+        shares(np.array(counts), np.ones(sides)),
+        shares(total - np.cumsum(counts[:-1]), np.arange(sides - 1.0, 0, -1)),
+    )
 
 
-def face_intervals(counts: Sequence[int]) -> tuple[Chances, Chances]:
-    """95% bounds that hold for all faces together and at every look.
-
-    A chance is ruled out for a face once a beta mixture beats it by sides / ERROR_RATE.
-    """
-    sides, total = len(counts), sum(counts)
-    prior = (_INTERVAL_CONCENTRATION, _INTERVAL_CONCENTRATION * (sides - 1))
-    mixture = np.array([_log_dirichlet((count, total - count), prior) for count in counts])
-    least_likelihood = mixture - math.log(sides / ERROR_RATE)
-    seen = np.array(counts, dtype=float)
-    inside = np.tile(np.clip(seen / total, 1e-15, 1 - 1e-15), (2, 1))
-    outside = np.array([np.zeros(sides), np.ones(sides)])
-    for _ in range(40):
-        middle = np.minimum((inside + outside) / 2, 1 - 1e-15)
-        plausible = seen * np.log(middle) + (total - seen) * np.log1p(-middle) > least_likelihood
-        inside, outside = np.where(plausible, middle, inside), np.where(plausible, outside, middle)
-    return outside[0], outside[1]
+def odd_one_out(tallies: Sequence[Sequence[int]]) -> int | None:
+    """Which contributor's rolls disagree with the rest, if any. The biggest contributors come first."""
+    if len(tallies) < 2:
+        return None
+    whole, compared = np.sum(tallies, axis=0), tallies[:MOST_CONTRIBUTORS_COMPARED]
+    bar = math.log(_DISAGREEMENT * len(compared))
+    scores = [log_disagreement(each, whole) for each in compared]
+    # Of two who disagree with each other, the odd one is further from even.
+    suspects = [place for place, score in enumerate(scores) if score >= bar]
+    return max(suspects, key=lambda place: float(log_evidence(tallies[place])), default=None)
 
 
 def fair_band(total: int, sides: int) -> tuple[int, int]:
     """The counts between which all faces of a fair die stay, at least 95% of the time."""
-    cdf = np.cumsum(binomial_pmf(total, 1 / sides))
+    reach = 10 + 8 * math.isqrt(total // sides)  # the binomial has nothing to speak of beyond
+    counts = np.arange(max(0, total // sides - reach), min(total, total // sides + reach))
+    cdf = from_ratios(((total - counts) / ((counts + 1) * (sides - 1)))[None])[0].cumsum()
     tail = ERROR_RATE / (2 * sides)
-    low, high = np.searchsorted(cdf, [tail, 1 - tail])
+    low, high = counts[0] + np.searchsorted(cdf, [tail, 1 - tail])
     return int(low), int(high)
-
-
-def _log_dirichlet(counts: Sequence[int], alphas: Sequence[float]) -> float:
-    """Log chance of one sequence of rolls with these counts, under a Dirichlet prior."""
-    faces = sum(math.lgamma(a + count) - math.lgamma(a) for a, count in zip(alphas, counts, strict=True))
-    return faces + math.lgamma(sum(alphas)) - math.lgamma(sum(alphas) + sum(counts))
-
-
-def _log_one_face_ratio(count: int, total: int, sides: int, factor: float) -> float:
-    others = (sides - factor) / (sides - 1)
-    if others == 0:  # a doubled face of a coin leaves nothing for the other
-        return total * math.log(factor) if count == total else -math.inf
-    return count * math.log(factor) + (total - count) * math.log(others)
-
-
-def _log_mean(logs: Sequence[float]) -> float:
-    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))

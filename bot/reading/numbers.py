@@ -36,3 +36,18 @@ def read_amount(text: str) -> Fraction:
             f"The comma in {quoted(text)} could mark thousands or decimals. Leave it out, or use a point."
         )
     return Fraction(text.replace(",", "."))
+
+
+def read_weights(typed: str) -> list[Fraction]:
+    """`9:3:3:1`, `25% 75%`, `1/6, 5/6` or `0,1; 0,9`."""
+    text = normalised(typed).replace("%", " ")
+    has_decimal_commas = (
+        bool(re.search(r"\d,\d", text) and re.search(r"\d,?[ ;:]+\d", text)) and "." not in text
+    )
+    words = re.findall(r"[^ ;:|\[\]()]+", re.sub(r",(?!\d)" if has_decimal_commas else ",", " ", text))
+    for word in words or [typed]:
+        if not re.fullmatch(AMOUNT, word):
+            raise Refusal(
+                f"{quoted(word)} is not a weight. Give numbers such as `9 3 3 1`, or dice such as `2d6`."
+            )
+    return list(map(read_amount, words))

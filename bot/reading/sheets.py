@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import functools
 import io
 import re
 import zipfile
@@ -49,8 +50,11 @@ def text_lines(text: str) -> list[Row]:
     return [Row(number, [line]) for number, line in lines if line]
 
 
-def delimited_rows(text: str, delimiter: str) -> list[Row]:
-    """Without blank rows, Markdown rules, trailing empty cells, or Excel's `sep=` line."""
+def delimited_rows(text: str, delimiter: str, *, has_signs: bool = False) -> list[Row]:
+    """Without blank rows, Markdown rules, trailing empty cells, or Excel's `sep=` line.
+
+    With `has_signs`, a row of lone + and - is data, not a rule.
+    """
     lines = io.StringIO(re.sub(r"\r+\n?", "\n", text))
     quote, escape = (None, "\\") if delimiter == "|" else ('"', None)
     reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, escapechar=escape, skipinitialspace=True)
@@ -61,9 +65,11 @@ def delimited_rows(text: str, delimiter: str) -> list[Row]:
             number = reader.line_num + 1
     except csv.Error:
         raise Refusal(f"Row {number} has a cell that never ends. Is a closing quote missing?") from None
-    return _trimmed(
-        [row for row in rows if not (_RULE.fullmatch("".join(row.cells)) or row.cell(0) == "sep=")]
-    )
+
+    def is_rule(row: Row) -> bool:
+        return bool(_RULE.fullmatch("".join(row.cells))) and not (has_signs and max(map(len, row.cells)) == 1)
+
+    return _trimmed([row for row in rows if not (is_rule(row) or row.cell(0) == "sep=")])
 
 
 def file_rows(file: File, has_data: re.Pattern[str], sheet: str, option: str) -> list[Row]:
@@ -174,6 +180,7 @@ def _cell_text(value: object) -> str:
     return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
+@functools.lru_cache(maxsize=1024)  # so that a long sheet's repeated cells share their memory
 def _tidy(text: str) -> str:
     return (
         text if text.isdigit() else _TEXT_GUARD.sub("", one_line(text.replace("\u200b", "").lstrip("\ufeff")))

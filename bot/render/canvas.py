@@ -62,7 +62,9 @@ def new_axes(picture: Picture) -> Axes:
     axes.yaxis.set_label_coords(0, 0)
     title = figure.text(0.5, 0.94, picture.title, ha="center", va="center", size=_TITLE_SIZE, weight="bold")
     fit_text(title, figure.bbox.width * 0.96, _SMALLEST_TITLE)
-    figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom")
+    fit_text(
+        figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom"), figure.bbox.width * 0.88, 10
+    )
     figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _compact(value)))

@@ -79,6 +79,17 @@ class SeriesChart(Picture):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CurveChart(Picture):
+    """Lines from the origin, with a dashed level that they may reach."""
+
+    positions: Numbers
+    series: Sequence[Series]
+    level: tuple[float, str]
+    ticks: Mapping[float, str]  # heights with their labels, from the bottom of the axis to the top
+    points: Sequence[tuple[float, float, str]] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Timeline(Picture):
     """Events by day and hour, with the night shaded. Times are in minutes."""
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, PAPER, new_axes, scale_heights, to_png
-from bot.render.charts import Band, BarChart, HeatMap, Numbers, Picture, SeriesChart, Timeline
+from bot.render.charts import Band, BarChart, CurveChart, HeatMap, Numbers, Picture, SeriesChart, Timeline
 from bot.units import DAY, HOUR
 
 _MOST_BARS_WITH_GAPS = 120
@@ -76,6 +76,33 @@ def _draw_series(chart: SeriesChart) -> bytes:
         axes, max(float(series.heights.max()) for series in chart.series) * headroom, in_percent=True
     )
     axes.legend(loc="upper center", borderaxespad=0, ncols=columns)
+    return to_png(axes)
+
+
+@draw.register
+def _draw_curves(chart: CurveChart) -> bytes:
+    axes = new_axes(chart)
+    bottom, top = min(chart.ticks), max(chart.ticks)
+    for series, colour, dashes in zip(chart.series, PALETTE, _DASHES, strict=False):
+        heights = series.heights.clip(bottom, top)
+        axes.plot(
+            chart.positions,
+            heights,
+            color=colour,
+            linestyle=dashes,
+            linewidth=2.4,
+            label=series.label,
+            clip_on=False,
+        )
+    axes.axhline(chart.level[0], color=INK, linestyle=":", linewidth=1.5, label=chart.level[1])
+    for x, y, label in chart.points:
+        axes.scatter([x], [y], 50, INK, zorder=3, clip_on=False, label=label)
+    axes.set_xlim(0, chart.positions[-1])
+    axes.set_ylim(bottom, top + 0.14 * (top - bottom))
+    axes.set_yticks(list(chart.ticks), list(chart.ticks.values()))
+    axes.spines["left"].set_bounds(bottom, top)
+    axes.grid(axis="y")
+    axes.legend(loc="upper center", borderaxespad=-0.2, ncols=4, columnspacing=1, handletextpad=0.4)
     return to_png(axes)
 
 

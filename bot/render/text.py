@@ -10,6 +10,7 @@ from bot.markdown import literal, shortened
 
 PHONE_WIDTH = 40
 _SMALLEST = math.ulp(0.0)
+_TIE = 1e-11  # so that an exact half rounds up, whichever way floating point has nudged it
 _ALMOST_ONE = math.nextafter(1.0, 0.0)
 
 
@@ -49,7 +50,7 @@ def percent(chance: float, *, aligned: bool = False) -> str:
         return "<0.01%"
     if chance > 0.9999:
         return ">99.99%"
-    text = f"{chance * 100:.2f}"
+    text = f"{chance * 100 + _TIE:.2f}"
     return f"{text if aligned else text.rstrip('0').rstrip('.')}%"
 
 
@@ -72,7 +73,7 @@ def short_percent(chance: float) -> str:
     """For a crowded table whose heading has the % sign."""
     if chance in (0, 1):
         return f"{100 * chance:.0f}"
-    return "<0.1" if chance < 0.0005 else ">99.9" if chance >= 0.9995 else f"{100 * chance:.1f}"
+    return "<0.1" if chance < 0.0005 else ">99.9" if chance >= 0.9995 else f"{100 * chance + _TIE:.1f}"
 
 
 def chance_grid(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Protocol, Self, cast
+from typing import Any, NamedTuple, Protocol, Self, cast
 
 import discord
 
@@ -14,18 +14,40 @@ from bot.storage.button_lines import KEPT_DAYS, keep_line, kept_line
 _LONGEST_ID = 100
 _LONGEST_LABEL = 80
 _LONGEST_TITLE = 45
-FORM_PREFIX = "form:"
-# Old messages hold these ids: keep reading this form. The line is "/command …", or "#key" of a kept line.
-_ID = r"s\d+:(?P<stamp>[^:]*):(?P<line>[/#][\s\S]*)"
+# Old messages hold these ids: keep reading this form. It starts with u if the reply updates the message.
+# The line is "/command …", or "#key" of a kept line.
+_ID = r"[su]\d+:(?P<stamp>[^:]*):(?P<line>[/#][\s\S]*)"
 
 
 class _Client(Protocol):
-    async def answer_button(self, interaction: discord.Interaction, stamp: str, packed_line: str) -> None: ...
+    async def answer_button(self, interaction: discord.Interaction, custom_id: str) -> None: ...
+
+
+class Packed(NamedTuple):
+    """What the id of a button or a form holds."""
+
+    in_place: bool
+    stamp: str
+    line: str
+
+    @classmethod
+    def of(cls, custom_id: str) -> Self:
+        kind, stamp, line = custom_id.split(":", 2)
+        return cls(kind.startswith("u"), stamp, line)
+
+    async def whole_line(self, ctx: Context) -> str:
+        if not self.line.startswith("#"):
+            return self.line
+        async with ctx.reading() as transaction:
+            line = await kept_line(transaction, ctx.place.server, self.line[1:])
+        if line is None:
+            raise Refusal(f"That button has expired; they last {KEPT_DAYS} days. Please type the command.")
+        return line
 
 
 class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
-    def __init__(self, custom_id: str, label: str | None = None) -> None:
-        super().__init__(discord.ui.Button(label=label, custom_id=custom_id))
+    def __init__(self, custom_id: str, label: str | None = None, row: int | None = None) -> None:
+        super().__init__(discord.ui.Button(label=label, custom_id=custom_id), row=row)
 
     @classmethod
     async def from_custom_id(
@@ -34,8 +56,7 @@ class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
         return cls(match[0])
 
     async def callback(self, interaction: discord.Interaction) -> None:
-        _, stamp, packed_line = self.custom_id.split(":", 2)
-        await cast(_Client, interaction.client).answer_button(interaction, stamp, packed_line)
+        await cast(_Client, interaction.client).answer_button(interaction, self.custom_id)
 
 
 async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | None:
@@ -43,16 +64,16 @@ async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | 
         return None
     view = discord.ui.View(timeout=None)
     for place, button in enumerate(buttons):
-        custom_id = await _pack(ctx, f"s{place}:{button.stamp}:", button.line)
-        view.add_item(LineButton(custom_id, shortened(button.label, _LONGEST_LABEL)))
+        custom_id = await _pack(ctx, f"{'u' if button.in_place else 's'}{place}:{button.stamp}:", button.line)
+        view.add_item(LineButton(custom_id, shortened(button.label, _LONGEST_LABEL), button.row))
     view.stop()  # discord.py need not hold the view: the registered LineButton class answers presses
     return view
 
 
-async def modal_of(ctx: Context, form: Form) -> discord.ui.Modal:
-    modal = discord.ui.Modal(
-        title=shortened(form.title, _LONGEST_TITLE), custom_id=await _pack(ctx, FORM_PREFIX, form.line)
-    )
+async def modal_of(ctx: Context, form: Form, *, in_place: bool) -> discord.ui.Modal:
+    """A form that a button opens carries on as that button would."""
+    custom_id = await _pack(ctx, f"{'u' if in_place else 's'}:{ctx.stamp}:", form.line)
+    modal = discord.ui.Modal(title=shortened(form.title, _LONGEST_TITLE), custom_id=custom_id)
     box: discord.ui.TextInput[Any] = discord.ui.TextInput(
         custom_id=form.option, style=discord.TextStyle.paragraph, placeholder=form.placeholder
     )
@@ -71,13 +92,3 @@ async def _pack(ctx: Context, prefix: str, line: str) -> str:
         return prefix + line
     async with ctx.services.database.transaction() as transaction:
         return f"{prefix}#{await keep_line(transaction, ctx.place.server, line)}"
-
-
-async def unpack(ctx: Context, packed_line: str) -> str:
-    if not packed_line.startswith("#"):
-        return packed_line
-    async with ctx.reading() as transaction:
-        line = await kept_line(transaction, ctx.place.server, packed_line[1:])
-    if line is None:
-        raise Refusal(f"That button has expired; they last {KEPT_DAYS} days. Please type the command.")
-    return line

@@ -17,7 +17,7 @@ from bot.features.people import Person, Place
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
-from bot.frontends.discord_app.buttons import FORM_PREFIX, LineButton, filled_in, unpack
+from bot.frontends.discord_app.buttons import LineButton, Packed, filled_in
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.reply import Refusal
@@ -94,34 +94,34 @@ class Client(commands.AutoShardedBot):
 
         await self.answer(interaction, invocation)
 
-    async def answer_button(self, interaction: discord.Interaction, stamp: str, packed_line: str) -> None:
-        async def invocation(ctx: Context) -> Invocation:
-            return read_line(await unpack(ctx, packed_line), self.slash_commands)
+    async def answer_button(
+        self, interaction: discord.Interaction, custom_id: str, filled: Options | None = None
+    ) -> None:
+        packed = Packed.of(custom_id)
 
-        await self.answer(interaction, invocation, stamp)
+        async def invocation(ctx: Context) -> Invocation:
+            begun = read_line(await packed.whole_line(ctx), self.slash_commands)
+            return replace(begun, options={**begun.options, **(filled or {})})
+
+        await self.answer(interaction, invocation, packed.stamp, in_place=packed.in_place)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        if interaction.type is not discord.InteractionType.modal_submit:
-            return
-        submitted: Any = interaction.data
-
-        async def invocation(ctx: Context) -> Invocation:
-            line = await unpack(ctx, submitted["custom_id"].removeprefix(FORM_PREFIX))
-            begun = read_line(line, self.slash_commands)
-            return replace(begun, options={**begun.options, **filled_in(submitted["components"])})
-
-        await self.answer(interaction, invocation)
+        if interaction.type is discord.InteractionType.modal_submit:
+            submitted: Any = interaction.data
+            await self.answer_button(interaction, submitted["custom_id"], filled_in(submitted["components"]))
 
     async def answer(
         self,
         interaction: discord.Interaction[Any],
         invocation: Callable[[Context], Awaitable[Invocation]],
         stamp: str = "",
+        *,
+        in_place: bool = False,
     ) -> None:
         if self._is_repeat(interaction):
             return
         ctx = replace(self._context(interaction), stamp=stamp)
-        task = asyncio.create_task(Responder(interaction, ctx).answer(invocation(ctx)))
+        task = asyncio.create_task(Responder(interaction, ctx, in_place=in_place).answer(invocation(ctx)))
         self._in_hand.add(task)
         task.add_done_callback(self._in_hand.discard)
         await task

@@ -30,8 +30,9 @@ _CONTINUED = "-# The whole reply is attached."
 
 
 class Responder:
-    def __init__(self, interaction: discord.Interaction[Any], ctx: Context) -> None:
+    def __init__(self, interaction: discord.Interaction[Any], ctx: Context, *, in_place: bool) -> None:
         self._interaction = interaction
+        self._in_place = in_place and interaction.message is not None
         self._ctx = ctx
         self._private = True  # until the command is known
         self._deferred_privately: bool | None = None
@@ -65,12 +66,17 @@ class Responder:
     async def _defer(self) -> None:
         if self._deferred_privately is None:
             private = self._private
-            await self._interaction.response.defer(ephemeral=private, thinking=True)
+            await self._interaction.response.defer(ephemeral=private, thinking=not self._in_place)
             self._deferred_privately = private
 
     async def _deliver(self, reply: Reply, view: discord.ui.View | None) -> None:
         if reply.form and self._deferred_privately is None:  # a form can only be the first response
-            await self._interaction.response.send_modal(await modal_of(self._ctx, reply.form))
+            await self._interaction.response.send_modal(
+                await modal_of(self._ctx, reply.form, in_place=self._in_place)
+            )
+            return
+        if self._in_place:
+            await self._update(reply, view)
             return
         if sum(len(file.content) for file in reply.files) > _LARGEST_DIRECT_UPLOAD:
             await self._defer()
@@ -86,6 +92,18 @@ class Responder:
             await self._send(replace(reply, text=_cut(reply.text, _FILES_REFUSED), files=()), view)
         if misplaced:
             await self._interaction.delete_original_response()
+
+    async def _update(self, reply: Reply, view: discord.ui.View | None) -> None:
+        """Rewrite the text of the pressed message. It keeps its buttons unless there are new ones."""
+        first = self._deferred_privately is None
+        if reply.ok:
+            edit = (
+                self._interaction.response.edit_message if first else self._interaction.edit_original_response
+            )
+            await edit(content=reply.text, view=view or discord.utils.MISSING)
+        else:
+            send = self._interaction.response.send_message if first else self._interaction.followup.send
+            await send(reply.text, ephemeral=True)
 
     async def _send(self, reply: Reply, view: discord.ui.View | None) -> None:
         files = [_attachment(file) for file in reply.files]

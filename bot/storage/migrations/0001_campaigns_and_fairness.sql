@@ -21,25 +21,39 @@ CREATE TABLE campaign_gms (
 );
 
 CREATE TABLE fairness_dice (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused: buttons name it
     server TEXT NOT NULL,
     name_key TEXT NOT NULL, -- the name with case and spacing folded
     name TEXT NOT NULL,
-    sides INTEGER NOT NULL,
+    is_fudge INTEGER NOT NULL,
     owner TEXT NOT NULL,
-    counts TEXT NOT NULL, -- JSON list by face: the sum of the die's batches
+    batches_begun INTEGER NOT NULL DEFAULT 0,
+    -- These two, and fairness_contributors, follow from the batches, and spare a report from reading them.
+    counts TEXT NOT NULL, -- JSON list by face
+    trail TEXT NOT NULL DEFAULT '[]', -- JSON list of [rolls so far, log of the evidence]
     UNIQUE (server, name_key)
 );
 
 CREATE TABLE fairness_batches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    die_id INTEGER NOT NULL REFERENCES fairness_dice ON DELETE CASCADE,
+    number INTEGER NOT NULL, -- from 1, never reused
+    user TEXT NOT NULL,
+    logged_at INTEGER NOT NULL, -- Unix seconds
+    size INTEGER NOT NULL,
+    counts TEXT NOT NULL, -- JSON list by face
+    rolls BLOB, -- one byte a roll, in the order given; null for a tally
+    PRIMARY KEY (die_id, number)
+);
+CREATE INDEX fairness_batches_by_size ON fairness_batches (die_id, size);
+CREATE INDEX fairness_batches_by_user ON fairness_batches (user, die_id, number);
+
+CREATE TABLE fairness_contributors (
     die_id INTEGER NOT NULL REFERENCES fairness_dice ON DELETE CASCADE,
     user TEXT NOT NULL,
     user_name TEXT NOT NULL,
-    logged_at INTEGER NOT NULL, -- Unix seconds
-    rolls BLOB NOT NULL -- one byte a roll, in the order given
+    counts TEXT NOT NULL, -- JSON list by face
+    PRIMARY KEY (die_id, user)
 );
-CREATE INDEX fairness_batches_by_die ON fairness_batches (die_id);
 
 -- Command lines too long for a button's own 100 characters.
 CREATE TABLE button_lines (

@@ -1,0 +1,1 @@
+"""The roll log that a whole server shares."""

@@ -1,0 +1,110 @@
+"""Evidence that a die is biased: an e-value, which stays honest however often people look."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bot.probability.distribution import Chances
+
+ERROR_RATE = 0.05
+DECISIVE_EVIDENCE = 20  # 1 / ERROR_RATE: a fair die ever gets there at most that often
+LOG_DECISIVE = math.log(DECISIVE_EVIDENCE)
+
+Trail = list[tuple[int, float]]  # the log evidence after so many rolls
+
+_CONCENTRATIONS = np.array([1, 4, 16, 64, 256])  # Dirichlet α of each face: from wild dice to subtle ones
+_ONE_FACE_FACTORS = (0.5, 0.75, 1.5, 2)
+_INTERVAL_CONCENTRATION = 4
+_log_gamma = np.vectorize(math.lgamma, otypes=[float])  # scipy's would cost the gateway process 30 MB
+
+
+def log_evidence(tallies: ArrayLike) -> Any:
+    """How much better a mixture of biased dice explains each tally (the last axis) than a fair die does."""
+    counts = np.asarray(tallies)
+    sides, totals = counts.shape[-1], counts.sum(axis=-1)
+    any_shape = _log_rising(_CONCENTRATIONS, counts).sum(axis=-1) - _log_rising(
+        _CONCENTRATIONS * sides, totals
+    )
+    one_face = [_log_one_face(counts, totals, factor) for factor in _ONE_FACE_FACTORS]
+    return log_mean([log_mean(any_shape + totals * math.log(sides)), log_mean(one_face)])
+
+
+def chance_bounds(seen: ArrayLike, total: int, faces: ArrayLike, sides: int) -> tuple[Chances, Chances]:
+    """95% bounds on the chance of each set of so many `faces`, that hold together and at every look.
+
+    A chance is ruled out once a beta mixture beats it by `sides` / ERROR_RATE.
+    """
+    hits = np.asarray(seen)
+    a, whole = _INTERVAL_CONCENTRATION * np.asarray(faces), _INTERVAL_CONCENTRATION * sides
+    mixture = _log_beta(a + hits, whole - a + total - hits) - _log_beta(a, whole - a)
+    least_likelihood = mixture - math.log(sides / ERROR_RATE)
+    inside = np.tile(np.clip(hits / total, 1e-15, 1 - 1e-15), (2, 1))
+    outside = np.array([np.zeros(len(hits)), np.ones(len(hits))])
+    for _ in range(32):
+        middle = np.minimum((inside + outside) / 2, 1 - 1e-15)
+        plausible = hits * np.log(middle) + (total - hits) * np.log1p(-middle) > least_likelihood
+        inside, outside = np.where(plausible, middle, inside), np.where(plausible, outside, middle)
+    return outside[0], outside[1]
+
+
+def log_disagreement(part: ArrayLike, whole: ArrayLike) -> float:
+    """Evidence that some rolls are unlike the others, whatever the die's true chances.
+
+    Were they alike, the smaller share would be a hypergeometric draw from the whole.
+    """
+    pooled = np.asarray(whole)
+    counts = min(np.asarray(part), pooled - part, key=np.sum)[pooled > 0]
+    pooled, size, total = pooled[pooled > 0], counts.sum(), pooled.sum()
+    alphas = _CONCENTRATIONS[:, None] * len(pooled) * pooled / total
+    unlike = (_log_gamma(alphas + counts) - _log_gamma(alphas)).sum(axis=1)
+    unlike -= _log_rising(_CONCENTRATIONS * len(pooled), size)
+    alike = (_log_gamma(pooled + 1) - _log_gamma(pooled - counts + 1)).sum()
+    return float(log_mean(unlike) - alike + math.lgamma(total + 1) - math.lgamma(total - size + 1))
+
+
+def trail_through(before: ArrayLike, rolls: NDArray[np.uint8]) -> Trail:
+    """The evidence at each milestone that these rolls pass."""
+    start = int(np.sum(before))
+    if not (passed := milestones(start, start + len(rolls))):
+        return []
+    sides, parts = len(np.asarray(before)), np.split(rolls, [total - start for total in passed])[:-1]
+    tallies = np.cumsum([np.bincount(part, minlength=sides + 1)[1:] for part in parts], axis=0) + np.asarray(
+        before
+    )
+    return list(zip(passed, log_evidence(tallies).round(3).tolist(), strict=True))
+
+
+def milestones(after: int, up_to: int) -> list[int]:
+    """Totals 5% apart, so that the trail of a million rolls is hardly longer than that of a thousand."""
+    found, total = [], 1
+    while total <= up_to:
+        found += [total] * (total > after)
+        total += 1 + total // 20
+    return found
+
+
+def log_mean(logs: ArrayLike, axis: int = 0) -> Any:
+    values = np.asarray(logs)
+    top = np.maximum(values.max(axis=axis, keepdims=True), -1e300)
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(values - top).mean(axis=axis)) + top.squeeze(axis)
+
+
+def _log_rising(alphas: NDArray[Any], counts: ArrayLike) -> Any:
+    """log α(α + 1)… for each count, with a first axis for the alphas."""
+    values, places = np.unique(counts, return_inverse=True)
+    table = _log_gamma(alphas[:, None] + values) - _log_gamma(alphas)[:, None]
+    return table[:, places.reshape(np.shape(counts))]
+
+
+def _log_beta(a: ArrayLike, b: ArrayLike) -> Any:
+    return _log_gamma(a) + _log_gamma(b) - _log_gamma(np.add(a, b))
+
+
+def _log_one_face(counts: NDArray[Any], totals: Any, factor: float) -> Any:
+    sides, rest = counts.shape[-1], totals[..., None] - counts
+    if factor == sides:  # a doubled face of a coin leaves nothing for the other
+        return log_mean(np.where(rest, -np.inf, counts * math.log(factor)), axis=-1)
+    return log_mean(counts * math.log(factor) + rest * math.log((sides - factor) / (sides - 1)), axis=-1)

@@ -1,0 +1,139 @@
+"""A die's faces, and a batch of its rolls as typed: a list, or a tally."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bot.markdown import quoted
+from bot.reading.faces import face_value, split_rolls
+from bot.reading.numbers import normalised
+from bot.reply import Refusal
+
+FUDGE_SIGNS = re.compile(r"[-+0]+")
+PAIR = re.compile(r"([-+]?\w+|[-+]) ?(?:[:=]|->|→) ?(\d+(?:,\d{3}(?![\d:=]))*)")
+
+_FUDGE_WORDS = {
+    **dict.fromkeys(("-", "-1", "minus"), 1),
+    **dict.fromkeys(("0", "blank", "_", "o", "□"), 2),
+    **dict.fromkeys(("+", "+1", "1", "plus"), 3),
+}
+_BETWEEN = r"[\s,;|/\[\](){}\"']"
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Faces are numbered from 1, whatever is printed on them."""
+
+    sides: int
+    is_fudge: bool = False
+
+    def __str__(self) -> str:
+        return "dF" if self.is_fudge else f"d{self.sides}"
+
+    def value(self, face: int) -> int:
+        return face - 2 * self.is_fudge
+
+    def label(self, face: int) -> str:
+        return "−0+"[face - 1] if self.is_fudge else str(face)
+
+    def face(self, word: str) -> int | None:
+        word = re.sub(r"(?<=\d)[.,]0{1,2}$", "", word)
+        if self.is_fudge:
+            return _FUDGE_WORDS.get(word)
+        # A spreadsheet saves a d%'s 00 as 0.
+        return 100 if (word, self.sides) == ("0", 100) else face_value(word, self.sides)
+
+    def spelled_out(self, words: Sequence[str]) -> list[str]:
+        """Fudge dice are often written without spaces: ++0-."""
+        if not self.is_fudge:
+            return list(words)
+        return [sign for word in words for sign in (word if FUDGE_SIGNS.fullmatch(word) else [word])]
+
+    def cannot_show(self, word: str, where: str) -> Refusal:
+        fudge = " For Fudge dice, put dF in the name." * (word in ("+", "-"))
+        return Refusal(f"{where} is {quoted(word)}, which a {self} can't show.{fudge}")
+
+
+@dataclass(frozen=True)
+class Batch:
+    counts: list[int]
+    rolls: bytes | None = None  # in order; a tally has none
+    notes: Sequence[str] = ()  # on how it was read
+
+    @classmethod
+    def of_rolls(cls, rolls: Sequence[int], sides: int, notes: Sequence[str] = ()) -> Self:
+        seen = Counter(rolls)
+        return cls([seen[face] for face in range(1, sides + 1)], bytes(rolls), notes)
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts)
+
+
+def read_list(typed: str, faces: Faces) -> Batch:
+    if PAIR.match(normalised(typed)):
+        raise Refusal("That looks like a tally. Give it as `counts`.", "/fairness log die:d6 counts:1:12 2:9")
+    words = faces.spelled_out(split_rolls(typed if faces.is_fudge else _without_odd_separators(typed)))
+    rolls = []
+    for position, word in enumerate(words, start=1):
+        if (face := faces.face(word)) is None:
+            raise faces.cannot_show(word, f"Roll {position:,} of {len(words):,}")
+        rolls.append(face)
+    return Batch.of_rolls(rolls, faces.sides)
+
+
+def read_tally(typed: str, faces: Faces) -> Batch:
+    labels, numbers = read_counts(typed)
+    if not labels:
+        if len(numbers) != faces.sides:
+            raise Refusal(
+                f"A {faces} needs {faces.sides} counts, lowest face first; that is {len(numbers):,}."
+                " Or name the faces, as in `1:12 2:9`. Single rolls go in `rolls`."
+            )
+        return Batch(numbers)
+    counts: dict[int, int] = {}
+    for label, count in zip(labels, numbers, strict=True):
+        if (face := faces.face(label)) is None:
+            raise faces.cannot_show(label, "One face of that tally")
+        if face in counts:
+            raise Refusal(f"That tally has face {faces.label(face)} twice.")
+        counts[face] = count
+    return Batch([counts.get(face, 0) for face in range(1, faces.sides + 1)])
+
+
+def read_counts(typed: str) -> tuple[list[str], list[int]]:
+    """The labels, if it has any, and the counts of `1:12 2:9` or `12 9`."""
+    text = normalised(typed).removesuffix(".")
+    if pairs := PAIR.findall(text):
+        if left := re.sub(_BETWEEN, " ", PAIR.sub(" ", text)).split():
+            raise Refusal(f"I can't read {quoted(left[0])} in that tally. Write each as `face:count`.")
+        labels, words = [label for label, _ in pairs], [count for _, count in pairs]
+    else:
+        spaced = re.sub(rf"(?!,\d){_BETWEEN}", " ", text).split()
+        has_thousands = len(spaced) > 1 and all(re.fullmatch(r"\d+|\d{1,3},\d{3}", word) for word in spaced)
+        labels, words = [], spaced if has_thousands else re.sub(_BETWEEN, " ", text).split()
+    counts = []
+    for word in words:
+        if (count := count_value(word)) is None:
+            raise Refusal(f"{quoted(word)} is not a count. Give whole numbers, from 0 to 999,999,999.")
+        counts.append(count)
+    if not any(counts):
+        raise Refusal("Those counts add up to no rolls at all.")
+    return labels, counts
+
+
+def count_value(word: str) -> int | None:
+    if re.fullmatch(r"[1-9]\d{0,2}([,. '’]\d{3}){1,2}", word):
+        return int(re.sub(r"\D", "", word))
+    match = re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", word)
+    return int(match[1]) if match else None
+
+
+def _without_odd_separators(typed: str) -> str:
+    """Dashes and stops part rolls only where they cannot be a range, a sign or a decimal point."""
+    text = normalised(typed)
+    if re.fullmatch(r"\d+( ?- ?\d+){2,}|\d+( - \d+)|\d+(\. ?\d+){2,}\.?", text):
+        return re.sub(r"[-.]", " ", text)
+    return text

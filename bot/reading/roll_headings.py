@@ -1,0 +1,35 @@
+"""What the heading of a column in a roll log says that it holds."""
+
+import re
+from enum import Enum, auto
+
+from bot.reading.numbers import normalised
+
+
+class Meaning(Enum):
+    FACE = auto()  # a roll, or what a tally counts
+    ROLL = auto()
+    COUNT = auto()
+    NUMBERING = auto()
+    DIE = auto()  # which die was rolled
+    ASIDE = auto()
+
+
+_HEADINGS = {
+    Meaning.FACE: r"(?:die )?(?:face|side)(?: value| up)?|pips|seite|augen(?:zahl)?|cara",
+    Meaning.ROLL: r"(?:(?:die|dice|raw|natural|d\d+) )?(?:roll|rolled|result|value|outcome)|roll (?:result|value)"
+    r"|natural|wurf|ergebnis|r[ée]sultat|resultado|tirada",
+    Meaning.COUNT: r"counts?|freq(?:uency)?|times(?: \w+)?|tally|occurr?ences|observed|qty|quantity"
+    r"|(?:number|no|#) of \w+|anzahl|häufigkeit|fréquence|frecuencia",
+    Meaning.NUMBERING: r"(?:(?:roll|throw|row|line|trial) ?)?(?:#|no|nr|n°|id|index)|(?:roll|throw|row) ?num(?:ber)?"
+    r"|row(?:names)?|line|trial|attempt|unnamed.*",
+    Meaning.DIE: r"(?:die|dice)(?: name| id| type)?|colou?r|würfel",
+    Meaning.ASIDE: r"date|datum|time(?:stamp)?|when|logged|day|month|year|session|game|round|batch|player|spieler|name"
+    r"|user|by|who|roller|notes?|comments?|mod(?:ifier)?|bonus|dc|ac|sides|expected.*|percent\w*|%|share|cumul.*",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _HEADINGS.items()}
+
+
+def meaning(heading: str) -> Meaning | None:
+    words = normalised(re.sub(r"\(.*\)|[_.:*]", " ", heading))
+    return next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(words)), None)

@@ -1,0 +1,148 @@
+"""A group's log: who may do what, and that its running sums always match its batches."""
+
+import csv
+import io
+import random
+
+import numpy as np
+import pytest
+
+from bot.features.fairness import dice, export
+from bot.probability.evidence import log_evidence, milestones
+
+LONG = "3 17 20 1 12 12 8 19 4 4"
+
+
+async def counts(table, die="d6"):
+    return (await table.data(f"/fairness report die:{die} chart:false"))["counts"]
+
+
+async def test_undo_takes_back_ones_own_and_the_owner_or_a_manager_anyones(table):
+    for user, rolls in (("owner", "1"), ("ann", "2 2"), ("ann", "3"), ("bo", "4"), ("bo", "5")):
+        await table(f"/fairness log die:d6 rolls:{rolls}", user=user)
+    assert await table.data("/fairness undo die:d6", user="ann") == {"removed": 1, "total": 5}
+    for option in ("user:bo", "batch:4"):
+        assert "owner or a manager" in await table.refusal(f"/fairness undo die:d6 {option}", user="ann")
+    await table("/fairness undo die:d6 user:bo", user="owner")
+    await table("/fairness undo die:d6 batch:2", user="manager")
+    assert await counts(table) == [1, 0, 0, 1, 0, 0]
+    assert "no batch from you" in await table.refusal("/fairness undo die:d6", user="ann")
+    assert [each["by"] for each in (await table.data("/fairness history die:d6"))["batches"]] == [
+        "bo",
+        "owner",
+    ]
+
+
+async def test_an_undo_button_works_once(table):
+    await table("/fairness log die:d6 rolls:1")
+    logged = await table("/fairness log die:d6 rolls:2")
+    await table.press(logged, "Undo")
+    await table("/fairness log die:d6 rolls:3")
+    assert "taken back already" in (await table.press(logged, "Undo")).text
+    assert await counts(table) == [1, 0, 1, 0, 0, 0]
+
+
+async def test_delete_asks_first_and_old_buttons_spare_a_new_die(table):
+    pad = await table("/fairness pad die:d6", user="owner")
+    assert "owner" in await table.refusal("/fairness delete die:d6 confirm:true", user="ann")
+    question = await table("/fairness delete die:d6", user="owner")
+    assert await counts(table) == [0] * 6
+    assert (await table.press(question, "Delete", user="owner")).data == {"deleted": True}
+    await table("/fairness log die:d6 rolls:1", user="owner")
+    for stale, label in ((question, "Delete"), (pad, "6"), (pad, "Undo")):
+        assert "has been deleted" in (await table.press(stale, label, user="owner")).text
+    assert await counts(table) == [1, 0, 0, 0, 0, 0]
+
+
+async def test_only_a_long_repeat_is_flagged(table):
+    batches = ["rolls:3 17", "rolls:3 17", f"rolls:{LONG}", "rolls:5", f"rolls:{LONG}", f"rolls:{LONG} 1"]
+    replies = [await table(f"/fairness log die:d20 {each}") for each in batches]
+    assert [each.data["repeat"] for each in replies] == [False, False, False, False, True, False]
+    assert "repeats batch 3" in replies[4].text
+
+
+@pytest.mark.parametrize("most_rows", [1000, 12, 2])
+@pytest.mark.parametrize(
+    ("kind", "rolls", "tally"), [("d10", "0 1 1 " * 9, "3:40 0:2"), ("dF", "+-0" * 9, "+:7 -:1")]
+)
+async def test_an_export_imports_back(table, saved, monkeypatch, most_rows, kind, rolls, tally):
+    monkeypatch.setattr(export, "MOST_ROWS", most_rows)
+    for user in ("=1+1", "Total", "12"):
+        await table(
+            f"/fairness log die:{kind} {f'counts:{tally}' if user == '12' else f'rolls:{rolls}'}", user=user
+        )
+    (file,) = (await table(f"/fairness export die:{kind}", user="onlooker")).files
+    assert {row["By"] for row in csv.DictReader(io.StringIO(file.content.decode()))} == {
+        "'=1+1",
+        "Total",
+        "12",
+    }
+    await table(f"/fairness log die:copy {kind} file:{saved(file.name, file.content)}")
+    assert await counts(table, f"copy {kind}") == await counts(table, kind)
+    assert (await table.data(f"/fairness log die:{kind} file:{saved(file.name, file.content)}"))["repeat"]
+
+
+async def test_the_sums_and_the_trail_follow_the_batches_through_any_removals(table):
+    chooser, kept = random.Random(1), {}
+    for _ in range(40):
+        if kept and chooser.random() < 0.3:
+            kept.pop(number := chooser.choice(list(kept)))
+            await table(f"/fairness undo die:d6 batch:{number}", user="manager")
+        else:
+            user, rolls = chooser.choice("abc"), chooser.choices(range(1, 7), k=chooser.randint(1, 40))
+            kept[(await table.data(f"/fairness log die:d6 rolls:{rolls}", user=user))["batch"]] = user, rolls
+    every = [roll for _, rolls in kept.values() for roll in rolls]
+    async with table.services.database.transaction() as transaction:
+        die = await dice.existing(transaction, "console", "d6")
+        trail, people = await dice.trail_of(transaction, die), await dice.contributors(transaction, die)
+
+    def tally(rolls):
+        return np.bincount(rolls, minlength=7)[1:].tolist()
+
+    assert die.counts == tally(every)
+    assert dict(trail) == pytest.approx(
+        {n: log_evidence(tally(every[:n])) for n in milestones(0, len(every))}, abs=1e-3
+    )
+    assert {each.name: each.counts for each in people} == {
+        name: tally([roll for user, rolls in kept.values() if user == name for roll in rolls])
+        for name in "abc"
+    }
+
+
+async def test_the_report_notes_the_contributor_who_disagrees(table):
+    for user in ("ann", "bo"):
+        await table("/fairness log die:d6 counts:50 48 52 49 51 50", user=user)
+    assert (await table.data("/fairness report die:d6"))["odd_contributor"] is None
+    await table("/fairness log die:d6 counts:5 5 5 5 5 45", user="cy")
+    text = (await table("/fairness report die:d6")).text
+    assert "Logged by ann (300), bo (300) and cy (70)" in text
+    assert "The rolls from cy disagree" in text
+
+
+async def test_150_dice_come_in_pages(table):
+    for number in range(150):
+        await table(f"/fairness log die:number {number} sides:6 rolls:1")
+    reply, seen = await table("/fairness list"), 0
+    while seen := seen + reply.text.count("\n- number"):
+        if reply.data["page"] == reply.data["pages"]:
+            break
+        reply = await table.press(reply, "Next")
+    assert (seen, reply.data["pages"]) == (150, 6)
+
+
+async def test_a_bad_or_oversized_file_stores_nothing(table, saved):
+    for content, cause in (
+        ("3 17 20 1 112 8 19", "`112`"),
+        ("1 " * 5_000_000, "8 MB"),
+        ("1 " * 300_000, "250,000"),
+    ):
+        assert cause in await table.refusal(f"/fairness log die:d20 file:{saved('rolls.txt', content)}")
+    assert (await table.data("/fairness list"))["dice"] == []
+
+
+async def test_a_big_die_gets_a_pad_with_only_the_paste_box(table):
+    assert [each.label for each in (await table("/fairness pad die:d%")).buttons] == [
+        "Paste many",
+        "Undo mine",
+        "Report",
+    ]

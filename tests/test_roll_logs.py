@@ -1,0 +1,206 @@
+"""Roll logs as people save them. A silent misread is the worst fault, so doubt must end in a question."""
+
+import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.reading.batches import Batch, Faces, read_tally
+from bot.reading.roll_columns import MOST_ROLLS
+from bot.reading.roll_logs import read_roll_file, read_typed_rolls
+from bot.reply import File, Refusal
+from tests.helpers import workbook
+
+D6, D20, FUDGE = Faces(6), Faces(20), Faces(3, is_fudge=True)
+ROLLS = [3, 17, 20, 1, 12, 12, 8, 19]
+COUNTS = Batch.of_rolls(ROLLS, 20).counts
+
+
+def each(form, rolls=ROLLS):
+    return "".join(form.format(n=n, roll=roll, other=21 - roll) + "\n" for n, roll in enumerate(rolls, 1))
+
+
+def tally(form, counts=COUNTS, zeros=False):
+    return "".join(form.format(face, count) + "\n" for face, count in enumerate(counts, 1) if count or zeros)
+
+
+def read(content, faces=D20, column=""):
+    return read_roll_file(
+        File("log", content.encode() if isinstance(content, str) else content), faces, column
+    )
+
+
+LISTS = [
+    "roll\n" + each("{roll}"),
+    each("{roll}"),
+    each('"{roll}"'),
+    each("{roll},"),
+    each("{roll}").replace("\n", "\r"),
+    ("Red d20, game night 4\r\n\r\nDate;Player;Roll\r\n" + each("0{n}.03.2026;Zoë;{roll}") + ";;").encode(
+        "cp1252"
+    ),
+    ("#\tResult\r\n" + each("{n}\t{roll}.0")).encode("utf-16"),
+    "# Result\n" + each("{n} {roll}"),
+    "# bought 2019, 16 mm\n3 17 20, 1\n\n12,12\n# second try, 2 more\n8; 19\n",
+    "3 17 20 1 # 2 were cocked\n12 12 8 19 // night 2",
+    "3, 17, 20, 1, 12, 12, 8, 19.",
+    "[3,17,20,1,12,12,8,19]",
+    "3/17/20/1/12/12/8/19",
+    "Session 4\n3\n17\n20\n1\nSession 5\n12\n12\n8\n19\nTotal: 92\nAverage 11.5",
+    "8 rolls of my d20\n" + each("{roll}") + "rolled on the felt",
+    "Monday: 3 17 20 1\nTuesday: 12 12 8 19",
+    "Rolls: 3 17 20 1 12 12 8 19",
+    "2026-03-01,3,17,20,1\n2026-03-02,12,12,8,19",
+    each("{n}. {roll}"),
+    each("{n}) {roll}"),
+    each("#{n} {roll}"),
+    each("Roll {n}: {roll}"),
+    each("2026-03-0{n} 19:0{n} Mary Ann {roll}"),
+    each("3/{n}/26,{roll}"),
+    "Roll,Result\n" + each("{n},{roll}"),
+    "Count,Roll\n" + each("{n},{roll}"),
+    ",roll\n" + each("{n},{roll}"),
+    "Nr;Wurf\n" + each("{n};{roll},0"),
+    "Sides,20\nOwner,Zoë\nDate,Roll\n" + each("2026-03-01,{roll}") + "Total,92\nMean,11.5\nMax,20",
+    "Session,Roll,Modifier,Total\n" + each("2,{roll},0,{roll}"),
+    "Player,Roll,Note\n" + each('Max,{roll},"cocked, 2nd try"'),
+    "Die,Roll\n" + each("red,{roll}"),
+    "Date,Roll\n" + each("1 May,{roll}", ROLLS[:4]) + "Date,Roll\n2 May,\n" + each("3 May,{roll}", ROLLS[4:]),
+    "| # | Roll |\n|---|---|\n" + each("| {n} | {roll} |"),
+    "sep=;\nNo.;d20\n" + each("{n};{roll}"),
+    workbook(
+        [["My die"], [], [None, "When", "Roll"], *([None, datetime.date(2026, 3, 1), r] for r in ROLLS)],
+        [["Notes"]],
+    ),
+]
+TALLIES = [
+    "\ufeffFace,Count\n" + tally("{},{}") + "Total,8",
+    "Count;Face\n" + tally("{1};{0}"),
+    "Roll\tFrequency\tPercent\n" + tally("{}\t{}\t5%", zeros=True),
+    "Face,Rolls\n" + tally("{},{}"),
+    "rownames,value,Freq\n" + tally("{0},{0},{1}", zeros=True),
+    "Face Count\n" + tally("{} {}"),
+    "count\n" + tally("{1}", zeros=True),
+    tally("{},{}", zeros=True),
+    "1:1 3:1 8:1 12:2 17:1 19:1 20:1",
+    "Face," + ",".join(map(str, range(1, 21))) + "\nCount," + ",".join(map(str, COUNTS)),
+]
+
+
+@pytest.mark.parametrize("content", LISTS, ids=range(len(LISTS)))
+def test_every_saved_form_gives_the_same_rolls(content):
+    assert list(read(content).rolls) == ROLLS
+
+
+@pytest.mark.parametrize("content", TALLIES, ids=range(len(TALLIES)))
+def test_every_saved_tally_gives_the_same_counts(content):
+    assert read(content).counts == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("content", "question", "column"),
+    [
+        ("Red,Blue\n" + each("{roll},{other}"), "`Red` (1), `Blue` (2)", "red"),
+        ("Red Blue\n" + each("{roll} {other}"), "`Red` (1), `Blue` (2)", "RED"),
+        ("#,Roll 1,Roll 2\n" + each("{n},{roll},{other}"), "`Roll 1` (2), `Roll 2` (3)", "roll 1"),
+        (each("{other},{roll}"), "Which column", "2"),
+        (each("{n},{roll}"), "a tally, or rolls", "2"),
+        (each("{n}: {roll}"), "a tally, or rolls", "2"),
+        (tally("{},{}"), "column", "tally"),
+        (tally("{1}", zeros=True), "count for each face", "tally"),
+        ("Face,Red,Blue\n" + tally("{},{},5"), "`Red` (2), `Blue` (3)", "red"),
+        ("Die,Roll\n" + each("red,{roll}\nblue,{other}"), "`red`, `blue`", "Red"),
+        ("Red,3,17,20,1,12,12,8,19\nBlue,1,2,3,4,4,4,4,4", "`Red`, `Blue`", "red"),
+        ("3,17\n20,1\n12,12\n8,19", "column:all", "all"),
+        ("d6\n" + each("{roll}"), "this die is a d20", "1"),
+        (workbook([[roll] for roll in ROLLS], [[5], [6]]), "several sheets", "sheet"),
+    ],
+    ids=range(14),
+)
+def test_doubt_ends_in_a_question_that_column_answers(content, question, column):
+    with pytest.raises(Refusal) as refusal:
+        read(content)
+    assert question in refusal.value.cause
+    assert read(content, column=column).counts == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("3 17 20 1 112 8 19", "Line 1, number 5, is `112`"),
+        ("3 17 20 1 1l2 8 19", "`1l2`"),
+        ("roll\n3\n1O\n5", "line 3"),
+        ("l2\n3\n5", "line 1"),
+        ("3\nnat 20\n5", "line 2"),
+        ("3\n5\n20 crit", "line 3"),
+        ("3\n#N/A\n5", "line 2"),
+        ("Date,Roll\n1 May,3\n1 May,twelve\n1 May,4", "Line 3 is `twelve`"),
+        ("Date;Roll\n1 May;3\n1 May;12,5", "Line 3 is `12,5`"),
+        ("Date,Roll\n1 May,3\n1 May,12,5\n1 May,4", "line 3"),
+        ("Red die\n3\n4\nBlue die\n5\n6", "another die"),
+        ("Face,Count\n1,4\n2,5\nTotal,10", "add up to 9"),
+        ("Face,Count\n1,4\n1,5", "a second time"),
+        ("Face,Count\n1,4\n2,-5", "not a count"),
+        ("Face,Count\n1,0", "no rolls"),
+        (each("{n},{roll}", [3, 17, 112, 5, 6]), "a tally, or rolls"),
+        ("I rolled it 3 times", "no rolls"),
+        ("1\n" * (MOST_ROLLS + 2000), "250,000"),
+    ],
+    ids=range(18),
+)
+def test_a_fault_is_named_with_its_place(content, cause):
+    with pytest.raises(Refusal) as refusal:
+        read(content)
+    assert cause in refusal.value.cause
+
+
+@pytest.mark.parametrize(
+    "text", ["+ - 0 + + -", "+-0++-", "+1, −1, 0, 1, plus, minus", "+,-,0\n+,+,-", "+\n-\n0\n+\n+\n-"]
+)
+def test_fudge_faces(text):
+    assert list(read_typed_rolls(text, FUDGE, "").rolls) == [3, 1, 2, 3, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "sides", "rolls"),
+    [
+        ("3-17-20", 20, [3, 17, 20]),
+        ("3. 17. 20.", 20, [3, 17, 20]),
+        ("3 17\n20 1", 20, [3, 17, 20, 1]),
+        ("0 10 1", 10, [10, 10, 1]),
+        ("00\n0\n07", 100, [100, 100, 7]),
+    ],
+)
+def test_typed_and_pasted_lists(text, sides, rolls):
+    assert list(read_typed_rolls(text, Faces(sides), "").rolls) == rolls
+
+
+@pytest.mark.parametrize(
+    "text", ["1:12 2:9 6:1,200", "1=12, 2 = 9; 6: 1200", "12,9,0,0,0,1200", "12 9 0 0 0 1,200"]
+)
+def test_typed_tallies(text):
+    assert read_tally(text, D6).counts == [12, 9, 0, 0, 0, 1200]
+
+
+@given(
+    sides=st.sampled_from([2, 4, 6, 10, 20, 100]),
+    seed=st.randoms(use_true_random=False),
+    length=st.integers(1, 30),
+    layout=st.sampled_from(
+        [("Roll",), ("#", "Roll"), ("Date", "Player", "Roll"), ("Roll", "Date"), ("#", "Date", "Roll")]
+    ),
+    mark=st.sampled_from(",;\t| "),
+    has_header=st.booleans(),
+    title=st.sampled_from(["", "Game night 4\n", "# 16 mm\n\n"]),
+)
+def test_a_log_is_read_rightly_or_not_at_all(sides, seed, length, layout, mark, has_header, title):
+    rolls = [seed.randint(1, sides) for _ in range(length)]
+    cells = [{"#": n, "Roll": roll, "Date": "2026-03-01", "Player": "Zoë"} for n, roll in enumerate(rolls, 1)]
+    rows = [layout] * has_header + [[row[name] for name in layout] for row in cells]
+    try:
+        batch = read(title + "\n".join(mark.join(map(str, row)) for row in rows), Faces(sides))
+    except Refusal:
+        assert not has_header
+    else:
+        assert list(batch.rolls) == rolls or (length == 1 and not has_header)  # one line is a list
