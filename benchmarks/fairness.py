@@ -82,7 +82,8 @@ def main() -> None:
     for sides, factor in ((20, 1.5), (20, 2), (6, 1.5)):
         found, die = plan(sides, factor, 0.8), loaded_die(sides, factor)
         print(
-            f"d{sides}, a face {factor}×: one test at {found.rolls_fixed:,} catches {caught_by_one_test(die, found.rolls_fixed):.1%};"
+            f"d{sides}, a face {factor}×: one test at {found.rolls_fixed:,}"
+            f" catches {caught_by_one_test(die, found.rolls_fixed):.1%};"
             f" the verdict by {found.rolls_sequential:,} catches {ever_accused(die, found.rolls_sequential):.1%}"
         )
     with tempfile.TemporaryDirectory() as folder:

@@ -103,10 +103,8 @@ def _ruled_out(found: Assessment) -> str:
         least > 0
     )
     points = figure(math.ceil(1000 * found.to_hit.widest_change) / 10)
-    return (
-        f"Ruled out (95% sure): any face coming up {listed(limits, 'or')} its share;"
-        f" any chance to hit off by over {points} points."
-    )
+    any_face = f"any face coming up {listed(limits, 'or')} its share; " if limits else ""
+    return f"Ruled out (95% sure): {any_face}any chance to hit off by over {points} points."
 
 
 def _odd_faces(found: Assessment, faces: Faces) -> list[str]:
@@ -189,12 +187,14 @@ def _disagreement(found: Assessment, trail: Trail) -> str | None:
         )
     if found.verdict == "too_few":
         return "-# So few rolls often look odd. The verdict allows for that." * alarmed
-    if peaks := [total for total, evidence in trail if evidence >= LOG_DECISIVE]:
-        return f"-# The evidence was decisive at {counted(peaks[-1], 'roll')}, and has fallen since."
-    if alarmed:
-        return (
+    peaks = [total for total, evidence in trail if evidence >= LOG_DECISIVE]
+    if peaks or alarmed:
+        return lines(
+            f"-# The evidence was decisive at {counted(peaks[-1], 'roll')}, and has fallen since."
+            if peaks
+            else None,
             "-# Chi-square alone would call this biased, but it accuses many sound dice when checked"
-            " again and again. The verdict allows for that. Keep rolling."
+            " again and again. The verdict allows for that. Keep rolling." * alarmed,
         )
     low, high = fair_band(found.total, len(found.counts))
     if not low <= min(found.counts) <= max(found.counts) <= high:

@@ -52,11 +52,8 @@ def plan_reply(sides: int, bias: float, power: float) -> Reply:
             f"That face would come up {percent(factor / sides)} of the time, not {percent(1 / sides)}.",
             table(("", "Rolls", "Caught"), rows, "<"),
             "`/fairness report` may be checked at any time. One chi-square test holds only if you look once.",
-            f"-# The first row is from {found.dice_simulated:,} simulated dice;"
-            " the others from the noncentral chi-square"
-            + f", which is rough under {LEAST_EXPECTED} rolls a face"
-            * (found.rolls_fixed < LEAST_EXPECTED * sides)
-            + ".",
+            f"-# The first row is from {found.dice_simulated:,} simulated dice. The others are the textbook"
+            f" approximation; simulated, that one test catches {found.fixed_caught:.0%}.",
         ),
         {
             "rolls_fixed": found.rolls_fixed,

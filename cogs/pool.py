@@ -46,6 +46,7 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         "/pool roll dice:3 specialty:true faces:10 4 1 7",
         "/pool roll dice:2 system:cofd again:9 faces:7 9 3",
         "/pool roll dice:6 system:v5 hunger:2 difficulty:3",
+        "/pool roll dice:4 system:v5 hunger:1 faces:2 4 10 7",
         described=_DESCRIBED,
     )
     async def roll(
@@ -83,7 +84,7 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
             stamp = await pools.keep_roll(transaction, ctx.place, ctx.user, kept)
         return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
 
-    @command("/pool reroll")
+    @command("/pool reroll which:2 4")
     async def reroll(self, ctx: Context, which: str | None = None) -> Reply:
         """Spend Willpower on your last v5 roll here.
 

@@ -200,7 +200,12 @@ def test_verdicts(counts, verdict):
 
 
 async def test_the_whole_server_feeds_one_tally(table):
-    assert await table.data("/fairness log die:red d20 rolls:3 17 20") == {"added": 3, "total": 3}
+    assert await table.data("/fairness log die:red d20 rolls:3 17 20") == {
+        "added": 3,
+        "total": 3,
+        "batch": 1,
+        "repeat": False,
+    }
     await table("/fairness log die:Red  D20 rolls:1, 12, 12", user="player", channel="other")
     report = await table("/fairness report die:RED d20", user="onlooker")
     counts = [[3, 17, 20, 1, 12, 12].count(face) for face in range(1, 21)]

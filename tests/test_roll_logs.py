@@ -36,6 +36,8 @@ LISTS = [
     each("{roll}"),
     each('"{roll}"'),
     each("{roll},"),
+    each("{roll:.18e}"),
+    "# \t Result\n-\t-\n" + each("{n}\t{roll}"),
     each("{roll}").replace("\n", "\r"),
     ("Red d20, game night 4\r\n\r\nDate;Player;Roll\r\n" + each("0{n}.03.2026;Zoë;{roll}") + ";;").encode(
         "cp1252"
@@ -76,7 +78,8 @@ LISTS = [
 ]
 TALLIES = [
     "\ufeffFace,Count\n" + tally("{},{}") + "Total,8",
-    "Count;Face\n" + tally("{1};{0}"),
+    "Count;Face\n" + tally("{1};{0}") + "8;Total",
+    "Face,Count\n" + tally("{},{:E}"),
     "Roll\tFrequency\tPercent\n" + tally("{}\t{}\t5%", zeros=True),
     "Face,Rolls\n" + tally("{},{}"),
     "rownames,value,Freq\n" + tally("{0},{0},{1}", zeros=True),
@@ -132,6 +135,9 @@ def test_doubt_ends_in_a_question_that_column_answers(content, question, column)
         ("3 17 20 1 1l2 8 19", "`1l2`"),
         ("roll\n3\n1O\n5", "line 3"),
         ("l2\n3\n5", "line 1"),
+        ("roll\nNaN\n5", "line 2"),
+        ("roll\ncocked\n5", "line 2"),
+        ("Face,Count\n1,some\n2,many", "not a count"),
         ("3\nnat 20\n5", "line 2"),
         ("3\n5\n20 crit", "line 3"),
         ("3\n#N/A\n5", "line 2"),
@@ -147,7 +153,7 @@ def test_doubt_ends_in_a_question_that_column_answers(content, question, column)
         ("I rolled it 3 times", "no rolls"),
         ("1\n" * (MOST_ROLLS + 2000), "250,000"),
     ],
-    ids=range(18),
+    ids=lambda text: text[:20],
 )
 def test_a_fault_is_named_with_its_place(content, cause):
     with pytest.raises(Refusal) as refusal:

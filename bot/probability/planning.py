@@ -19,6 +19,7 @@ _FOLLOWED_UNTIL = 0.97
 class Plan(NamedTuple):
     rolls_fixed: int
     rolls_sequential: int
+    fixed_caught: float  # by simulation: the noncentral chi-square is a few points too hopeful
     old_rule_power: float
     dice_simulated: int
     looks: Values  # after so many rolls…
@@ -43,12 +44,19 @@ def plan(sides: int, factor: float, power: float) -> Plan:
     return Plan(
         fixed,
         int(looks[caught.searchsorted(power - 1e-9)]),
+        _caught_by_one_test(loaded_die(sides, factor), fixed, critical),
         fixed_power(OLD_ROLLS_PER_FACE * sides),
         dice,
         looks,
         np.array(list(map(fixed_power, looks.tolist()))),
         caught,
     )
+
+
+def _caught_by_one_test(chances: Chances, rolls: int, critical: float) -> float:
+    expected = rolls / len(chances)
+    counts = np.random.default_rng(0).multinomial(rolls, chances, _MOST_DICE)
+    return float((((counts - expected) ** 2).sum(axis=1) / expected > critical).mean())
 
 
 def _caught_by_look(chances: Chances, dice: int, every: int, until: float) -> tuple[Values, Chances]:

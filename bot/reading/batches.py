@@ -39,7 +39,7 @@ class Faces:
         return "−0+"[face - 1] if self.is_fudge else str(face)
 
     def face(self, word: str) -> int | None:
-        word = re.sub(r"(?<=\d)[.,]0{1,2}$", "", word)
+        word = _whole(word)
         if self.is_fudge:
             return _FUDGE_WORDS.get(word)
         # A spreadsheet saves a d%'s 00 as 0.
@@ -127,8 +127,16 @@ def read_counts(typed: str) -> tuple[list[str], list[int]]:
 def count_value(word: str) -> int | None:
     if re.fullmatch(r"[1-9]\d{0,2}([,. '’]\d{3}){1,2}", word):
         return int(re.sub(r"\D", "", word))
-    match = re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", word)
-    return int(match[1]) if match else None
+    return int(word) if re.fullmatch(r"\d{1,9}", word := _whole(word)) else None
+
+
+def _whole(word: str) -> str:
+    """12.0 and 1.2e+01 are how spreadsheets and numpy save 12."""
+    if word.isdecimal():
+        return word
+    if re.fullmatch(r"\d(\.\d{1,20})?e\+?0?\d", word) and float(word).is_integer():
+        return str(int(float(word)))
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", word)
 
 
 def _without_odd_separators(typed: str) -> str:

@@ -1,10 +1,11 @@
 """A roll log's columns, and the ways to read them. Which way is meant is settled in roll_logs.py."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from bot.markdown import quoted
 from bot.reading.batches import Batch, Faces, count_value
@@ -20,6 +21,7 @@ TOO_MANY = f"That is over {MOST_ROLLS:,} rolls, the limit for one file. Split it
 _MOST_COLUMNS = 130  # any wider is a run of rolls, not a table
 _SURELY_NUMBERED = 5  # fewer rolls may count up by chance
 _SAMPLE = 200
+_MOST_KINDS = 1000  # of different cells, which is more than any column of faces has
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Column:
 class RollTable:
     def __init__(self, sheet: RollSheet, faces: Faces) -> None:
         self.sheet, self.rows, self.faces = sheet, sheet.rows, faces
+        self._face_of = functools.cache(faces.face)
         self.width = max(len(row.cells) for row in sheet.rows)
         self.headings = self._fitting_headings()
         self.columns = list(map(self._column, range(self.width if self.width <= _MOST_COLUMNS else 0)))
@@ -73,7 +76,7 @@ class RollTable:
                 rolls += [self._face(row, word) for word in ([cell] if is_decimal else self._words(cell))]
         if empty and self.faces.is_fudge:
             raise Refusal("An empty cell may be a blank face, or no roll. Write 0 for a blank face.")
-        notes = [f"From {', '.join(map(str, columns[:6]))}."] * (self.width > 1)
+        notes = [f"From {', '.join(map(str, columns[:6]))}."] * (self.width > 1 or bool(self.headings))
         return self._batch(rolls, notes + [f"Rows with no roll: {empty:,}."] * (empty > 0))
 
     def every_number(self, *, is_sure: bool = False) -> Batch:
@@ -145,9 +148,9 @@ class RollTable:
         cells = [cell for row in self.rows if (cell := row.cell(place))]
         kinds = Counter(cells)
         numeric = sum(times for cell, times in kinds.items() if self.sheet.numbers(cell))
-        face_of = {cell: self.faces.face(normalised(cell)) for cell in kinds if len(cell) < 8}
+        face_of = {cell: self.faces.face(normalised(cell)) for cell in islice(kinds, _MOST_KINDS)}
         heading = self.headings[place] if place < len(self.headings) else ""
-        is_numeric = numeric > 0 and 2 * numeric >= len(cells)
+        is_numeric = (numeric > 0 and 2 * numeric >= len(cells)) or meaning(heading) is Meaning.COUNT
         return Column(
             place, heading, meaning(heading), is_numeric, list(map(face_of.get, cells)), _counts_up(cells)
         )
@@ -155,17 +158,17 @@ class RollTable:
     def _check_for_strays(self, row: Row, read: Sequence[Column], *, has_roll: bool) -> None:
         """A number, or nearly one, where the other rows have words or nothing."""
         for each in self.columns[len(self.headings) if has_roll else 0 :]:
-            if each in read or not (text := row.cell(each.place).lower()) or SECTION.fullmatch(text):
-                continue
             is_outside = bool(self.headings) and each.place >= len(self.headings)
-            if (is_outside or not each.is_numeric) and NEAR_NUMBER.fullmatch(text):
-                raise unreadable(row)
+            if each not in read and (is_outside or not each.is_numeric):
+                text = row.cell(each.place).lower()
+                if NEAR_NUMBER.fullmatch(text) and not SECTION.fullmatch(text):
+                    raise unreadable(row)
 
     def _words(self, cell: str) -> Sequence[str]:
         return self.sheet.numbers(cell) or [cell]
 
     def _face(self, row: Row, word: str) -> int:
-        if (face := self.faces.face(word)) is None:
+        if (face := self._face_of(word)) is None:
             words = [each for cell in row.cells for each in self._words(cell)]
             is_in_list = len(words) > 1 and word in words and not self.headings
             place = f", number {words.index(word) + 1:,}," if is_in_list else ""

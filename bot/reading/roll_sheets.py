@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -20,17 +21,18 @@ SECTION = re.compile(
     r"|(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\W*|#?\d+[.:)]|#\d+"
 )
 NEAR_NUMBER = re.compile(
-    r"nat\w* ?\d+\W*|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?|one|two|three|four|five|six|seven|eight|nine|ten"
+    r"(?:nat\w*|about|maybe) ?\d+\W*|nan|inf|n/?a|null|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?|one|two|three|four|five|six|seven|eight|nine|ten"
     r"|eleven|twelve|\w+teen|twenty|#(?:n/a|[a-z/0]+[!?])"
 )
 DIE_NAME = re.compile(r".*(?:\bd ?(?:\d+|%|f\b)|\bdie\b|\bdice\b).*")
 
 _MOST_TITLES = 30
-_COMMENT = re.compile(r"[ \t\"]*(?://|#(?![\t,;|\"]|N/A|[A-Z/0]+[!?]|\d+[.:)]?[ \t,;]+\d+\W*$))")
+_SAMPLE = 500  # lines from which a layout is told
+_COMMENT = re.compile(r"[ \t\"]*(?://|#(?! *[\t,;|\"]|N/A|[A-Z/0]+[!?]|\d+[.:)]?[ \t,;]+\d+\W*$))")
 _LATE_COMMENT = re.compile(
     r"^([^a-z#]*[\d+-][ \t,;]*)(?:#|//)(?!N/A|[A-Z/0]+[!?])(?= |[a-z]).*", re.IGNORECASE
 )
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?%?")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e\+?\d+)?%?")
 _BETWEEN = re.compile(r"[\s;|\[\]\"、]+|,(?!0{1,2}$)| / ")
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|σ)(?: \w+){0,2}\W*")
 _SUMMARY = re.compile(
@@ -49,8 +51,11 @@ class RollSheet:
 
 
 def number_reader(faces: Faces) -> Numbers:
-    @functools.lru_cache(maxsize=4096)
     def numbers(cell: str) -> Sequence[str]:
+        return (cell,) if cell.isdecimal() and cell.isascii() and not faces.is_fudge else picked_out(cell)
+
+    @functools.lru_cache(maxsize=4096)
+    def picked_out(cell: str) -> Sequence[str]:
         text = _LATE_COMMENT.sub(r"\1", normalised(cell))
         words = faces.spelled_out(_BETWEEN.split(text.replace("/", " ") if text.count("/") > 2 else text))
         words = [word for word in words if word]
@@ -62,7 +67,7 @@ def number_reader(faces: Faces) -> Numbers:
 def sheet_of_text(text: str, faces: Faces) -> RollSheet:
     numbers = number_reader(faces)
     text = "\n".join(map(_without_comment, re.split(r"\r+\n|[\r\n\u2028]", text)))
-    sample = text_lines("\n".join(text.split("\n", 500)[:500]).replace("\t", "␉"))
+    sample = text_lines("\n".join(text.split("\n", _SAMPLE)[:_SAMPLE]).replace("\t", "␉"))
     with_digits = [line.cell(0).replace("␉", "\t") for line in sample if re.search(r"[\d+-]", line.cell(0))]
     if pairs := _pairs(text, with_digits):
         sheet = sheet_of_rows(pairs, numbers)
@@ -71,7 +76,9 @@ def sheet_of_text(text: str, faces: Faces) -> RollSheet:
     mark = max(DELIMITERS, key=lambda mark: sum(mark in line for line in with_digits))
     if 2 * sum(mark in line for line in with_digits) > len(with_digits):
         return sheet_of_rows(delimited_rows(text, mark, has_signs=faces.is_fudge), numbers)
-    rows = [Row(line.number, _spaced_cells(line.cell(0), numbers)) for line in text_lines(text)]
+    rows = text_lines(text)
+    for place, line in enumerate(rows):  # in place, to halve the memory
+        rows[place] = Row(line.number, _spaced_cells(line.cell(0), numbers))
     return sheet_of_rows(_prose_joined(rows, numbers), numbers)
 
 
@@ -79,24 +86,16 @@ def sheet_of_rows(rows: Sequence[Row], numbers: Numbers) -> RollSheet:
     rows = [row for row in rows if not _is_comment(row)]
     sheet = RollSheet(numbers)
     start = _first_data(rows, numbers)
-    for row in rows[:start]:
-        if NEAR_NUMBER.fullmatch(normalised(" ".join(row.cells))) and not numbers(row.cell(0)):
-            raise unreadable(row)
-    sheet.skipped = list(rows[:start])
-    if start and not any(map(numbers, rows[start - 1].cells)):
-        sheet.header = sheet.skipped.pop().cells
+    _read_top(sheet, rows[:start])
     end = next(
         (place for place in range(len(rows), start, -1) if any(map(numbers, rows[place - 1].cells))), 0
     )
     is_sideways = end == start + 2 and meaning(rows[start].cell(0)) is not None
     for place, row in enumerate(rows[start:], start):
-        label = _label(next(cell for cell in row.cells if cell))
-        follows_summary = place > start and rows[place - 1] in (sheet.totals[-1:] + sheet.skipped[-1:])
-        if _TOTAL.fullmatch(label) and not is_sideways:
+        label = "" if is_sideways else _label(row.cells[0] or next(filter(None, row.cells)))
+        if _TOTAL.fullmatch(label) or (place == end - 1 and row.cell(1).lower() == "total"):
             sheet.totals.append(row)
-        elif (_SUMMARY.fullmatch(label) and not is_sideways) or (
-            follows_summary and label in ("min", "max") and place > end - 4
-        ):
+        elif _SUMMARY.fullmatch(label) or (label in ("min", "max") and place >= end - 2 and sheet.totals):
             sheet.skipped.append(row)
         elif any(map(numbers, row.cells)):
             sheet.rows.append(row)
@@ -105,6 +104,23 @@ def sheet_of_rows(rows: Sequence[Row], numbers: Numbers) -> RollSheet:
     if not sheet.rows:
         raise Refusal("I found no rolls in that. Give one roll to a line, or a column of rolls.")
     return sheet
+
+
+def _read_top(sheet: RollSheet, rows: Sequence[Row]) -> None:
+    """The header is the last line with a heading that we know, or else the last with any words."""
+    for row in rows:
+        if NEAR_NUMBER.fullmatch(normalised(" ".join(row.cells))) and not sheet.numbers(row.cell(0)):
+            raise unreadable(row)
+    worded = [row for row in rows if re.search(r"[^\W_]", "".join(row.cells))]
+    wide_enough = [row for row in worded if len(row.cells) >= len(worded[-1].cells)]
+    header = next(reversed([row for row in wide_enough if any(map(meaning, row.cells))] or worded), None)
+    if header and not any(map(sheet.numbers, header.cells)):
+        sheet.header = header.cells
+    for row in rows:
+        if header and sheet.header and row.number > header.number and len(row.cells) == 1:
+            _set_aside(sheet, row, is_footer=False)
+        elif not (row is header and sheet.header):
+            sheet.skipped.append(row)
 
 
 def unreadable(row: Row) -> Refusal:
@@ -118,8 +134,12 @@ def _is_comment(row: Row) -> bool:
     return row.cell(0).startswith(("#", "//")) and bool(_COMMENT.match(",".join(row.cells) + ","))
 
 
-@functools.lru_cache(maxsize=1024)
 def _label(cell: str) -> str:
+    return "" if cell.isdecimal() else _without_figure(cell)
+
+
+@functools.lru_cache(maxsize=1024)
+def _without_figure(cell: str) -> str:
     return re.sub(r"[:=]? [\d.,]+$", "", normalised(cell).strip("*"))
 
 
@@ -162,7 +182,7 @@ def _spaced_cells(line: str, numbers: Numbers) -> list[str]:
         if found := numbers(word):
             cells += found
         elif cells and not numbers(cells[-1]):
-            cells[-1] += f" {word}"
+            cells[-1] = sys.intern(f"{cells[-1]} {word}")
         elif word not in ("|", ",", ";", "/", "-"):
             cells.append(word)
     return cells
@@ -170,11 +190,13 @@ def _spaced_cells(line: str, numbers: Numbers) -> list[str]:
 
 def _prose_joined(rows: list[Row], numbers: Numbers) -> list[Row]:
     """Among bare numbers, `Session 4` is a line of text; among `Ann 4` and `Bo 17`, it would be data."""
-    with_numbers = [row for row in rows if any(map(numbers, row.cells))]
+    with_numbers = [row for row in rows[:_SAMPLE] if any(map(numbers, row.cells))]
     bare = sum(all(map(numbers, row.cells)) for row in with_numbers)
     is_table = len(with_numbers) - bare > max(2, bare)
 
     def is_prose(row: Row) -> bool:
+        if len(row.cells) == 1 or (is_table and len(row.cells) > 2):
+            return False
         kinds = "".join("n" if numbers(cell) else "w" for cell in row.cells)
         if "n" not in kinds or "w" not in kinds or kinds.startswith("wnn") or "nnn" in kinds:
             return False
@@ -207,7 +229,7 @@ def _set_aside(sheet: RollSheet, row: Row, *, is_footer: bool) -> None:
     is_note = len(text.split()) >= (2 if is_footer else 3) and not re.match(
         r"(?:nat\w* ?)?\d+\b(?! rolls)", text
     )
-    is_rule = not re.search(r"\w", text) and len(text) > 2
+    is_rule = not re.search(r"\w", text) and (len(text) > 2 or not sheet.rows)
     in_table = (
         len(sheet.header) > 1 and len(sheet.rows) > 0 and not all(map(sheet.numbers, sheet.rows[0].cells))
     )
