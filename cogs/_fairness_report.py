@@ -116,8 +116,8 @@ def _odd_faces(found: Assessment, faces: Faces) -> list[str]:
         )
 
     if not (off := found.off_faces):
-        most, least = (int(pick(found.counts)) + 1 for pick in (np.argmax, np.argmin))
-        return [f"The faces are uneven as a whole. Most: {share(most)} Least: {share(least)}"]
+        most = int(np.argmax(found.counts)) + 1
+        return [f"No one face is proven off, but together they are. Most often: {share(most)}"]
     others = [faces.label(face) for face in off[_FACES_NAMED:]]
     more = listed(others) if 0 < len(others) <= 12 else f"{len(others)} more"
     return [*(f"Face {share(face)}" for face in off[:_FACES_NAMED]), *[f"Also off: {more}."] * bool(others)]
@@ -161,11 +161,12 @@ def _contributors(people: Sequence[Contributor], odd: int | None) -> str | None:
         f"{name} ({sum(each.counts):,})" for name, each in zip(names[:_PEOPLE_NAMED], people, strict=False)
     ]
     more = len(people) - _PEOPLE_NAMED
+    rest = f"those from {names[1 - odd]}" if odd is not None and len(people) == 2 else "the rest"
     return lines(
         f"Logged by {listed(shown + [f'{more:,} more'] * (more > 0))}.",
         None
         if odd is None
-        else f"**The rolls from {names[odd]} disagree with the rest.** Another die, or a slip in typing?"
+        else f"**The rolls from {names[odd]} disagree with {rest}.** Another die, or a slip in typing?"
         " `/fairness history` lists the batches.",
     )
 

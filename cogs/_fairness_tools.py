@@ -41,9 +41,10 @@ def plan_reply(sides: int, bias: float, power: float) -> Reply:
         ticks={quarter / 4: f"{25 * quarter}%" for quarter in range(5)},
         points=[(old_rolls, found.old_rule_power, "old rule")] * bool(old_rolls <= found.looks[-1]),
     )
+    sequential_share = found.sequential_power[found.looks.searchsorted(found.rolls_sequential)]
     rows = [
-        ("Look any time", f"{found.rolls_sequential:,}", f"{figure(power)}%"),
-        ("One test, at the end", f"{found.rolls_fixed:,}", f"{figure(power)}%"),
+        ("Look any time", f"{found.rolls_sequential:,}", f"{sequential_share:.0%}"),
+        ("One test, at the end", f"{found.rolls_fixed:,}", f"{found.fixed_caught:.0%}"),
         (f"Old rule: {OLD_ROLLS_PER_FACE} a face", f"{old_rolls:,}", old_share),
     ]
     return Reply(
@@ -52,8 +53,8 @@ def plan_reply(sides: int, bias: float, power: float) -> Reply:
             f"That face would come up {percent(factor / sides)} of the time, not {percent(1 / sides)}.",
             table(("", "Rolls", "Caught"), rows, "<"),
             "`/fairness report` may be checked at any time. One chi-square test holds only if you look once.",
-            f"-# The first row is from {found.dice_simulated:,} simulated dice. The others are the textbook"
-            f" approximation; simulated, that one test catches {found.fixed_caught:.0%}.",
+            f"-# The first two shares are simulated. The one test's size is the textbook's for {figure(power)}%,"
+            " an approximation, as is the old rule's share.",
         ),
         {
             "rolls_fixed": found.rolls_fixed,

@@ -57,6 +57,7 @@ class Fairness(commands.GroupCog, name="fairness", description="Test physical di
     @_die_command(
         "/fairness log die:red d20 rolls:3 17 20",
         "/fairness log die:old faithful sides:6 counts:1:12 2:9 6:20",
+        "/fairness log die:red d20 file:tally.csv",
         "/fairness log die:red d20 file:rolls.csv column:red",
     )
     async def log(
@@ -238,7 +239,9 @@ class Fairness(commands.GroupCog, name="fairness", description="Test physical di
             entries = (await batches.latest(transaction, found, export.MOST_ROWS + 1))[::-1]
             people = await dice.contributors(transaction, found)
         if not entries:
-            raise Refusal(f"{quoted(found.name)} has no rolls yet.")
+            raise Refusal(
+                f"{quoted(found.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20"
+            )
         file = await _batches_csv(ctx, found.faces, entries)
         return Reply(
             lines(

@@ -32,6 +32,7 @@ async def prepare_for_examples(table, saved):
     (export,) = (await table("/campaign export", channel="ready")).files
     saved(export.name, export.content)
     saved("columns.csv", "d4,A,B\n1,0,0\n2,0,1\n3,0,2\n4,1,3")
+    saved("tally.csv", "Face,Count\n3,2\n17,1")
     saved("rolls.csv", "Red,Blue\n3,18\n17,4")
     saved("pass.txt", "Goats\nFog")
     saved("pass.csv", "d2,Day,Night\n1,Goats,Bats\n2,Fog,Troll")

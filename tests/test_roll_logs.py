@@ -71,11 +71,19 @@ LISTS = [
     "Date,Roll\n" + each("1 May,{roll}", ROLLS[:4]) + "Date,Roll\n2 May,\n" + each("3 May,{roll}", ROLLS[4:]),
     "| # | Roll |\n|---|---|\n" + each("| {n} | {roll} |"),
     "sep=;\nNo.;d20\n" + each("{n};{roll}"),
+    ",1,2,3,4,5,6,7,8\n,3,17,20,1,12,12,8,19",
+    "Throw,1,2,3,4,5,6,7,8\nResult,3,17,20,1,12,12,8,19",
+    ",0\n" + "".join(f"{n},{roll}\n" for n, roll in enumerate(ROLLS)),
+    "Oct 3: 3 17 20 1\n10 Oct: 12 12 8 19",
+    "Player,Roll\n" + each("Ann,{roll}") + "Min,1\nMax,20\nHighest,20\nNat 20s,1",
+    "Date,Roll,Count\n" + each("2026-03-01,{roll},{n}"),
+    "Roll,,,\n3,,Average,11.5\n17,,Count,8\n" + each("{roll}", ROLLS[2:]),
     workbook(
         [["My die"], [], [None, "When", "Roll"], *([None, datetime.date(2026, 3, 1), r] for r in ROLLS)],
         [["Notes"]],
     ),
 ]
+BESIDE_A_TALLY = "Roll,,Face,Count\n3,,1,1\n17,,3,1\n20,,8,1\n1,,12,2\n12,,17,1\n12,,19,1\n8,,20,1\n19,,,"
 TALLIES = [
     "\ufeffFace,Count\n" + tally("{},{}") + "Total,8",
     "Count;Face\n" + tally("{1};{0}") + "8;Total",
@@ -86,6 +94,13 @@ TALLIES = [
     "Face Count\n" + tally("{} {}"),
     "count\n" + tally("{1}", zeros=True),
     tally("{},{}", zeros=True),
+    "Number,Rolled\n" + tally("{},{}", zeros=True),
+    "Face,#\n" + tally("{},{}"),
+    "Face,Result\n" + tally("{},{}", zeros=True),
+    "Result,Count of Result\n" + tally("{},{}"),
+    tally("Face {}: {}"),
+    "Face,Count\n" + "".join(reversed(tally("{}s,{}", zeros=True).splitlines(keepends=True))),
+    "Ones,1\nThrees,1\nSixes,0\nEights,1\nTwelves,2\nSeventeens,1\nNineteens,1\nTwenty,1",
     "1:1 3:1 8:1 12:2 17:1 19:1 20:1",
     "Face," + ",".join(map(str, range(1, 21))) + "\nCount," + ",".join(map(str, COUNTS)),
 ]
@@ -116,10 +131,20 @@ def test_every_saved_tally_gives_the_same_counts(content):
         ("Die,Roll\n" + each("red,{roll}\nblue,{other}"), "`red`, `blue`", "Red"),
         ("Red,3,17,20,1,12,12,8,19\nBlue,1,2,3,4,4,4,4,4", "`Red`, `Blue`", "red"),
         ("3,17\n20,1\n12,12\n8,19", "column:all", "all"),
-        ("d6\n" + each("{roll}"), "this die is a d20", "1"),
+        ("d6\n" + each("{roll}"), "this die is a plain d20", "1"),
         (workbook([[roll] for roll in ROLLS], [[5], [6]]), "several sheets", "sheet"),
+        (BESIDE_A_TALLY, "rolls and a tally", "roll"),
+        (BESIDE_A_TALLY, "rolls and a tally", "count"),
+        ("Which die?,Roll\n" + each("old,{roll}\nnew,{other}"), "`old`, `new`", "old"),
+        ("Sides,Roll\n" + each("20,{roll}\n6,4"), "`20`, `6`", "20"),
+        ("Type,Roll\n" + each("1d20,{roll}\n1d6,4"), "`1d20`, `1d6`", "1d20"),
+        (each("red,{roll}\nblue,{other}"), "`red`, `blue`", "red"),
+        ("Die,Roll\nred" + each(",{roll}") + "blue" + each(",{other}"), "`red`, `blue`", "red"),
+        ("Die,Roll\n" + each("d6,{roll}"), "a plain d20", "2"),
+        ("Nat,Mod,Result\n" + each("{roll},1,{other}"), "`Nat` (1), `Result` (3)", "nat"),
+        ("A,B,Total\n3,17,20\n20,1,21\n12,12,24\n8,19,27", "Which column", "all"),
     ],
-    ids=range(14),
+    ids=range(24),
 )
 def test_doubt_ends_in_a_question_that_column_answers(content, question, column):
     with pytest.raises(Refusal) as refusal:
@@ -150,6 +175,12 @@ def test_doubt_ends_in_a_question_that_column_answers(content, question, column)
         ("Face,Count\n1,4\n2,-5", "not a count"),
         ("Face,Count\n1,0", "no rolls"),
         (each("{n},{roll}", [3, 17, 112, 5, 6]), "a tally, or rolls"),
+        ("20 (crit)\n3\n5", "line 1"),
+        ("3\nrolled a 20\n5", "line 2"),
+        ("Red\n3\nNow the blue one\n5", "another die"),
+        ("Session,1,2,3\nAnn,5,9,14\nBo,3,17,20", "numbers of the columns"),
+        ("Face,Marks\n" + tally("{},III"), "faces of a tally"),
+        ("Formula,Result\n1d20+5,8\n1d20+5,17", "a plain d20"),
         ("I rolled it 3 times", "no rolls"),
         ("1\n" * (MOST_ROLLS + 2000), "250,000"),
     ],
@@ -210,3 +241,15 @@ def test_a_log_is_read_rightly_or_not_at_all(sides, seed, length, layout, mark, 
         assert not has_header
     else:
         assert list(batch.rolls) == rolls or (length == 1 and not has_header)  # one line is a list
+
+
+def test_counts_before_their_faces_are_not_taken_for_rolls():
+    counted_by_uniq = "11 1\n9 2\n14 3\n8 4\n10 5\n12 6"
+    with pytest.raises(Refusal, match="faces of a tally"):
+        read(counted_by_uniq, D6)
+    assert read(counted_by_uniq, D6, "tally").counts == [11, 9, 14, 8, 10, 12]
+
+
+def test_tally_marks_never_turn_the_faces_into_counts():
+    with pytest.raises(Refusal, match="not their counts"):
+        read("1 |||\n2 ||||\n3 ||\n4 |\n5 |||\n6 ||", D6, "tally")

@@ -21,7 +21,6 @@ class Plan(NamedTuple):
     rolls_sequential: int
     fixed_caught: float  # by simulation: the noncentral chi-square is a few points too hopeful
     old_rule_power: float
-    dice_simulated: int
     looks: Values  # after so many rolls…
     fixed_power: Chances  # …one test would catch this share…
     sequential_power: Chances  # …and the verdict has caught this one
@@ -46,7 +45,6 @@ def plan(sides: int, factor: float, power: float) -> Plan:
         int(looks[caught.searchsorted(power - 1e-9)]),
         _caught_by_one_test(loaded_die(sides, factor), fixed, critical),
         fixed_power(OLD_ROLLS_PER_FACE * sides),
-        dice,
         looks,
         np.array(list(map(fixed_power, looks.tolist()))),
         caught,

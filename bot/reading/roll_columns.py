@@ -38,6 +38,11 @@ class Column:
         return None not in self.faces and len(set(self.faces)) == len(self.faces)
 
     @property
+    def is_sorted_faces(self) -> bool:
+        faces = list(filter(None, self.faces))
+        return self.could_be_tallied and (self.counts_up or faces in (sorted(faces), sorted(faces)[::-1]))
+
+    @property
     def names_rolls(self) -> bool:
         return self.meaning in (Meaning.ROLL, Meaning.FACE)
 
@@ -104,6 +109,8 @@ class RollTable:
         tally: Counter[int] = Counter()
         order = []
         for row in self.rows:
+            if not row.cell(key.place) and not row.cell(counts.place):
+                continue  # a line of a longer table beside this one
             face = self._face(row, normalised(row.cell(key.place)))
             if face in tally and not is_diary:
                 raise Refusal(f"Line {row.number:,} counts face {self.faces.label(face)} a second time.")
@@ -125,6 +132,8 @@ class RollTable:
             raise Refusal(
                 f"A {self.faces} needs {sides} counts, lowest face first; that has {len(counts):,}."
             )
+        if sides >= 4 and counts == list(range(1, sides + 1)):
+            raise Refusal("I see the faces, but not their counts. Write each count as a number.")
         return Batch(counts, notes=["From one count for each face, lowest first."])
 
     def count(self, row: Row, place: int) -> int:
@@ -137,12 +146,18 @@ class RollTable:
         header = self.sheet.header
         if self.width == 1 and header:
             return header[:1] if meaning(header[0]) else [" ".join(header)]
+        if len(header) == 1 and meaning(header[0]) is Meaning.ROLL and not self._is_all_numbers():
+            return [*header, *[""] * (self.width - 1)]  # a column of rolls, with notes or sums beside it
         if len(header) > 1 and (len(header) >= self.width or meaning(header[-1])):
             has_row_names = len(header) == self.width - 1 and _counts_up([row.cell(0) for row in self.rows])
             return ["", *header] if has_row_names else header
         if header:
             self.sheet.skipped.append(Row(self.rows[0].number - 1, header))
         return ()
+
+    def _is_all_numbers(self) -> bool:
+        """Apart from any label that leads a line."""
+        return all(self.sheet.numbers(cell) for row in self.rows[:_SAMPLE] for cell in row.cells[1:])
 
     def _column(self, place: int) -> Column:
         cells = [cell for row in self.rows if (cell := row.cell(place))]
@@ -151,9 +166,12 @@ class RollTable:
         face_of = {cell: self.faces.face(normalised(cell)) for cell in islice(kinds, _MOST_KINDS)}
         heading = self.headings[place] if place < len(self.headings) else ""
         is_numeric = (numeric > 0 and 2 * numeric >= len(cells)) or meaning(heading) is Meaning.COUNT
-        return Column(
-            place, heading, meaning(heading), is_numeric, list(map(face_of.get, cells)), _counts_up(cells)
+        counts_up = _counts_up(cells)
+        # After the faces, `#` or `No.` heads their counts unless it numbers the lines.
+        means = (
+            None if meaning(heading) is Meaning.NUMBERING and place and not counts_up else meaning(heading)
         )
+        return Column(place, heading, means, is_numeric, list(map(face_of.get, cells)), counts_up)
 
     def _check_for_strays(self, row: Row, read: Sequence[Column], *, has_roll: bool) -> None:
         """A number, or nearly one, where the other rows have words or nothing."""

@@ -11,9 +11,12 @@ from bot.reading.numbers import normalised
 from bot.reading.roll_columns import MOST_ROLLS, TOO_MANY, Column, RollTable
 from bot.reading.roll_headings import Meaning, meaning
 from bot.reading.roll_sheets import (
+    COLOUR,
     DATE,
     DIE_NAME,
     SECTION,
+    SUMMARY,
+    TOTAL,
     RollSheet,
     number_reader,
     sheet_of_rows,
@@ -26,6 +29,10 @@ MOST_MEGABYTES = 8
 
 _MOST_LINES = MOST_ROLLS + 1000  # with room for titles and totals
 _WRAPPED_WIDTH = 4  # from here up, columns with no headings are a list wrapped into lines
+_SURELY_HEADINGS = 5  # a shorter first line may count up by chance
+_USUAL_SIDES = {"4", "6", "8", "10", "12", "20", "100"}
+_ONE_DIE = re.compile(r"(?:\w+ )?(?P<count>\d*)d(?P<sides>\d+)(?P<bonus> ?[-+] ?\d+)?(?: rolls?)?")
+_MAY_BE_ROLLS = re.compile(r"roll|result|\bd ?\d|\b(?:die|dice|nat|raw)\b")
 _ROLL = re.compile(r"[-+]?\d{1,3}|[-+]")
 
 
@@ -35,6 +42,8 @@ def read_roll_file(file: File, faces: Faces, column: str) -> Batch:
     sheets = workbook_sheets(file)
     name, _, within = column.partition("!")
     rows = only_sheet(sheets, _ROLL, name, "column")
+    if not column:
+        _refuse_another_die([title for title in sheets if sheets[title] is rows], faces, "all")
     column = within if name_key(name) in map(name_key, sheets) else column
     return _read(sheet_of_rows(rows, number_reader(faces)), faces, column, is_typed=False)
 
@@ -71,7 +80,7 @@ def _as_wanted(table: RollTable, wanted: str) -> Batch:
     names = {each.place: each.heading for each in table.columns}
     if name_key(wanted) not in map(name_key, names.values()):
         if wanted.lower() == "all" or not names:
-            return table.rolls_in(_candidates(table)) if table.headings else table.every_number(is_sure=True)
+            return _all_rolls(table)
         if tally := re.fullmatch(r"(?:(.+) )?(?:tally|counts)", wanted, re.IGNORECASE):
             return _stated_tally(table, table.columns[chosen_column(tally[1], names)] if tally[1] else None)
         if batch := _rows_labelled(table, wanted):
@@ -83,11 +92,24 @@ def _as_wanted(table: RollTable, wanted: str) -> Batch:
     return table.counts_in_order([chosen]) if chosen in counts else table.rolls_in([chosen])
 
 
+def _all_rolls(table: RollTable) -> Batch:
+    if not table.headings:
+        return table.every_number(is_sure=True)
+    sums = [each for each in table.columns if _is_summary(normalised(each.heading))]
+    named_dice = [each for each in table.columns if each is _row_labels(table)]
+    return table.rolls_in([each for each in _candidates(table) if each not in (*sums, *named_dice)])
+
+
+def _is_summary(heading: str) -> bool:
+    return bool(TOTAL.fullmatch(heading) or SUMMARY.fullmatch(heading)) or heading in ("min", "max")
+
+
 def _unprompted(table: RollTable, is_typed: bool) -> Batch:
     if sideways := _sideways_tally(table):
         return sideways
+    table = _without_numbered_headings(table)
     if labels := _row_labels(table):
-        names = list(dict.fromkeys(row.cell(labels.place) for row in table.rows))
+        names = list(dict.fromkeys(filter(None, (row.cell(labels.place) for row in table.rows))))
         raise Refusal(
             f"Those rows may be of different dice: {', '.join(map(quoted, names[:6]))}."
             " Give one of them as `column`, or `column:all` if they are one die."
@@ -95,6 +117,8 @@ def _unprompted(table: RollTable, is_typed: bool) -> Batch:
     key, counts = _headed_tally(table)
     if len(counts) > 1:
         raise _which(counts)
+    if key and counts:
+        _refuse_doubtful_tally(table, key, counts[0])
     if counts:
         return table.tally(key, counts[0]) if key else table.counts_in_order(counts)
     candidates = _candidates(table)
@@ -102,20 +126,41 @@ def _unprompted(table: RollTable, is_typed: bool) -> Batch:
         return tally
     if not is_typed:
         _refuse_one_number_a_face(table)
-    return _rolls(table, candidates, is_typed)
+    batch = _rolls(table, candidates, is_typed)
+    _refuse_faces_as_rolls(table, batch)
+    return batch
 
 
 def _rolls(table: RollTable, candidates: Sequence[Column], is_typed: bool) -> Batch:
     named = [each for each in candidates if each.names_rolls]
-    rivals = [each for each in candidates if re.search(r"roll|result|\bd ?\d|\bdie\b", each.heading.lower())]
-    if len(named) == 1 and {*rivals} <= {*named}:
-        return table.rolls_in(named)
-    if len(candidates) == 1 and (table.headings or table.is_regular()):
-        _refuse_another_die(table, candidates[0])
-        return table.rolls_in(candidates)
+    rivals = [each for each in candidates if _MAY_BE_ROLLS.search(each.heading.lower())]
+    is_named = len(named) == 1 and {*rivals} <= {*named}
+    if is_named or (len(candidates) == 1 and (table.headings or table.is_regular())):
+        chosen = named[0] if is_named else candidates[0]
+        labels = {row.cell(each.place) for each in table.columns if not each.is_numeric for row in table.rows}
+        _refuse_another_die([chosen.heading, *sorted(labels)], table.faces, str(chosen.place + 1))
+        return table.rolls_in([chosen])
     if table.headings or (table.is_regular() and len(candidates) < _WRAPPED_WIDTH and not is_typed):
         raise _which(candidates or table.columns)
     return table.every_number()
+
+
+def _without_numbered_headings(table: RollTable) -> RollTable:
+    """A grid of rolls may have 1, 2, 3… along its top."""
+    top, *below = table.rows
+    numbers = [cell for cell in top.cells if table.sheet.numbers(cell)]
+    is_pandas = list(top.cells) == ["", "0"]
+    if table.headings or not below or len(below[0].cells) != len(top.cells):
+        return table
+    if not is_pandas and (len(numbers) < 3 or numbers != [str(n + 1) for n in range(len(numbers))]):
+        return table
+    if not is_pandas and len(numbers) < _SURELY_HEADINGS:
+        raise Refusal(
+            f"Line {top.number:,} may be rolls, or the numbers of the columns."
+            " Take it out; or, if it is rolls, add `column:all`."
+        )
+    table.sheet.skipped.append(top)
+    return RollTable(replace(table.sheet, rows=below), table.faces)
 
 
 def _candidates(table: RollTable) -> list[Column]:
@@ -132,16 +177,16 @@ def _row_labels(table: RollTable) -> Column | None:
     """A column that sorts the rows into what may be several dice."""
     for each in table.columns:
         is_named = each.meaning is Meaning.DIE and len(table.numeric) > each.is_numeric
-        if (each.is_numeric or each.meaning) and not is_named:
+        if each.is_numeric and not is_named:
             continue
         labels = {normalised(cell) for cell in {row.cell(each.place) for row in table.rows}} - {""}
         if len(labels) < 2 or all(DATE.fullmatch(label) or SECTION.fullmatch(label) for label in labels):
             continue
         leads_rolls = not table.headings and each.place == 0 and len(_candidates(table)) > 1
         if (
-            (is_named and not (each.is_numeric and len(labels) > 4))
+            (is_named and (not each.is_numeric or len(labels) <= 4 or labels <= _USUAL_SIDES))
             or leads_rolls
-            or all(map(DIE_NAME.fullmatch, labels))
+            or all(DIE_NAME.fullmatch(label) or COLOUR.fullmatch(label) for label in labels)
         ):
             return each
     return None
@@ -151,7 +196,12 @@ def _rows_labelled(table: RollTable, wanted: str) -> Batch | None:
     if not (labels := _row_labels(table)):
         return None
     key = name_key(wanted).rstrip(":")
-    if not (rows := [row for row in table.rows if name_key(row.cell(labels.place)).rstrip(":") == key]):
+    rows, label = [], ""
+    for row in table.rows:
+        label = row.cell(labels.place) or label  # it may stand only on the first of its rows
+        if name_key(label).rstrip(":") == key:
+            rows.append(row)
+    if not rows:
         return None
     batch = _unprompted(RollTable(replace(table.sheet, rows=rows, totals=[], skipped=[]), table.faces), True)
     return replace(batch, notes=[f"Only the rows of {quoted(wanted)}.", *batch.notes])
@@ -164,21 +214,55 @@ def _headed_tally(table: RollTable) -> tuple[Column | None, list[Column]]:
     if len(usable) > 1 and counts == usable[:1] and counts[0].counts_up:
         return None, []
     keys = [each for each in usable if each not in counts]
-    key = min(keys, key=lambda each: (not each.names_rolls, each.meaning is Meaning.NUMBERING), default=None)
+    beside = counts[0].place if counts else 0
+    key = min(
+        keys,
+        key=lambda each: (not each.names_rolls, each.meaning is Meaning.NUMBERING, abs(each.place - beside)),
+        default=None,
+    )
+    if key and counts and counts[0].counts_up and not key.could_be_tallied:
+        return None, []  # a running count
     if counts or not key:
         return key, counts
-    is_sorted = key.could_be_tallied and (list(key.faces) == sorted(filter(None, key.faces)) or key.counts_up)
-    others = [each for each in keys if each.meaning is None and each.place > key.place]
-    return (key, others) if key.meaning is Meaning.FACE and is_sorted and others else (None, [])
+    others = [each for each in keys if each.meaning in (None, Meaning.ROLL) and each.place > key.place]
+    return (key, others) if key.meaning is Meaning.FACE and key.is_sorted_faces and others else (None, [])
+
+
+def _refuse_doubtful_tally(table: RollTable, key: Column, counts: Column) -> None:
+    if rolls := [each for each in table.numeric if each.names_rolls and each not in (key, counts)]:
+        raise Refusal(f"That has rolls and a tally. Give one as `column`: {_listed([*rolls, counts])}.")
+    if counts.counts_up and not key.is_sorted_faces:
+        raise Refusal(
+            f"The numbers in {counts} may count each face, or number the rolls."
+            " Add `column:tally` for counts, or `column:all` for rolls."
+        )
+
+
+def _refuse_faces_as_rolls(table: RollTable, batch: Batch) -> None:
+    """Each face once, beside something else, is far likelier to be half of a tally."""
+    rolls, others = list(batch.rolls or ()), table.numeric_except(Meaning.ASIDE)
+    if table.width == 1 or len(rolls) != len(table.rows) or len(rolls) < 4 or max(batch.counts) > 1:
+        return
+    has_counts = len(others) > 1 and not any(each.counts_up for each in others) and min(batch.counts) == 1
+    if has_counts or (
+        rolls in (sorted(rolls), sorted(rolls)[::-1]) and len(rolls) >= min(6, table.faces.sides)
+    ):
+        place = next((each.place for each in table.columns if list(each.faces) == rolls), 0)
+        raise Refusal(
+            f"Column {place + 1} looks like the faces of a tally. Add `column:tally` if their counts are"
+            f" beside them, in figures; or `column:{place + 1}` if they are rolls."
+        )
 
 
 def _unheaded_tally(table: RollTable, candidates: Sequence[Column]) -> Batch | None:
     """Different faces beside other numbers: a tally, numbered rolls, or two dice."""
     usable = table.numeric_except(Meaning.ASIDE, Meaning.NUMBERING)
-    if len(usable) < 2 or not usable[0].could_be_tallied or usable[1].names_rolls or not table.is_regular():
+    if len(usable) < 2 or not usable[0].could_be_tallied or not table.is_regular():
         return None
     key, counts = usable[:2]
     has_every_face = len(key.faces) == table.faces.sides
+    if counts.names_rolls and not (has_every_face and key.heading):
+        return None
     if len(candidates) <= 2 and has_every_face and key.counts_up and counts.faces.count(None) >= 2:
         return table.tally(key, counts) if len(usable) == 2 else None
     if len(usable) < _WRAPPED_WIDTH and (key.counts_up or has_every_face or counts not in candidates):
@@ -195,6 +279,8 @@ def _stated_tally(table: RollTable, counts: Column | None) -> Batch:
         return table.counts_in_order([counts] if counts else others)
     if not counts and len(others) > 2:
         raise Refusal(f"Which counts? Add one of {_listed(others[1:])}, as in `column:2 tally`.")
+    if not counts and others[1].could_be_tallied and None in others[0].faces:
+        others.reverse()  # as `uniq -c` writes it
     return table.tally(others[0], counts or others[1])
 
 
@@ -231,13 +317,16 @@ def _refuse_one_number_a_face(table: RollTable) -> None:
         )
 
 
-def _refuse_another_die(table: RollTable, column: Column) -> None:
-    named = re.fullmatch(r"(?:\w+ )?d(\d+)(?: rolls?)?", normalised(column.heading))
-    if named and named[1] != str(table.faces.sides):
-        raise Refusal(
-            f"That is headed {quoted(column.heading)}, but this die is a {table.faces}."
-            f" If it is the right file, add `column:{column.place + 1}`."
-        )
+def _refuse_another_die(labels: Sequence[str], faces: Faces, column: str) -> None:
+    for label in labels:
+        named = _ONE_DIE.fullmatch(normalised(label))
+        if named and (
+            named["sides"] != str(faces.sides) or named["count"] not in ("", "1") or named["bonus"]
+        ):
+            raise Refusal(
+                f"That is marked {quoted(label)}, but this die is a plain {faces}."
+                f" If those are its own rolls, add `column:{column}`."
+            )
 
 
 def _which(columns: Sequence[Column]) -> Refusal:

@@ -15,16 +15,25 @@ from bot.reply import Refusal
 
 Numbers = Callable[[str], Sequence[str]]
 
-DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}.*|\d{1,2}:\d\d.*")
+_SPELLED = (
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+
+DATE = re.compile(
+    rf"\d{{1,4}}[./-]\d{{1,2}}[./-]\d{{1,4}}.*|\d{{1,2}}:\d\d.*|(?:{_MONTH} \d\d?|\d\d? {_MONTH})(?:,? \d{{4}})?:?"
+)
 SECTION = re.compile(
     r"(?:(?:session|game|night|day|week|round|page|batch|part|try|trial|evening) ?)+#?\d+\W*"
     r"|(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\W*|#?\d+[.:)]|#\d+"
 )
 NEAR_NUMBER = re.compile(
-    r"(?:nat\w*|about|maybe) ?\d+\W*|nan|inf|n/?a|null|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?|one|two|three|four|five|six|seven|eight|nine|ten"
-    r"|eleven|twelve|\w+teen|twenty|#(?:n/a|[a-z/0]+[!?])"
+    r"(?:nat\w*|about|maybe) ?\d+\W*|nan|inf|n/?a|null|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?"
+    r"|\d{1,3} ?(?:[(!]|crit|fumble|hit|miss).*|#(?:n/a|[a-z/0]+[!?])|" + "|".join(_SPELLED)
 )
-DIE_NAME = re.compile(r".*(?:\bd ?(?:\d+|%|f\b)|\bdie\b|\bdice\b).*")
+COLOUR = re.compile(r"red|blue|green|black|white|yellow|purple|orange|pink|gold|silver|gr[ae]y|clear|metal")
+DIE_NAME = re.compile(r".*(?:\b\d*d ?(?:\d+|%|f\b)|\bdie\b|\bdice\b).*")
 
 _MOST_TITLES = 30
 _SAMPLE = 500  # lines from which a layout is told
@@ -32,12 +41,13 @@ _COMMENT = re.compile(r"[ \t\"]*(?://|#(?! *[\t,;|\"]|N/A|[A-Z/0]+[!?]|\d+[.:)]?
 _LATE_COMMENT = re.compile(
     r"^([^a-z#]*[\d+-][ \t,;]*)(?:#|//)(?!N/A|[A-Z/0]+[!?])(?= |[a-z]).*", re.IGNORECASE
 )
+_MENTIONS_A_ROLL = re.compile(r"^(?:nat\w* ?)?\d+\b(?! rolls)|\b(?:rolled|got|an?) \d+\W*$")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e\+?\d+)?%?")
 _BETWEEN = re.compile(r"[\s;|\[\]\"、]+|,(?!0{1,2}$)| / ")
-_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|σ)(?: \w+){0,2}\W*")
-_SUMMARY = re.compile(
+TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|σ)(?: \w+){0,2}\W*")
+SUMMARY = re.compile(
     r"(?:average|avg|mean|median|mode|count|n|std?\.? ?dev\w*|sd|variance|expected|chi.*|number of \w+"
-    r"|minimum|maximum|mittelwert|moyenne)(?: rolls?)?\W*"
+    r"|minimum|maximum|high(?:est)?|low(?:est)?|crits|fumbles|nat\w* ?\d+'?s|mittelwert|moyenne)(?: rolls?)?\W*"
 )
 
 
@@ -74,7 +84,9 @@ def sheet_of_text(text: str, faces: Faces) -> RollSheet:
         is_numbering = all(row.cell(0) == str(place) for place, row in enumerate(sheet.rows, start=1))
         return sheet if is_numbering else replace(sheet, header=("face", "count"))
     mark = max(DELIMITERS, key=lambda mark: sum(mark in line for line in with_digits))
-    if 2 * sum(mark in line for line in with_digits) > len(with_digits):
+    heading, *beside = sample[0].cell(0).split(mark) if sample else [""]
+    has_headings = bool(beside and meaning(heading)) and not any(map(numbers, beside))
+    if has_headings or 2 * sum(mark in line for line in with_digits) > len(with_digits):
         return sheet_of_rows(delimited_rows(text, mark, has_signs=faces.is_fudge), numbers)
     rows = text_lines(text)
     for place, line in enumerate(rows):  # in place, to halve the memory
@@ -91,11 +103,15 @@ def sheet_of_rows(rows: Sequence[Row], numbers: Numbers) -> RollSheet:
         (place for place in range(len(rows), start, -1) if any(map(numbers, rows[place - 1].cells))), 0
     )
     is_sideways = end == start + 2 and meaning(rows[start].cell(0)) is not None
+    # Min and Max are also people's names.
+    has_extremes = {"min", "max"} <= {_label(row.cell(0)) for row in rows[max(start, end - 5) : end]}
     for place, row in enumerate(rows[start:], start):
         label = "" if is_sideways else _label(row.cells[0] or next(filter(None, row.cells)))
-        if _TOTAL.fullmatch(label) or (place == end - 1 and row.cell(1).lower() == "total"):
+        if TOTAL.fullmatch(label) or (place == end - 1 and row.cell(1).lower() == "total"):
             sheet.totals.append(row)
-        elif _SUMMARY.fullmatch(label) or (label in ("min", "max") and place >= end - 2 and sheet.totals):
+        elif SUMMARY.fullmatch(label) or (
+            label in ("min", "max") and place >= end - 5 and (has_extremes or sheet.totals)
+        ):
             sheet.skipped.append(row)
         elif any(map(numbers, row.cells)):
             sheet.rows.append(row)
@@ -103,7 +119,19 @@ def sheet_of_rows(rows: Sequence[Row], numbers: Numbers) -> RollSheet:
             _set_aside(sheet, row, is_footer=place >= end)
     if not sheet.rows:
         raise Refusal("I found no rolls in that. Give one roll to a line, or a column of rolls.")
-    return sheet
+    return _with_named_faces(sheet)
+
+
+def _with_named_faces(sheet: RollSheet) -> RollSheet:
+    """`Face 1`, `1s` or `Ones` beside one number is a tally."""
+    rows = []
+    for row in sheet.rows:
+        label = re.sub(r"^(?:face|side) ?(?=\d)|'?e?s$(?<=xes)|'?s$", "", normalised(row.cell(0)).rstrip(":"))
+        face = str(_SPELLED.index(label) + 1) if label in _SPELLED else label
+        if len(row.cells) != 2 or not face.isdecimal() or row.cell(0).rstrip(":") == face:
+            return sheet
+        rows.append(Row(row.number, (face, row.cell(1))))
+    return replace(sheet, header=("face", "count"), rows=rows)
 
 
 def _read_top(sheet: RollSheet, rows: Sequence[Row]) -> None:
@@ -177,6 +205,8 @@ def _spaced_cells(line: str, numbers: Numbers) -> list[str]:
     """Each number is a cell, and so is each run of words."""
     if not any(map(numbers, words := line.split())):
         return words
+    if len(words) > 2 and words[1].endswith(":") and re.fullmatch(_MONTH, words[1][:-1].lower()):
+        words[:2] = [" ".join(words[:2])]
     cells: list[str] = []
     for word in words:
         if found := numbers(word):
@@ -221,14 +251,12 @@ def _first_data(rows: Sequence[Row], numbers: Numbers) -> int:
 def _set_aside(sheet: RollSheet, row: Row, *, is_footer: bool) -> None:
     """Text among the rolls is passed over only if it can be neither a mistyped roll nor another die."""
     text = normalised(" ".join(row.cells))
-    if DIE_NAME.fullmatch(text) and not is_footer:
+    if (DIE_NAME.fullmatch(text) or re.search(rf"\b(?:{COLOUR.pattern}) one\b", text)) and not is_footer:
         raise Refusal(
             f"Line {row.number:,}, {quoted(' '.join(row.cells))}, may start another die's rolls."
             " Log each die by itself, or put # before that line."
         )
-    is_note = len(text.split()) >= (2 if is_footer else 3) and not re.match(
-        r"(?:nat\w* ?)?\d+\b(?! rolls)", text
-    )
+    is_note = len(text.split()) >= (2 if is_footer else 3) and not _MENTIONS_A_ROLL.search(text)
     is_rule = not re.search(r"\w", text) and (len(text) > 2 or not sheet.rows)
     in_table = (
         len(sheet.header) > 1 and len(sheet.rows) > 0 and not all(map(sheet.numbers, sheet.rows[0].cells))
