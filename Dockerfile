@@ -19,4 +19,4 @@ ENV SOJOURN_DB=/data/sojourn.db PYTHONUNBUFFERED=1
 RUN python -c "import matplotlib.font_manager"
 
 ENTRYPOINT ["sojourn"]
-CMD ["serve"]
+CMD ["serve", "--stay-up"]

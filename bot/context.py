@@ -8,14 +8,14 @@ from bot.features.people import Person, Place
 from bot.probability.source import DiceSource
 from bot.storage.database import Database, Transaction
 from bot.storage.requests import claim_request
-from bot.workers import Workers
+from bot.workers import Runner
 
 
 @dataclass(frozen=True)
 class Services:
     database: Database
     dice: DiceSource
-    workers: Workers
+    workers: Runner
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Context:
         return self.services.dice
 
     @property
-    def workers(self) -> Workers:
+    def workers(self) -> Runner:
         return self.services.workers
 
     def reading(self) -> AbstractAsyncContextManager[Transaction]:

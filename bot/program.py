@@ -1,86 +1,60 @@
-"""Read the settings, wire the parts together, and start a front end."""
+"""Read the settings and arguments, and run the form of the program that they ask for."""
 
-import asyncio
-import contextlib
 import io
 import logging
-import signal
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from bot import logs
 from bot.arguments import Arguments, read_arguments
-from bot.context import Services
-from bot.frontends.console.output import Output
-from bot.frontends.console.shell import Shell, console_context, load_commands
-from bot.frontends.discord_app.serve import CannotServe, serve
-from bot.probability.source import DiceSource
-from bot.settings import FOLDERS, load_settings
-from bot.storage.backup import back_up
-from bot.storage.database import open_database
-from bot.storage.schema import StorageError
-from bot.workers import Workers
-
-FAILED, REFUSED = 1, 2
-HOW_TO_ADD_A_TOKEN = "Put DISCORD_TOKEN=your-token in a .env file in this folder, or in the environment."
+from bot.exits import FAILED, CannotServe
+from bot.health import HEALTHY, HealthFile
+from bot.settings import Settings, load_settings
+from bot.storage.backup import back_up, restore
+from bot.storage.files import Damaged, StorageError
 
 
 def start(argv: Sequence[str] | None) -> int:
     _use_utf8()
-    settings = load_settings()
-    arguments = read_arguments(argv, has_token=bool(settings.token))
-    database = arguments.db or settings.database
-    level = logging.INFO if arguments.form == "serve" else logging.WARNING
-    logging.basicConfig(level=level, format="%(asctime)s %(levelname)-7s %(name)s: %(message)s")
     try:
-        if arguments.form == "backup":
-            return _back_up(database, Path(arguments.words[1]).expanduser())
-        if arguments.form == "serve":
-            return asyncio.run(_serve(database, settings.token))
-        if not arguments.words:
-            print(
-                f"No token, so this is the console. To serve Discord: {HOW_TO_ADD_A_TOKEN}", file=sys.stderr
-            )
-        return asyncio.run(_console(database, arguments))
-    except StorageError as error:
-        return _fail(f"Cannot use the database {database}: {error}.")
+        settings = load_settings()
+        arguments = read_arguments(argv, has_token=bool(settings.token))
+        for warning in settings.warnings:
+            print(warning, file=sys.stderr)
+        return _run(arguments, settings, arguments.db or settings.database)
     except CannotServe as error:
-        return _fail(str(error))
+        return _fail(str(error), error.status)
 
 
-@contextlib.asynccontextmanager
-async def _services(path: Path, dice: DiceSource, worker_count: int) -> AsyncIterator[Services]:
-    async with open_database(path) as database:
-        with contextlib.closing(Workers(worker_count)) as workers:
-            yield Services(database, dice, workers)
+def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
+    if database.is_dir():
+        name = "--db" if arguments.db else "SOJOURN_DB"
+        return _fail(f"Cannot use the database {database}: {name} must name a file, not a folder.")
+    try:
+        match arguments.form:
+            case "health":
+                return _report_health(database)
+            case "backup":
+                return _back_up(database, arguments.path)
+            case "restore":
+                return _restore(arguments.path, database)
+        from bot import running  # discord.py and numpy are slow to load, and a health check runs often
+
+        if arguments.form == "serve":
+            logs.log_to_stderr(logs.DiscreetFormatter(settings.token), logging.INFO)
+            return running.serve_discord(database, settings.token, stays_up=bool(arguments.stay_up))
+        logs.log_to_stderr(logging.Formatter(logs.FORMAT), logging.WARNING)
+        return running.answer_console(database, arguments)
+    except StorageError as error:
+        advice = " It was left untouched. `sojourn restore PATH` puts a backup in its place."
+        return _fail(f"Cannot use the database {database}: {error}.{advice * isinstance(error, Damaged)}")
 
 
-async def _serve(database: Path, token: str | None) -> int:
-    if not token:
-        raise CannotServe(f"DISCORD_TOKEN is not set. {HOW_TO_ADD_A_TOKEN}")
-    async with _services(database, DiceSource(), worker_count=2) as services:
-        await serve(services, token)
-    return 0
-
-
-async def _console(database: Path, arguments: Arguments) -> int:
-    dice = DiceSource() if arguments.seed is None else DiceSource.seeded(str(arguments.seed).encode())
-    output = Output(arguments.out or FOLDERS.user_cache_path / "files", as_json=bool(arguments.json))
-    async with _services(database, dice, worker_count=1) as services:
-        ctx = console_context(services, arguments.user or "local", arguments.channel or "table")
-        shell = Shell(await load_commands(services), ctx)
-        if arguments.form == "command":
-            reply = await shell.answer(" ".join(arguments.words))
-            output.show(reply)
-            return 0 if reply.ok else REFUSED
-        if sys.stdin.isatty():
-            from bot.frontends.console.prompt import converse  # a server never needs prompt_toolkit
-
-            await converse(shell, output, FOLDERS.user_state_path / "history")
-        else:
-            signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end a blocked read
-            await shell.answer_each(sys.stdin, output)
-    return 0
+def _report_health(database: Path) -> int:
+    state = HealthFile(database).read()
+    print("Healthy" if state == HEALTHY else f"Not healthy: {state}")
+    return 0 if state == HEALTHY else FAILED
 
 
 def _back_up(database: Path, destination: Path) -> int:
@@ -92,6 +66,15 @@ def _back_up(database: Path, destination: Path) -> int:
     return 0
 
 
+def _restore(backup: Path, database: Path) -> int:
+    try:
+        kept = restore(backup, database)
+    except (StorageError, OSError) as error:
+        return _fail(f"Cannot restore {backup}: {error.strerror if isinstance(error, OSError) else error}.")
+    print(f"Restored {database} from {backup}.{f' What it replaced is in {kept}' if kept else ''}")
+    return 0
+
+
 def _use_utf8() -> None:
     """Whatever the platform's code page, and with the byte-order mark that Windows adds to a script."""
     for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
@@ -99,6 +82,6 @@ def _use_utf8() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, status: int = FAILED) -> int:
     print(message, file=sys.stderr)
-    return FAILED
+    return status

@@ -1,34 +1,70 @@
 """Settings, from the environment or a .env file in the working directory."""
 
+import difflib
 import io
 import os
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 from dotenv import dotenv_values
 
+from bot.exits import Misconfigured
 from bot.reading.encoding import decode
 
 FOLDERS = platformdirs.PlatformDirs("sojourn", appauthor=False)
+NAMES = ("DISCORD_TOKEN", "SOJOURN_DB")
+HOW_TO_ADD_A_TOKEN = "Put DISCORD_TOKEN=your-token in a .env file in this folder, or in the environment."
 
 
 @dataclass(frozen=True)
 class Settings:
     token: str | None = field(repr=False)
     database: Path
+    warnings: Sequence[str] = ()
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:
-    # Notepad and PowerShell save .env with a byte-order mark or as UTF-16.
-    saved = decode(env_file.read_bytes()) if env_file.is_file() else ""
+    try:
+        # Notepad and PowerShell save .env with a byte-order mark or as UTF-16.
+        saved = decode(env_file.read_bytes()) if env_file.is_file() else ""
+    except OSError as error:
+        raise Misconfigured(f"Cannot read {env_file}: {error.strerror}.") from None
     from_file = dotenv_values(stream=io.StringIO(saved, newline=None), interpolate=False)
 
     def setting(name: str) -> str:
-        return (os.environ.get(name) or from_file.get(name) or "").strip()
+        # `docker run --env-file` and `set` on Windows keep the quotes.
+        return (os.environ.get(name) or from_file.get(name) or "").strip().strip("\"'")
 
     database = setting("SOJOURN_DB")
     return Settings(
         token=setting("DISCORD_TOKEN").removeprefix("Bot ") or None,
-        database=Path(database).expanduser() if database else FOLDERS.user_data_path / "sojourn.db",
+        database=typed_path(database) if database else FOLDERS.user_data_path / "sojourn.db",
+        warnings=_misspelt([*from_file, *(name for name in os.environ if name.startswith("SOJOURN_"))]),
     )
+
+
+def typed_path(text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise Misconfigured(f"The path {text} starts with the home folder of an unknown user.") from None
+
+
+def checked_token(token: str | None) -> str:
+    if not token:
+        raise Misconfigured(f"DISCORD_TOKEN is not set. {HOW_TO_ADD_A_TOKEN}")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise Misconfigured("DISCORD_TOKEN holds spaces or characters that no token has. Paste it again.")
+    return token
+
+
+def _misspelt(names: Iterable[str]) -> list[str]:
+    """Only near misses are named: any other line of .env may be another program's, or a bare token."""
+    return [
+        f"{name} is not a setting, so it is ignored. Did you mean {close[0]}?"
+        for name in dict.fromkeys(names)
+        if name not in NAMES and (close := difflib.get_close_matches(name.upper(), NAMES, 1, cutoff=0.55))
+    ]

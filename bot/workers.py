@@ -1,11 +1,16 @@
-"""Warm worker processes for charts and heavy maths, each job under a deadline."""
+"""Warm worker processes for charts and heavy maths: each job under a deadline, and each user in turn."""
 
+import abc
 import asyncio
+import contextlib
 import importlib
 import multiprocessing
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 import pebble
@@ -15,6 +20,8 @@ T = TypeVar("T")
 
 DEADLINE_SECONDS = 15.0
 WAITING_JOBS_PER_WORKER = 8
+JOBS_PER_USER = 3
+_OPTIONAL_WAIT_SECONDS = 2.0
 _BRIEF_SECONDS = 0.03
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 _WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
@@ -24,23 +31,28 @@ class WorkersBusy(Exception):
     """Too many jobs are waiting already."""
 
 
+class UserBusy(WorkersBusy):
+    """Too many of this user's own jobs are waiting."""
+
+
 class DeadlinePassed(Exception):
     """The job was stopped at its deadline."""
 
 
-def _warm_up() -> None:
-    importlib.import_module(_WARM_MODULE).warm_up()
+class Runner(abc.ABC):
+    @abc.abstractmethod
+    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+        """An optional job, such as a chart, is the first to be turned away."""
+
+    async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.submit(partial(job, *args, **kwargs), is_optional=False)
+
+    async def run_if_slow(self, seconds: float, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Do a job here if it is estimated to be brief, so that it never waits behind charts."""
+        return job(*args, **kwargs) if seconds < _BRIEF_SECONDS else await self.run(job, *args, **kwargs)
 
 
-def _process_context() -> Any:
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        return multiprocessing.get_context("spawn")
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([_WARM_MODULE])
-    return context
-
-
-class Workers:
+class Workers(Runner):
     """A pool that starts at `warm()` or at its first job, and replaces itself if it breaks."""
 
     def __init__(self, count: int = 2, deadline: float = DEADLINE_SECONDS) -> None:
@@ -48,6 +60,7 @@ class Workers:
         self._deadline = deadline
         self._pool: pebble.ProcessPool | None = None
         self._starting = asyncio.Lock()
+        self._free = asyncio.Semaphore(count)
         self._jobs = 0
 
     async def warm(self) -> pebble.ProcessPool:
@@ -57,21 +70,20 @@ class Workers:
             assert self._pool is not None
             return self._pool
 
-    async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        if self._jobs >= self._count * (1 + WAITING_JOBS_PER_WORKER):
+    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+        if self._jobs >= self._count * (1 + WAITING_JOBS_PER_WORKER // (2 if is_optional else 1)):
             raise WorkersBusy
         self._jobs += 1
         try:
-            try:
-                return await self._run_once(job, args, kwargs)
-            except BrokenProcessPool:  # jobs have no side effects, so a second try is safe
-                return await self._run_once(job, args, kwargs)
+            async with _held(
+                self._free, _OPTIONAL_WAIT_SECONDS if is_optional else self._deadline, WorkersBusy
+            ):
+                try:
+                    return await self._run_once(job)
+                except (BrokenProcessPool, pebble.ProcessExpired):  # jobs have no side effects
+                    return await self._run_once(job)
         finally:
             self._jobs -= 1
-
-    async def run_if_slow(self, seconds: float, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Do a job here if it is estimated to be brief, so that it never waits behind charts."""
-        return job(*args, **kwargs) if seconds < _BRIEF_SECONDS else await self.run(job, *args, **kwargs)
 
     def close(self) -> None:
         if self._pool is not None:
@@ -79,16 +91,71 @@ class Workers:
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
 
-    async def _run_once(self, job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
-        pool = await self.warm()
-        future = pool.schedule(job, args, kwargs, timeout=self._deadline)
+    async def _run_once(self, job: Callable[[], T]) -> T:
+        future = (await self.warm()).schedule(job, timeout=self._deadline)
         try:
-            # Pebble's own deadline starts only once a worker is free; this one counts the wait too.
+            # Pebble's own deadline starts only once a worker has taken the job.
             return await asyncio.wait_for(asyncio.wrap_future(future), self._deadline)
         except TimeoutError:
             raise DeadlinePassed from None
 
     def _start(self) -> None:
         self.close()
-        self._pool = pebble.ProcessPool(self._count, initializer=_warm_up, context=_process_context())
+        self._pool = pebble.ProcessPool(self._count, initializer=_set_up_worker, context=_process_context())
         self._pool.schedule(os.getpid).result(_WARM_UP_SECONDS)
+
+
+@dataclass
+class UserQueue(Runner):
+    """One user's jobs run one at a time, so that a flood of them leaves a worker free for others."""
+
+    workers: Runner
+    _turn: asyncio.Semaphore = field(default_factory=asyncio.Semaphore)
+    _jobs: int = 0
+
+    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+        if self._jobs >= JOBS_PER_USER:
+            raise UserBusy
+        self._jobs += 1
+        try:
+            async with _held(self._turn, _OPTIONAL_WAIT_SECONDS if is_optional else None, UserBusy):
+                return await self.workers.submit(job, is_optional=is_optional)
+        finally:
+            self._jobs -= 1
+
+
+@contextlib.asynccontextmanager
+async def _held(
+    slots: asyncio.Semaphore, seconds: float | None, busy: type[WorkersBusy]
+) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            await slots.acquire()
+    except TimeoutError:
+        raise busy from None
+    try:
+        yield
+    finally:
+        slots.release()
+
+
+def _set_up_worker() -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    importlib.import_module(_WARM_MODULE).warm_up()
+    if hasattr(os, "nice"):
+        os.nice(10)  # acknowledging a command matters more than any chart
+
+
+def _exit_with_parent() -> None:
+    """A parent that is killed outright cannot stop its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _process_context() -> Any:
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([_WARM_MODULE])
+    return context

@@ -11,17 +11,17 @@ import openpyxl
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
 from bot.probability.source import DiceSource
-from bot.workers import Workers
+from bot.workers import Runner
 
 ROOT = Path(__file__).parent.parent
 PNG = b"\x89PNG"
 
 
-class NoCharts(Workers):
+class NoCharts(Runner):
     """Workers that do the maths in this process and draw nothing."""
 
-    async def run(self, job, *args, **kwargs):
-        return PNG if job.__name__ == "render" else job(*args, **kwargs)
+    async def submit(self, job, *, is_optional):
+        return PNG if getattr(job, "__name__", "") == "render" else job()
 
 
 class Table:

@@ -10,10 +10,11 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from bot.exits import Misconfigured
 from bot.frontends.console.output import for_terminal
 from bot.frontends.console.prompt import LineCompleter
 from bot.frontends.console.shell import Shell, console_context
-from bot.settings import load_settings
+from bot.settings import checked_token, load_settings
 from tests.helpers import PNG, ROOT, sojourn
 
 
@@ -63,13 +64,34 @@ def test_each_piped_line_is_answered_before_the_next_is_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [(["serve"], "DISCORD_TOKEN is not set"), (["/clock show", "--db", "."], "Cannot use the database")],
+    ("arguments", "settings", "status", "cause"),
+    [
+        (["serve"], {}, 78, "DISCORD_TOKEN is not set"),
+        (["/clock show"], {"SOJOURN_DB": "~nobody-at-all/a.db"}, 78, "unknown user"),
+        (["/clock show"], {"SOJOURN_DB": "."}, 1, "SOJOURN_DB must name a file"),
+        (["/clock show", "--db", "."], {}, 1, "--db must name a file"),
+        (["/clock show", "--db", f"{__file__}/a.db"], {}, 1, "its folder cannot be made"),
+        (["/clock show"], {"SOJOURN_DATABASE": "a.db"}, 0, "Did you mean SOJOURN_DB?"),
+    ],
 )
-def test_a_wrong_setting_gets_one_clear_line(tmp_path, arguments, cause):
-    process = sojourn(*arguments, cwd=tmp_path)
-    assert (process.returncode, process.stderr.count("\n")) == (1, 1)
+def test_a_wrong_setting_gets_one_clear_line(tmp_path, arguments, settings, status, cause):
+    process = sojourn(*arguments, cwd=tmp_path, **settings)
+    assert (process.returncode, process.stderr.count("\n")) == (status, 1)
     assert cause in process.stderr
+
+
+def test_only_near_misses_in_a_settings_file_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    (tmp_path / ".env").write_text("DISCORD_BOT_TOKEN=abc\nMTIzNDU2.a-bare-token\nTZ=UTC\n")
+    (warning,) = load_settings(tmp_path / ".env").warnings
+    assert warning == "DISCORD_BOT_TOKEN is not a setting, so it is ignored. Did you mean DISCORD_TOKEN?"
+
+
+@pytest.mark.parametrize("token", ["two words", "cut\nin two", "abc…"])
+def test_a_token_that_was_pasted_badly_is_refused_without_being_shown(token):
+    with pytest.raises(Misconfigured, match="Paste it again") as refused:
+        checked_token(token)
+    assert token not in str(refused.value)
 
 
 def test_serve_never_takes_a_seed(tmp_path):

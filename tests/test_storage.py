@@ -8,8 +8,8 @@ import pytest
 from bot.frontends.console.shell import console_context
 from bot.storage import schema
 from bot.storage.database import open_database
+from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
-from bot.storage.schema import StorageError
 
 
 def run_sql(path, script):

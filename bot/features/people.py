@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DIRECT = "dm:"  # starts the server of a direct message
+
 
 @dataclass(frozen=True)
 class Person:

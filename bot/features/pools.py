@@ -57,7 +57,7 @@ async def set_system(transaction: Transaction, place: Place, system: str) -> Non
 
 async def keep_roll(transaction: Transaction, place: Place, user: Person, roll: OpenRoll | None) -> str:
     """Returns the stamp for its button. A roll with no reroll is kept too, as its roller's latest."""
-    await transaction.run("DELETE FROM pool_rolls WHERE rolled_at < ?", _oldest_open())
+    await drop_expired(transaction)
     return str(
         await transaction.insert(
             "INSERT INTO pool_rolls (server, channel, user, rolled_at, roll) VALUES (?, ?, ?, ?, ?)",
@@ -83,6 +83,10 @@ async def spend_reroll(transaction: Transaction, place: Place, user: Person, sta
         raise Refusal("Willpower was already spent on that roll, and it works only once.", _V5_EXAMPLE)
     await transaction.run("UPDATE pool_rolls SET roll = NULL WHERE id = ?", row["id"])
     return decoded(row["roll"], OpenRoll)
+
+
+async def drop_expired(transaction: Transaction) -> None:
+    await transaction.run("DELETE FROM pool_rolls WHERE rolled_at < ?", _oldest_open())
 
 
 def _oldest_open() -> int:

@@ -10,15 +10,19 @@ from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, definition_of
 from bot.render.text import lines
 from bot.reply import Chart, File, NeedsText, Refusal, Reply
+from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
-from bot.storage.schema import StorageError
-from bot.workers import DeadlinePassed, WorkersBusy
+from bot.workers import DeadlinePassed, UserBusy, WorkersBusy
 
 log = logging.getLogger(__name__)
 
 APOLOGY = "Sorry, something went wrong on my side. The details are in the host's log."
 _MOST_SUGGESTIONS = 25
 _SUGGESTION_SECONDS = 2.0  # autocomplete cannot be deferred
+
+
+class Restarting(Exception):
+    """The bot is stopping, and takes no new work."""
 
 
 async def run(ctx: Context, invocation: Invocation) -> Reply:
@@ -33,7 +37,7 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     except Exception as error:
         return explain(error, invocation)
     reply = replace(reply, private=definition.is_private(options))
-    return await _with_charts_drawn(ctx, reply, [*(reply.charts if wants_charts else ()), *reply.documents])
+    return await _with_charts_drawn(ctx, reply if wants_charts else replace(reply, charts=()))
 
 
 async def suggest(ctx: Context, command: Command, option: str, typed: str) -> Sequence[str]:
@@ -52,6 +56,10 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
         case Refusal():
             example = error.example or (_likest_example(invocation) if invocation else "/help")
             text = lines(error.cause, invocation.hint if invocation else None, f"Try: `{example}`")
+        case Restarting():
+            text = "I am restarting, so that was not done. Please try again in a minute."
+        case UserBusy():
+            text = "Slow down, please: I am still working on your last few. Try again when they have arrived."
         case WorkersBusy():
             text = "I have too much to work out just now. Please try again in a moment."
         case DeadlinePassed():
@@ -79,8 +87,10 @@ def _likest_example(invocation: Invocation) -> str:
     return max(definition_of(command).examples, key=likeness)
 
 
-async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]) -> Reply:
-    drawn = await asyncio.gather(*(_draw(ctx, chart) for chart in charts))
+async def _with_charts_drawn(ctx: Context, reply: Reply) -> Reply:
+    """One at a time, so that a reply never takes more than one place in a queue."""
+    drawn = [await _draw(ctx, chart, is_optional=True) for chart in reply.charts]
+    drawn += [await _draw(ctx, document, is_optional=False) for document in reply.documents]
     notes = dict.fromkeys(each for each in drawn if isinstance(each, str))
     pictures = [each for each in drawn if isinstance(each, File)]
     return replace(
@@ -88,12 +98,16 @@ async def _with_charts_drawn(ctx: Context, reply: Reply, charts: Sequence[Chart]
     )
 
 
-async def _draw(ctx: Context, chart: Chart) -> File | str:
+async def _draw(ctx: Context, chart: Chart, *, is_optional: bool) -> File | str:
     """The picture, or a note on why it is missing."""
     try:
-        return File(chart.filename, await ctx.workers.run(chart.render), chart.alt_text)
+        return File(
+            chart.filename, await ctx.workers.submit(chart.render, is_optional=is_optional), chart.alt_text
+        )
+    except UserBusy:
+        return "-# No chart this time: I am still busy with your last few."
     except WorkersBusy:
         return "-# No chart this time: I am too busy to draw it."
     except Exception:
-        log.exception("Could not draw %s", chart.filename)
+        log.exception("Could not draw a %s", type(chart).__name__)
         return "-# Sorry, the chart could not be drawn."

@@ -2,17 +2,26 @@
 
 import hashlib
 import time
+from collections.abc import Iterable
 
 from bot.storage.database import Transaction
 
 KEPT_DAYS = 90
 
 
-async def keep_line(transaction: Transaction, server: str, line: str) -> str:
-    key, now = hashlib.blake2b(line.encode(), digest_size=12).hexdigest(), int(time.time())
-    await transaction.run("DELETE FROM button_lines WHERE offered_at < ?", now - KEPT_DAYS * 24 * 60 * 60)
-    await transaction.run("REPLACE INTO button_lines VALUES (?, ?, ?, ?)", server, key, line, now)
-    return key
+def key_of(line: str) -> str:
+    return hashlib.blake2b(line.encode(), digest_size=12).hexdigest()
+
+
+async def keep_lines(transaction: Transaction, server: str, lines: Iterable[str]) -> None:
+    rows = [(server, key_of(line), line, int(time.time())) for line in lines]
+    await transaction.run_many("REPLACE INTO button_lines VALUES (?, ?, ?, ?)", rows)
+
+
+async def drop_expired(transaction: Transaction) -> None:
+    await transaction.run(
+        "DELETE FROM button_lines WHERE offered_at < ?", time.time() - KEPT_DAYS * 24 * 60 * 60
+    )
 
 
 async def kept_line(transaction: Transaction, server: str, key: str) -> str | None:

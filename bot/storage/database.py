@@ -2,37 +2,19 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import aiosqlite
 
-from bot.storage.schema import StorageError, prepare
+from bot.storage.files import LOCKED, Damaged, StorageError, explained_errors
+from bot.storage.schema import prepare
 
 Row = sqlite3.Row
 
-_TROUBLES = {
-    sqlite3.SQLITE_BUSY: "another program holds a lock on it",
-    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged",
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk reported an error",
-    sqlite3.SQLITE_NOTADB: "the file is not a database",
-    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
-}
-
-
-@contextmanager
-def explained_errors() -> Iterator[None]:
-    """Turn trouble with the file into a StorageError; a mistake in our own SQL stays a fault."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if primary_code not in _TROUBLES:
-            raise
-        raise StorageError(_TROUBLES[primary_code]) from error
+_PATIENCE_SECONDS = 15.0  # in the queue, where each command ahead may wait 5 s for another program
 
 
 class Transaction:
@@ -62,6 +44,7 @@ class Database:
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
         self._lock = asyncio.Lock()
+        self._damage = ""
 
     @asynccontextmanager
     async def transaction(self, *, write: bool = True) -> AsyncIterator[Transaction]:
@@ -69,15 +52,36 @@ class Database:
 
         Every command shares this connection and waits on this lock, so never await a worker inside.
         """
+        asked_at = time.monotonic()
         async with self._lock:
-            with explained_errors():
-                try:
-                    await self._connection.execute_fetchall("BEGIN IMMEDIATE" if write else "BEGIN")
-                    yield Transaction(self._connection)
-                    await self._connection.commit()
-                except BaseException:
-                    await self._connection.rollback()
-                    raise
+            if write and self._damage:  # more writes could spoil what might still be recovered
+                raise Damaged(self._damage)
+            if write and time.monotonic() - asked_at > _PATIENCE_SECONDS:
+                raise StorageError(f"it is too busy, or {LOCKED}")
+            try:
+                with explained_errors():
+                    try:
+                        await self._connection.execute_fetchall("BEGIN IMMEDIATE" if write else "BEGIN")
+                        yield Transaction(self._connection)
+                        await self._connection.commit()
+                    except BaseException:
+                        await self._connection.rollback()
+                        raise
+            except Damaged as error:
+                self._damage = str(error)
+                raise
+
+    async def try_writing(self) -> None:
+        """Raises StorageError unless a write would reach the disk. It changes nothing."""
+        async with self.transaction() as transaction:
+            ((version,),) = await transaction.rows("PRAGMA user_version")
+            await transaction.run(f"PRAGMA user_version = {version}")
+
+    async def fold_log(self) -> None:
+        """Empty the write-ahead log if it can be done, because deleted rows linger there."""
+        async with self._lock:
+            with suppress(StorageError), explained_errors():
+                await self._connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @asynccontextmanager
@@ -87,7 +91,9 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         connection = await aiosqlite.connect(path, isolation_level=None)
     try:
         connection.row_factory = Row
-        await connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        await connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+        )
         yield Database(connection)
     finally:
         await connection.close()  # its thread would keep a crashed process from exiting

@@ -14,6 +14,10 @@ class AlreadyHandled(Exception):
 async def claim_request(transaction: Transaction, request_id: str) -> None:
     if await transaction.row("SELECT 1 FROM handled_requests WHERE id = ?", request_id):
         raise AlreadyHandled
-    now = int(time.time())
-    await transaction.run("DELETE FROM handled_requests WHERE handled_at < ?", now - _REMEMBERED_SECONDS)
-    await transaction.run("INSERT INTO handled_requests VALUES (?, ?)", request_id, now)
+    await transaction.run("INSERT INTO handled_requests VALUES (?, ?)", request_id, int(time.time()))
+
+
+async def drop_expired(transaction: Transaction) -> None:
+    await transaction.run(
+        "DELETE FROM handled_requests WHERE handled_at < ?", time.time() - _REMEMBERED_SECONDS
+    )

@@ -1,17 +1,18 @@
 """Bring a database file up to the current format, or refuse it untouched."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from bot.storage.files import StorageError, check_for_damage, connect_untouched, copy_whole
+
+log = logging.getLogger(__name__)
+
 APPLICATION_ID = int.from_bytes(b"SOJN")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9][0-9][0-9][0-9]_*.sql"))
-
-
-class StorageError(Exception):
-    """The database cannot be used. The message completes 'cannot use the database: …'."""
 
 
 def prepare(path: Path) -> None:
@@ -22,21 +23,15 @@ def prepare(path: Path) -> None:
     version = 0
     if path.exists():
         with closing(connect_untouched(path)) as connection:
-            version = _checked_version(connection)
+            version = checked_version(connection)
+            check_for_damage(connection)
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         _switch_to_wal(connection)
         if version < len(MIGRATIONS):
-            _migrate(connection)
+            _migrate(connection, path)
 
 
-def connect_untouched(path: Path) -> sqlite3.Connection:
-    """A connection for reading that leaves the files as it found them."""
-    # A writer folds a left-over log into the file on closing; a reader leaves a new, empty log behind.
-    mode = "ro" if Path(f"{path}-wal").exists() else "rw"
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)
-
-
-def _checked_version(connection: sqlite3.Connection) -> int:
+def checked_version(connection: sqlite3.Connection) -> int:
     version, application, tables = connection.execute(
         "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
@@ -63,16 +58,28 @@ def _switch_to_wal(connection: sqlite3.Connection) -> None:
             time.sleep(0.05)
 
 
-def _migrate(connection: sqlite3.Connection) -> None:
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Read again under the lock: another process may have migrated meanwhile.
-        for migration in MIGRATIONS[_checked_version(connection) :]:
+        if 0 < (version := checked_version(connection)) < len(MIGRATIONS):
+            _keep_a_copy(path, version)
+        for migration in MIGRATIONS[version:]:
             for statement in _statements(migration.read_text(encoding="utf-8")):
                 connection.execute(statement)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _keep_a_copy(path: Path, version: int) -> None:
+    """One name for each format, so that a migration that keeps failing cannot fill the disk."""
+    copy = path.with_stem(f"{path.stem}-format-{version}")
+    try:
+        copy_whole(path, copy)
+    except OSError as error:
+        raise StorageError(f"it cannot be copied to {copy} before its upgrade ({error.strerror})") from error
+    log.warning("Upgrading the database to format %d. The old one is kept as %s", len(MIGRATIONS), copy)
 
 
 def _statements(script: str) -> Iterator[str]:

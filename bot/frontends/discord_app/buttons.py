@@ -1,7 +1,7 @@
 """Buttons and forms carry a command line, so they outlive a restart and run the same code as typing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self, cast
 
 import discord
@@ -9,7 +9,7 @@ import discord
 from bot.context import Context
 from bot.markdown import shortened
 from bot.reply import Button, Form, Refusal
-from bot.storage.button_lines import KEPT_DAYS, keep_line, kept_line
+from bot.storage.button_lines import KEPT_DAYS, keep_lines, kept_line, key_of
 
 _LONGEST_ID = 100
 _LONGEST_LABEL = 80
@@ -62,9 +62,10 @@ class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
 async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | None:
     if not buttons:
         return None
+    prefixes = (f"{'u' if each.in_place else 's'}{place}:{each.stamp}:" for place, each in enumerate(buttons))
+    ids = await _packed(ctx, {prefix: each.line for prefix, each in zip(prefixes, buttons, strict=True)})
     view = discord.ui.View(timeout=None)
-    for place, button in enumerate(buttons):
-        custom_id = await _pack(ctx, f"{'u' if button.in_place else 's'}{place}:{button.stamp}:", button.line)
+    for custom_id, button in zip(ids, buttons, strict=True):
         view.add_item(LineButton(custom_id, shortened(button.label, _LONGEST_LABEL), button.row))
     view.stop()  # discord.py need not hold the view: the registered LineButton class answers presses
     return view
@@ -72,7 +73,7 @@ async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | 
 
 async def modal_of(ctx: Context, form: Form, *, in_place: bool) -> discord.ui.Modal:
     """A form that a button opens carries on as that button would."""
-    custom_id = await _pack(ctx, f"{'u' if in_place else 's'}:{ctx.stamp}:", form.line)
+    (custom_id,) = await _packed(ctx, {f"{'u' if in_place else 's'}:{ctx.stamp}:": form.line})
     modal = discord.ui.Modal(title=shortened(form.title, _LONGEST_TITLE), custom_id=custom_id)
     box: discord.ui.TextInput[Any] = discord.ui.TextInput(
         custom_id=form.option, style=discord.TextStyle.paragraph, placeholder=form.placeholder
@@ -87,8 +88,10 @@ def filled_in(components: Sequence[Any]) -> dict[str, str]:
     return {box["custom_id"]: box["value"] for box in boxes}
 
 
-async def _pack(ctx: Context, prefix: str, line: str) -> str:
-    if len(f"{prefix}{line}".encode()) <= _LONGEST_ID:
-        return prefix + line
-    async with ctx.services.database.transaction() as transaction:
-        return f"{prefix}#{await keep_line(transaction, ctx.place.server, line)}"
+async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:
+    """An id for each prefix and its line."""
+    too_long = {line for prefix, line in lines.items() if len(f"{prefix}{line}".encode()) > _LONGEST_ID}
+    if too_long:
+        async with ctx.services.database.transaction() as transaction:
+            await keep_lines(transaction, ctx.place.server, too_long)
+    return [prefix + (f"#{key_of(line)}" if line in too_long else line) for prefix, line in lines.items()]

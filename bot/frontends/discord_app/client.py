@@ -4,6 +4,9 @@ import asyncio
 import importlib.util
 import logging
 import pkgutil
+import time
+import weakref
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -13,14 +16,16 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.context import Context, Services
-from bot.features.people import Person, Place
+from bot.features.people import DIRECT, Person, Place
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
 from bot.frontends.discord_app.buttons import LineButton, Packed, filled_in
+from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.reply import Refusal
+from bot.workers import UserQueue
 
 log = logging.getLogger(__name__)
 
@@ -31,17 +36,20 @@ _REMEMBERED_INTERACTIONS = 10_000
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Sojourn has no voice
 
 
+def _failing(error: Exception) -> Callable[[Context], Awaitable[Invocation]]:
+    async def fail(_ctx: Context) -> Invocation:
+        raise error
+
+    return fail
+
+
 class Tree(app_commands.CommandTree["Client"]):
     async def on_error(self, interaction: discord.Interaction["Client"], error: Exception) -> None:
         """What discord.py raises before a command starts."""
         if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
             error = Refusal("That command has changed. Reload Discord to get its new form.")
-
-        async def fail(_ctx: Context) -> Invocation:
-            raise error
-
         if interaction.type is not discord.InteractionType.autocomplete:
-            await self.client.answer(interaction, fail)
+            await self.client.answer(interaction, _failing(error))
 
 
 class Client(commands.AutoShardedBot):
@@ -53,14 +61,20 @@ class Client(commands.AutoShardedBot):
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(
-                guild=True, dm_channel=True, private_channel=False
+                guild=True, dm_channel=True, private_channel=True
             ),
-            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
             max_messages=None,
             member_cache_flags=discord.MemberCacheFlags.none(),
         )
         self.services = services
         self.slash_commands: dict[str, Command] = {}
+        self.membership = Membership(self._connection.parsers)
+        self.offline_shards: set[int] = set()
+        self.deletion_times: dict[str, int] = {}  # of servers that have removed the bot
+        self.outcomes: Counter[str] = Counter()
+        self._is_stopping = False
+        self._queues: weakref.WeakValueDictionary[int, UserQueue] = weakref.WeakValueDictionary()
         self._seen: dict[int, None] = {}
         self._in_hand: set[asyncio.Task[Any]] = set()
 
@@ -82,11 +96,22 @@ class Client(commands.AutoShardedBot):
         )
 
     async def on_ready(self) -> None:
-        log.info("Ready. Servers: %d, shards: %d", len(self.guilds), len(self.shards))
+        log.info("Ready. Servers: %d, shards: %d", len(self.membership.servers), len(self.shards))
+
+    async def on_shard_disconnect(self, shard: int) -> None:
+        self.offline_shards.add(shard)
+
+    async def on_shard_connect(self, shard: int) -> None:
+        self.offline_shards.discard(shard)
+        self.membership.changed.set()
+
+    on_shard_resumed = on_shard_connect
 
     async def finish_work_in_hand(self, seconds: float) -> None:
-        if self._in_hand:
-            await asyncio.wait(self._in_hand, timeout=seconds)
+        """Whatever arrives meanwhile is turned away, because it could be cut off between commit and reply."""
+        self._is_stopping, deadline = True, time.monotonic() + seconds
+        while self._in_hand and time.monotonic() < deadline:
+            await asyncio.wait(self._in_hand, timeout=deadline - time.monotonic())
 
     async def answer_command(self, interaction: discord.Interaction, options: Options) -> None:
         async def invocation(_ctx: Context) -> Invocation:
@@ -120,11 +145,17 @@ class Client(commands.AutoShardedBot):
     ) -> None:
         if self._is_repeat(interaction):
             return
+        if self._is_stopping:
+            invocation = _failing(dispatch.Restarting())
         ctx = replace(self._context(interaction), stamp=stamp)
-        task = asyncio.create_task(Responder(interaction, ctx, in_place=in_place).answer(invocation(ctx)))
+        responder = Responder(interaction, ctx, in_place=in_place, note=self._deletion_note(ctx.place))
+        # Discord replays what a shard missed before it says that the shard has resumed.
+        task = asyncio.create_task(
+            responder.answer(invocation(ctx), may_have_expired=bool(self.offline_shards))
+        )
         self._in_hand.add(task)
         task.add_done_callback(self._in_hand.discard)
-        await task
+        self.outcomes[await task] += 1
 
     async def suggest(
         self, interaction: discord.Interaction, option: str, typed: str
@@ -142,14 +173,21 @@ class Client(commands.AutoShardedBot):
             del self._seen[next(iter(self._seen))]
         return False
 
+    def _deletion_note(self, place: Place) -> str:
+        """For those who go on using it there as their own app."""
+        if (due := self.deletion_times.get(place.server)) is None:
+            return ""
+        return f"-# This server removed Sojourn. All its data goes on <t:{due}:D>, unless it is added back."
+
     def _context(self, interaction: discord.Interaction[Any]) -> Context:
         channel, server = interaction.channel, interaction.guild_id
         is_manager = server is not None and interaction.permissions.manage_guild
+        queue = self._queues.setdefault(interaction.user.id, UserQueue(self.services.workers))
         return Context(
-            self.services,
+            replace(self.services, workers=queue),
             Person(str(interaction.user.id), interaction.user.display_name, is_manager),
             Place(
-                server=str(server) if server else f"dm:{interaction.channel_id}",
+                server=str(server) if server else f"{DIRECT}{interaction.channel_id}",
                 channel=str(interaction.channel_id),
                 parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
             ),

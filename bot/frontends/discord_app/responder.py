@@ -3,10 +3,11 @@
 import asyncio
 import io
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
+import aiohttp
 import discord
 
 from bot.context import Context
@@ -14,9 +15,11 @@ from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
 from bot.frontends.discord_app.buttons import modal_of, view_of
+from bot.logs import described
 from bot.markdown import shortened
 from bot.render.text import lines
 from bot.reply import File, Reply
+from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
 
 log = logging.getLogger(__name__)
@@ -27,54 +30,96 @@ _LONGEST_ALT_TEXT = 1024
 _LARGEST_DIRECT_UPLOAD = 256 * 1024  # a larger one might not arrive in time
 _FILES_REFUSED = "-# Discord would not take the attachments."
 _CONTINUED = "-# The whole reply is attached."
+_NO_BUTTONS = "-# No buttons this time: I cannot use my database."
+_TEXT_REFUSED = (
+    "I did that, but Discord would not show my reply. A word filter of this server may be the cause."
+)
+_TOO_LATE, _ALREADY_ANSWERED = 10062, 40060
+_NETWORK_ERRORS = (aiohttp.ClientError, OSError)
+
+Finished = tuple[Reply, discord.ui.View | discord.ui.Modal | None]
 
 
 class Responder:
-    def __init__(self, interaction: discord.Interaction[Any], ctx: Context, *, in_place: bool) -> None:
+    def __init__(
+        self, interaction: discord.Interaction[Any], ctx: Context, *, in_place: bool, note: str = ""
+    ) -> None:
         self._interaction = interaction
         self._in_place = in_place and interaction.message is not None
         self._ctx = ctx
+        self._note = note
         self._private = True  # until the command is known
         self._deferred_privately: bool | None = None
+        self._subject = "a request"
 
-    async def answer(self, invocation: Awaitable[Invocation]) -> None:
-        """Reply directly if the work is quick; otherwise defer first."""
-        work = asyncio.create_task(self._work(invocation))
+    async def answer(self, invocation: Awaitable[Invocation], *, may_have_expired: bool) -> str:
+        """Reply directly if the work is quick; otherwise defer first. Returns the outcome, for the log.
+
+        One that may have expired is deferred before it runs: its user may have been told that it failed.
+        """
+        work = asyncio.create_task(self._work(invocation, defers_first=may_have_expired))
         try:
-            await asyncio.wait([work], timeout=PATIENCE_SECONDS)
+            await asyncio.wait([work], timeout=None if may_have_expired else PATIENCE_SECONDS)
             if not work.done():
-                await self._defer()
-            await self._deliver(*await work)
+                await _tried_twice(self._defer)
+            reply, controls = await work
+            await _tried_twice(lambda: self._deliver(reply, controls))
+            return "answered" if reply.ok or reply.form else "refused or failed"
         except AlreadyHandled:
-            log.info("Ignored a repeated interaction")
+            return "repeated"
         except discord.HTTPException as error:
-            log.warning("Discord refused a reply: HTTP %s, code %s", error.status, error.code)
+            if error.code == _ALREADY_ANSWERED:  # by an earlier try, or an earlier delivery
+                return "repeated"
+            cause = "it was too late" if error.code == _TOO_LATE else f"HTTP {error.status}"
+            log.warning("Discord refused the reply to %s: %s (code %s)", self._subject, cause, error.code)
+        except _NETWORK_ERRORS as error:
+            log.warning("The reply to %s did not reach Discord: %s", self._subject, described(error))
         finally:
             await asyncio.gather(work, return_exceptions=True)
+        return "undelivered"
 
-    async def _work(self, pending: Awaitable[Invocation]) -> tuple[Reply, discord.ui.View | None]:
+    async def _work(self, pending: Awaitable[Invocation], *, defers_first: bool) -> Finished:
         try:
             invocation = await pending
-            self._private = definition_of(invocation.command).is_private(invocation.options)
-            reply = await dispatch.run(self._ctx, invocation)
-            return fitted(reply), await view_of(self._ctx, reply.buttons)
-        except AlreadyHandled:
-            raise
+        except Exception as error:
+            return dispatch.explain(error), None
+        self._subject = f"/{invocation.command.qualified_name}"
+        self._private = definition_of(invocation.command).is_private(invocation.options)
+        if defers_first:
+            await _tried_twice(self._defer)
+        reply, controls = await self._with_controls(await dispatch.run(self._ctx, invocation))
+        return fitted(replace(reply, text=lines(reply.text, self._note))), controls
+
+    async def _with_controls(self, reply: Reply) -> Finished:
+        try:
+            if reply.form:
+                return reply, await modal_of(self._ctx, reply.form, in_place=self._in_place)
+            return reply, await view_of(self._ctx, reply.buttons)
+        except StorageError:  # the command itself has had its effect, so its reply must still arrive
+            return replace(reply, text=lines(reply.text, _NO_BUTTONS)), None
         except Exception as error:
             return dispatch.explain(error), None
 
     async def _defer(self) -> None:
-        if self._deferred_privately is None:
-            private = self._private
-            await self._interaction.response.defer(ephemeral=private, thinking=not self._in_place)
-            self._deferred_privately = private
-
-    async def _deliver(self, reply: Reply, view: discord.ui.View | None) -> None:
-        if reply.form and self._deferred_privately is None:  # a form can only be the first response
-            await self._interaction.response.send_modal(
-                await modal_of(self._ctx, reply.form, in_place=self._in_place)
-            )
+        if self._deferred_privately is not None:
             return
+        private = self._private
+        try:
+            await self._interaction.response.defer(ephemeral=private, thinking=not self._in_place)
+        except discord.HTTPException as error:
+            # Discord may take a defer and yet report a failure, so that the retry finds it answered.
+            if error.code != _ALREADY_ANSWERED or not (self._in_place or await self._is_still_thinking()):
+                raise
+        self._deferred_privately = private
+
+    async def _is_still_thinking(self) -> bool:
+        return (await self._interaction.original_response()).flags.loading
+
+    async def _deliver(self, reply: Reply, controls: discord.ui.View | discord.ui.Modal | None) -> None:
+        if isinstance(controls, discord.ui.Modal) and self._deferred_privately is None:
+            await self._interaction.response.send_modal(controls)  # it can only be the first response
+            return
+        view = controls if isinstance(controls, discord.ui.View) else None
         if self._in_place:
             await self._update(reply, view)
             return
@@ -84,14 +129,23 @@ class Responder:
         misplaced = self._deferred_privately not in (None, reply.private)
         if misplaced:
             await self._interaction.edit_original_response(content="Answering separately.")
+        await self._send_what_is_allowed(reply, view)
+        if misplaced:
+            await self._interaction.delete_original_response()
+
+    async def _send_what_is_allowed(self, reply: Reply, view: discord.ui.View | None) -> None:
         try:
             await self._send(reply, view)
         except discord.HTTPException as error:
-            if not reply.files or error.status not in (400, 403, 413):
+            if error.status not in (400, 403, 413) or error.code == _ALREADY_ANSWERED or not reply.ok:
                 raise
-            await self._send(replace(reply, text=_cut(reply.text, _FILES_REFUSED), files=()), view)
-        if misplaced:
-            await self._interaction.delete_original_response()
+            if reply.files:
+                await self._send_what_is_allowed(
+                    replace(reply, text=_cut(reply.text, _FILES_REFUSED), files=()), view
+                )
+            else:
+                log.warning("Discord refused the text of %s (code %s)", self._subject, error.code)
+                await self._send(replace(reply, text=_TEXT_REFUSED), None)
 
     async def _update(self, reply: Reply, view: discord.ui.View | None) -> None:
         """Rewrite the text of the pressed message. It keeps its buttons unless there are new ones."""
@@ -119,6 +173,14 @@ class Responder:
             ephemeral=reply.private,
             suppress_embeds=True,
         )
+
+
+async def _tried_twice(send: Callable[[], Awaitable[None]]) -> None:
+    """discord.py retries a 429 or a 5xx, but not a connection that was dropped."""
+    try:
+        await send()
+    except _NETWORK_ERRORS:
+        await send()
 
 
 def fitted(reply: Reply) -> Reply:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import discord
 from discord import app_commands
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,19 @@ _COMPARED = (
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
     held = await tree.client.http.get_global_commands(tree.client.application_id)
+    try:
+        await _sync(tree, held)
+    except discord.HTTPException as error:
+        if error.status != 400:
+            raise
+        tree.allowed_installs.user = tree.allowed_contexts.private_channel = False
+        await _sync(tree, held)
+        log.warning(
+            "The commands work in servers only. Tick User Install, under Installation in the developer portal"
+        )
+
+
+async def _sync(tree: app_commands.CommandTree[Any], held: Iterable[Mapping[str, Any]]) -> None:
     if same_commands([command.to_dict(tree) for command in tree.get_commands()], held):
         log.info("Commands are up to date")
     else:

@@ -64,3 +64,64 @@ CREATE TABLE button_lines (
     PRIMARY KEY (server, key)
 );
 CREATE INDEX button_lines_by_age ON button_lines (offered_at);
+
+CREATE TABLE campaign_zones (
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    name_key TEXT NOT NULL,
+    zone TEXT NOT NULL, -- JSON: its name, rates and table
+    PRIMARY KEY (campaign_id, name_key)
+);
+
+CREATE TABLE campaign_tables (
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    name_key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    content TEXT NOT NULL, -- JSON: its name, die and rows
+    PRIMARY KEY (campaign_id, name_key)
+);
+
+CREATE TABLE campaign_encounters (
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    number INTEGER NOT NULL, -- from 1, in the order met
+    minute INTEGER NOT NULL,
+    zone TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (campaign_id, number)
+);
+
+CREATE TABLE campaign_history (
+    id INTEGER PRIMARY KEY,
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    action TEXT NOT NULL,
+    state TEXT NOT NULL -- campaigns.state before the action
+);
+CREATE INDEX campaign_history_by_campaign ON campaign_history (campaign_id);
+
+CREATE TABLE combat_charts (
+    server TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    maker TEXT NOT NULL,
+    maker_name TEXT NOT NULL,
+    chart TEXT NOT NULL, -- JSON: its die, columns and grid
+    PRIMARY KEY (server, name_key)
+);
+
+CREATE TABLE pool_systems (
+    server TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    system TEXT NOT NULL,
+    PRIMARY KEY (server, channel)
+);
+
+-- V5 rolls on which Willpower can still be spent.
+CREATE TABLE pool_rolls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused: buttons name it
+    server TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    user TEXT NOT NULL,
+    rolled_at INTEGER NOT NULL, -- Unix seconds
+    roll TEXT -- JSON: its options and faces; null if it has no reroll left
+);
+CREATE INDEX pool_rolls_by_age ON pool_rolls (rolled_at);
+CREATE INDEX pool_rolls_by_user ON pool_rolls (server, channel, user);

@@ -1,0 +1,71 @@
+"""Wire the database, dice and workers to a front end."""
+
+import asyncio
+import contextlib
+import signal
+import sys
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from bot.arguments import Arguments
+from bot.context import Services
+from bot.exits import REFUSED, Misconfigured
+from bot.frontends.console.output import Output
+from bot.frontends.console.shell import Shell, console_context, load_commands
+from bot.frontends.discord_app.serve import serve, stay_idle, stop_requested
+from bot.health import HealthFile
+from bot.probability.source import DiceSource
+from bot.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, checked_token
+from bot.storage.database import open_database
+from bot.workers import Workers
+
+
+def serve_discord(database: Path, token: str | None, *, stays_up: bool) -> int:
+    return asyncio.run(_serve(database, token, stays_up))
+
+
+def answer_console(database: Path, arguments: Arguments) -> int:
+    if not arguments.words:
+        print(f"No token, so this is the console. To serve Discord: {HOW_TO_ADD_A_TOKEN}", file=sys.stderr)
+    return asyncio.run(_console(database, arguments))
+
+
+@contextlib.asynccontextmanager
+async def _services(path: Path, dice: DiceSource, workers: Workers) -> AsyncIterator[Services]:
+    async with open_database(path) as database:
+        with contextlib.closing(workers):
+            yield Services(database, dice, workers)
+
+
+async def _serve(database: Path, token: str | None, stays_up: bool) -> int:
+    stop, health, workers = stop_requested(), HealthFile(database), Workers(2)
+    try:
+        token = checked_token(token)
+        async with _services(database, DiceSource(), workers) as services:
+            await services.database.try_writing()
+            await serve(services, workers, token, health, stop)
+    except Misconfigured as error:
+        if not stays_up:
+            raise
+        await stay_idle(str(error), health, stop)
+    return 0
+
+
+async def _console(database: Path, arguments: Arguments) -> int:
+    dice = DiceSource() if arguments.seed is None else DiceSource.seeded(str(arguments.seed).encode())
+    output = Output(arguments.out or FOLDERS.user_cache_path / "files", as_json=bool(arguments.json))
+    async with _services(database, dice, Workers(1)) as services:
+        ctx = console_context(services, arguments.user or "local", arguments.channel or "table")
+        shell = Shell(await load_commands(services), ctx)
+        if arguments.form == "command":
+            reply = await shell.answer(" ".join(arguments.words))
+            output.show(reply)
+            return 0 if reply.ok else REFUSED
+        if sys.stdin.isatty():
+            from bot.frontends.console.prompt import converse  # a server never needs prompt_toolkit
+
+            await converse(shell, output, FOLDERS.user_state_path / "history")
+        else:
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end a blocked read
+            await shell.answer_each(sys.stdin, output)
+    return 0
