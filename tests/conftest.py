@@ -9,7 +9,8 @@ from bot.frontends.console.shell import load_commands
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
 from bot.workers import Workers
-from tests.helpers import NoCharts, Table
+from tests.helpers import NoCharts, Table, stand_in
+from tests.standin.driver import TOKEN
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -49,3 +50,12 @@ def saved(tmp_path):
         return tmp_path / name
 
     return save
+
+
+@pytest.fixture
+async def wire(tmp_path):
+    """A real `sojourn serve`. The test fails if Discord refuses a request, or a worker outlives the bot."""
+    async with stand_in(tmp_path) as running:
+        yield running
+    assert running.problems == []
+    assert not [line for line in running.log if "Traceback" in line or TOKEN in line]

@@ -1,19 +1,25 @@
+import asyncio
 import io
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import openpyxl
+import psutil
 
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
 from bot.probability.source import DiceSource
 from bot.workers import Runner
+from tests.standin.driver import Wire
 
 ROOT = Path(__file__).parent.parent
+FROZEN = ROOT / "tests" / "frozen"
 PNG = b"\x89PNG"
 
 
@@ -119,3 +125,32 @@ def sojourn(*arguments, cwd, stdin="", **settings):
         encoding="utf-8",
         timeout=120,
     )
+
+
+def stand_in(folder, *flags, **discord):
+    return Wire(
+        ["-m", "bot", "serve", *flags], cwd=ROOT, env={"SOJOURN_DB": str(folder / "sojourn.db")}, **discord
+    )
+
+
+def button(reply, label):
+    """What `Wire.click` needs to press it."""
+    (message,) = reply.messages
+    buttons = (each for row in message["components"] for each in row["components"])
+    return message, next(each["custom_id"] for each in buttons if label in each["label"])
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def workers_of(wire):
+    """They are children of the fork server, which is a child of the bot."""
+    return [worker for child in psutil.Process(wire.proc.pid).children() for worker in child.children()]
+
+
+async def health(folder):
+    process = await asyncio.to_thread(sojourn, "health", cwd=folder)
+    assert (process.returncode == 0) == (process.stdout == "Healthy\n")
+    return process.stdout.strip()

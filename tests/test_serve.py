@@ -3,30 +3,8 @@
 import asyncio
 import signal
 
-import pytest
-
 from bot.frontends.discord_app.sync import same_commands
-from tests.helpers import PNG, ROOT
-from tests.standin.driver import Wire
-
-
-def stand_in(tmp_path):
-    return Wire(["-m", "bot", "serve"], cwd=ROOT, env={"SOJOURN_DB": str(tmp_path / "sojourn.db")})
-
-
-@pytest.fixture
-async def wire(tmp_path):
-    async with stand_in(tmp_path) as running:
-        yield running
-    assert running.problems == []
-    assert not [line for line in running.log if "Traceback" in line or "stand-in-token" in line]
-
-
-def button(reply, label):
-    rows = reply.messages[0]["components"]
-    return reply.messages[0], next(
-        b["custom_id"] for row in rows for b in row["components"] if label in b["label"]
-    )
+from tests.helpers import PNG, button, stand_in
 
 
 async def test_the_three_families_answer_with_no_request_refused(wire):
@@ -49,12 +27,12 @@ async def test_the_three_families_answer_with_no_request_refused(wire):
     assert report.files["fairness.png"].startswith(PNG)
     assert len((await wire.autocomplete("fairness report", "die", die="every")).choices) == 1
 
-    messages = [body.get("data") or body for _, path, _, body in wire.requests if "/commands" not in path]
+    messages = [body.get("data") or body for _, path, body in wire.requests if "/commands" not in path]
     assert all(each["allowed_mentions"] == {"parse": []} for each in messages if "content" in each)
-    assert (wire.identify["intents"], wire.identify["shard"]) == (1, [0, 1])
+    assert [(each["intents"], each["shard"]) for each in wire.gateway.identifies] == [(1, [0, 1])]
     assert any("oauth2/authorize" in line and "permissions=32768" in line for line in wire.log)
 
-    wire.rejects_files = True
+    wire.rest.rejects_files = True
     without_chart = await wire.slash("volley", archers=45, need=12, roll="39")
     assert without_chart.text.startswith("**19 hits**")
     assert "would not take the attachments" in without_chart.text
@@ -75,22 +53,35 @@ async def test_a_table_arrives_as_a_file_or_through_a_paste_box_that_outlives_a_
 async def test_a_repeated_interaction_counts_once_even_across_a_restart(wire):
     await wire.slash("fairness log", die="d6", rolls="1 2 3")
     repeat = wire.last_interaction
-    await wire.dispatch("INTERACTION_CREATE", repeat)
+    await wire.gateway.dispatch("INTERACTION_CREATE", repeat)
     offer = await wire.slash("encounter next", rate="1/2")
     assert await wire.stop_bot(signal.SIGTERM) == 0
     await wire.start_bot()
-    await wire.dispatch("INTERACTION_CREATE", repeat)
+    await wire.gateway.dispatch("INTERACTION_CREATE", repeat)
     assert "3 rolls" in (await wire.slash("fairness report", die="d6", chart=False)).text
     assert (await wire.slash("encounter next")).text.split("\n")[0] == offer.text.split("\n")[0]
     assert [method for method, *_ in wire.requests].count("PUT") == 1
 
 
-async def test_a_rejected_token_gets_one_clear_line(tmp_path):
-    refusing = stand_in(tmp_path)
-    refusing.rejects_token = True
-    with pytest.raises(RuntimeError, match="Discord rejected DISCORD_TOKEN"):
-        await refusing.__aenter__()
-    assert not [line for line in refusing.log if "Traceback" in line]
+async def test_commands_work_as_a_users_own_app_where_the_bot_is_not_a_member(wire):
+    assert all(sorted(each["integration_types"]) == [0, 1] for each in wire.rest.commands.values())
+    assert all(sorted(each["contexts"]) == [0, 1, 2] for each in wire.rest.commands.values())
+    for guild, channel in ((777, 1), (None, 2)):  # another server, and a chat between friends
+        where = {"user_install": True, "guild": guild, "channel": channel}
+        offer = await wire.slash("encounter next", where, rate="1/2", roll="5")
+        assert "Day 2, 14:00" in (await wire.click(*button(offer, "Advance"), where)).text
+        assert "Only this campaign's GM" in (await wire.slash("encounter next", {**where, "user": 7})).text
+        await wire.slash("campaign gm", where, add=7)
+        assert "Next encounter" in (await wire.slash("campaign status", {**where, "user": 7})).text
+        assert (await wire.slash("volley", where, archers=45, need=12)).files["volley.png"].startswith(PNG)
+
+
+async def test_an_app_without_user_installs_still_serves_its_servers(tmp_path):
+    wire = stand_in(tmp_path)
+    wire.rest.rejects_user_install = True
+    async with wire:
+        assert "Day 1" in (await wire.slash("clock show")).text
+        assert await wire.logged("Tick User Install")
 
 
 def test_commands_are_compared_as_discord_returns_them():

@@ -100,6 +100,7 @@ class Client(commands.AutoShardedBot):
 
     async def on_shard_disconnect(self, shard: int) -> None:
         self.offline_shards.add(shard)
+        self.membership.changed.set()
 
     async def on_shard_connect(self, shard: int) -> None:
         self.offline_shards.discard(shard)
@@ -110,6 +111,7 @@ class Client(commands.AutoShardedBot):
     async def finish_work_in_hand(self, seconds: float) -> None:
         """Whatever arrives meanwhile is turned away, because it could be cut off between commit and reply."""
         self._is_stopping, deadline = True, time.monotonic() + seconds
+        log.info("Stopping. Commands in hand: %d", len(self._in_hand))
         while self._in_hand and time.monotonic() < deadline:
             await asyncio.wait(self._in_hand, timeout=deadline - time.monotonic())
 
