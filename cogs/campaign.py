@@ -10,7 +10,7 @@ from bot.features.campaign.journey import Journey
 from bot.features.campaign.store import Campaign
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, UserOption
-from bot.markdown import escaped
+from bot.markdown import escaped, shortened
 from bot.reading.durations import read_duration
 from bot.reading.moments import read_time_of_day
 from bot.render.gametime import duration, moment, time_of_day
@@ -30,6 +30,7 @@ from cogs._campaign import (
 )
 from cogs._encounter_log import encounter_line
 
+_REMINDER_LENGTH = 200
 _REVEAL_ROOM = 1800
 
 
@@ -54,7 +55,10 @@ class Campaigns(commands.GroupCog, name="campaign", description="This channel's 
                 if zone and zone.name
                 else None,
                 rates_in_words(journey),
-                *(f"Last encounter, {moment(met.minute)}: {escaped(met.text)}" for met in last),
+                *(
+                    f"Last encounter, {moment(met.minute)}: {escaped(shortened(met.text, _REMINDER_LENGTH))}"
+                    for met in last
+                ),
                 f"{outlook(journey)}.",
             ),
             {"now_minute": journey.now, "zone": (zone and zone.name) or None, **outlook_data(journey)},

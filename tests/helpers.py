@@ -154,3 +154,15 @@ async def health(folder):
     process = await asyncio.to_thread(sojourn, "health", cwd=folder)
     assert (process.returncode == 0) == (process.stdout == "Healthy\n")
     return process.stdout.strip()
+
+
+async def prepare_for_examples(table, saved):
+    """A campaign under way, and the files that the examples name."""
+    await table("/zone enter name:road", channel="ready")
+    (export,) = (await table("/campaign export", channel="ready")).files
+    saved(export.name, export.content)
+    saved("columns.csv", b"d4,A,B\n1,0,0\n2,0,1\n3,0,2\n4,1,3")
+    saved("tally.csv", b"Face,Count\n3,2\n17,1")
+    saved("rolls.csv", b"Red,Blue\n3,18\n17,4")
+    saved("pass.txt", b"Goats\nFog")
+    saved("pass.csv", b"d2,Day,Night\n1,Goats,Bats\n2,Fog,Troll")

@@ -13,7 +13,7 @@ from bot.frontends.discord_app.responder import fitted
 from bot.reply import Reply
 from bot.workers import WorkersBusy
 from cogs.help import GUIDES
-from tests.helpers import PNG
+from tests.helpers import PNG, prepare_for_examples
 
 
 class Broken:
@@ -24,18 +24,6 @@ class Broken:
 
     def __getattr__(self, name):
         raise self.error
-
-
-async def prepare_for_examples(table, saved):
-    """A campaign under way, and the files that the examples name."""
-    await table("/zone enter name:road", channel="ready")
-    (export,) = (await table("/campaign export", channel="ready")).files
-    saved(export.name, export.content)
-    saved("columns.csv", "d4,A,B\n1,0,0\n2,0,1\n3,0,2\n4,1,3")
-    saved("tally.csv", "Face,Count\n3,2\n17,1")
-    saved("rolls.csv", "Red,Blue\n3,18\n17,4")
-    saved("pass.txt", "Goats\nFog")
-    saved("pass.csv", "d2,Day,Night\n1,Goats,Bats\n2,Fog,Troll")
 
 
 async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table, saved, tmp_path, monkeypatch):

@@ -1,7 +1,13 @@
 """Discord misbehaves toward a real `sojourn serve` process."""
 
 import asyncio
+import sqlite3
+import time
+from contextlib import closing
 
+import pytest
+
+from bot.frontends.discord_app.lateness import Lateness
 from tests.helpers import PNG, health, query, workers_of
 from tests.standin.rest import DROPPED, Fault
 
@@ -27,6 +33,28 @@ async def test_a_resume_answers_what_was_missed_and_repeats_nothing(wire, tmp_pa
     assert (expired.messages, batches(tmp_path)) == ([], [1, 3])
     assert (len(wire.gateway.identifies), wire.gateway.resumes) == (1, 1)
     assert wire.problems.pop() == "10062 Unknown interaction"
+
+
+async def test_a_command_that_its_user_saw_fail_has_no_effect(wire, tmp_path):
+    await wire.logged("Health: healthy")
+    await wire.slash("fairness log", die="d6", rolls="1")
+    await wire.slash("fairness log", {"age": 4}, die="d6", rolls="1 2")  # as behind a backlog
+    await wire.logged("too late")
+    wire.log.clear()
+    with closing(sqlite3.connect(tmp_path / "sojourn.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        wire.rest.faults.append(Fault(404, 10062))
+        await wire.slash("fairness log", die="d6", rolls="1 2 3")
+        await wire.logged("too late")
+    late = await wire.slash("fairness log", {"age": 1.5}, die="d6", rolls="1 2 3 4")
+    assert (late.deferred, batches(tmp_path)) == (True, [1, 4])
+    assert wire.problems.pop() == "10062 Unknown interaction"
+
+
+@pytest.mark.parametrize("clock_error", [-3600, 0, 3600])
+def test_lateness_does_not_depend_on_the_hosts_clock(clock_error):
+    lateness, now = Lateness(), time.time() + clock_error
+    assert [lateness.of(now - delay) for delay in (0.1, 2.1, 0.1)] == pytest.approx([0, 2, 0], abs=0.5)
 
 
 async def test_a_reply_outlasts_a_rate_limit_a_server_error_and_a_broken_connection(wire, tmp_path):

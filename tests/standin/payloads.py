@@ -7,16 +7,18 @@ from tests.standin import rules
 
 APP, GUILD, CHANNEL, USER = (10**17 + n for n in (1, 2, 3, 4))
 MEMBER_PERMS = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 31 | 1 << 38
+ODDLY_NAMED = range(900, 1000)  # users with the longest name that Discord allows, all markup
 STAMP = "2026-01-01T00:00:00+00:00"
 _VALUE_TYPES = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
 _count = itertools.count(1)
 
 
-def snowflake():
-    return str((int(time.time() * 1000) - 1420070400000) << 22 | next(_count) % (1 << 22))
+def snowflake(age=0):
+    return str((int((time.time() - age) * 1000) - 1420070400000) << 22 | next(_count) % (1 << 22))
 
 
 def user(id, **more):
+    more["global_name"] = f"{'*' * 29}{id}" if id in ODDLY_NAMED else None
     return {"id": str(id), "username": f"user{id % 1000}", "discriminator": "0", "avatar": None, **more}
 
 
@@ -67,8 +69,8 @@ def message(channel, flags):
     }
 
 
-def interaction(type, data, asker, guild, channel, parent, permissions, user_install):
-    id, place = snowflake(), {"id": str(channel), "type": 1}
+def interaction(type, data, asker, guild, channel, parent, permissions, user_install, age):
+    id, place = snowflake(age), {"id": str(channel), "type": 1}
     event = {
         "id": id,
         "application_id": str(APP),

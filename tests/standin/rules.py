@@ -18,6 +18,11 @@ def _node_problems(node):
         "description not 1 to 100 characters": not 1 <= len(node["description"]) <= 100,
         "over 25 options or choices": max(len(options), len(node.get("choices") or [])) > 25,
         "a required option after an optional one": required != sorted(required, reverse=True),
+        "a long choice": any(
+            len(str(text)) > 100 for each in node.get("choices") or [] for text in each.values()
+        ),
+        "too wide a range": max(abs(node.get(key, 0)) for key in ("min_value", "max_value")) >= 2**53
+        or node.get("max_length", 0) > 6000,
         "choices together with autocomplete": node.get("choices") and node.get("autocomplete"),
     }
     own = [f"{node['name']}: {name}" for name, broken in checks.items() if broken]
@@ -34,16 +39,20 @@ def command_problems(commands):
 def message_problems(data, files, *, new):
     rows = [row for row in data.get("components") or [] if row["type"] == 1]
     buttons = [button for row in rows for button in row["components"]]
+    boxes = [each for each in data.get("components") or [] if each["type"] == 18]
     ids = [button["custom_id"] for button in buttons]
     choices = data.get("choices") or []
     alt_texts = [each.get("description") or "" for each in data.get("attachments") or []]
     checks = {
-        "content over 2000 characters": len(data.get("content") or "") > 2000,
+        "content over 2000 characters": len((data.get("content") or "").encode("utf-16-le")) > 2 * 2000,
         "over 5 rows, or 5 buttons in one": len(rows) > 5 or any(len(row["components"]) > 5 for row in rows),
         "duplicate custom_id": len(ids) != len(set(ids)),
         "custom_id over 100 characters": any(len(each) > 100 for each in [*ids, data.get("custom_id", "")]),
         "label over 80 characters": any(len(button.get("label", "")) > 80 for button in buttons),
         "modal title over 45 characters": len(data.get("title", "")) > 45,
+        "text box with a long label or placeholder": any(
+            len(box["label"]) > 45 or len(box["component"].get("placeholder") or "") > 100 for box in boxes
+        ),
         "over 25 choices, or a long one": len(choices) > 25 or any(len(c["name"]) > 100 for c in choices),
         "alt text over 1024 characters": any(len(text) > 1024 for text in alt_texts),
         "over 10 files, or a large one": len(files) > 10 or any(len(b) > FILE_LIMIT for b in files.values()),

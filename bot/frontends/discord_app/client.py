@@ -3,6 +3,7 @@
 import asyncio
 import importlib.util
 import logging
+import math
 import pkgutil
 import time
 import weakref
@@ -21,6 +22,7 @@ from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
 from bot.frontends.discord_app.buttons import LineButton, Packed, filled_in
+from bot.frontends.discord_app.lateness import Lateness
 from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
@@ -74,6 +76,7 @@ class Client(commands.AutoShardedBot):
         self.deletion_times: dict[str, int] = {}  # of servers that have removed the bot
         self.outcomes: Counter[str] = Counter()
         self._is_stopping = False
+        self._lateness = Lateness()
         self._queues: weakref.WeakValueDictionary[int, UserQueue] = weakref.WeakValueDictionary()
         self._seen: dict[int, None] = {}
         self._in_hand: set[asyncio.Task[Any]] = set()
@@ -151,9 +154,10 @@ class Client(commands.AutoShardedBot):
             invocation = _failing(dispatch.Restarting())
         ctx = replace(self._context(interaction), stamp=stamp)
         responder = Responder(interaction, ctx, in_place=in_place, note=self._deletion_note(ctx.place))
+        lateness = self._lateness.of(interaction.created_at.timestamp())
         # Discord replays what a shard missed before it says that the shard has resumed.
         task = asyncio.create_task(
-            responder.answer(invocation(ctx), may_have_expired=bool(self.offline_shards))
+            responder.answer(invocation(ctx), math.inf if self.offline_shards else lateness)
         )
         self._in_hand.add(task)
         task.add_done_callback(self._in_hand.discard)

@@ -25,6 +25,7 @@ from bot.storage.requests import AlreadyHandled
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 1.2  # of Discord's 3: the rest is for the network
+_LONGEST_SAFE_DELAY = 1.0
 LONGEST_MESSAGE = 2000
 _LONGEST_ALT_TEXT = 1024
 _LARGEST_DIRECT_UPLOAD = 256 * 1024  # a larger one might not arrive in time
@@ -52,14 +53,17 @@ class Responder:
         self._deferred_privately: bool | None = None
         self._subject = "a request"
 
-    async def answer(self, invocation: Awaitable[Invocation], *, may_have_expired: bool) -> str:
+    async def answer(self, invocation: Awaitable[Invocation], lateness: float) -> str:
         """Reply directly if the work is quick; otherwise defer first. Returns the outcome, for the log.
 
         One that may have expired is deferred before it runs: its user may have been told that it failed.
         """
+        may_have_expired = lateness > _LONGEST_SAFE_DELAY
         work = asyncio.create_task(self._work(invocation, defers_first=may_have_expired))
         try:
-            await asyncio.wait([work], timeout=None if may_have_expired else PATIENCE_SECONDS)
+            await asyncio.wait(
+                [work], timeout=None if may_have_expired else max(0, PATIENCE_SECONDS - lateness)
+            )
             if not work.done():
                 await _tried_twice(self._defer)
             reply, controls = await work
@@ -75,6 +79,7 @@ class Responder:
         except _NETWORK_ERRORS as error:
             log.warning("The reply to %s did not reach Discord: %s", self._subject, described(error))
         finally:
+            work.cancel()  # if it is unfinished, its user has seen it fail, and will type it again
             await asyncio.gather(work, return_exceptions=True)
         return "undelivered"
 

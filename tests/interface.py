@@ -1,0 +1,69 @@
+"""What programs may rely on, one promise a line. `python -m tests.interface` records new ones."""
+
+import asyncio
+import contextlib
+import tempfile
+from pathlib import Path
+from typing import get_args
+
+from bot import arguments, settings
+from bot.context import Services
+from bot.frontends.commands import definition_of
+from bot.frontends.console.shell import load_commands
+from bot.probability.source import DiceSource
+from bot.storage.database import open_database
+from tests.helpers import FROZEN, NoCharts, Table, prepare_for_examples
+
+SNAPSHOT = FROZEN / "interface.txt"
+# For keys that no example shows.
+_MORE_LINES = {
+    "pool table": ["/pool table system:cofd"],
+    "pool odds": ["/pool odds dice:0 system:cofd", "/pool odds dice:9 system:cofd"],
+}
+
+
+def recorded():
+    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+async def offered(table):
+    """Run it in an empty folder."""
+    flags = (f"--{name.replace('_', '-')}" for name in vars(arguments._parser().parse_args([])))
+    forms = (form for form in get_args(arguments.Form) if form != "command")
+    promises = {f"sojourn {word}" for word in (*flags, *forms) if word != "--words"}
+    promises |= {f"setting {name}" for name in settings.NAMES}
+    await prepare_for_examples(table, lambda name, content: Path(name).write_bytes(content))
+    for name, command in table.commands.items():
+        promises |= {f"/{name} {promise}" for promise in _options(command)}
+        for line in (*definition_of(command).examples, *_MORE_LINES.get(name, ())):
+            data = await table.data(line, channel=name if name == "campaign start" else "ready")
+            promises |= {f"/{name} gives {key}" for key in _keys(data)}
+    return promises
+
+
+def _options(command):
+    yield f"needs {', '.join(each.name for each in command.parameters if each.required) or 'nothing'}"
+    for option in command.parameters:
+        yield f"takes {option.name} ({option.type.name})"
+        yield from (f"takes {option.name}:{choice.value}" for choice in option.choices)
+
+
+def _keys(data):
+    for key, value in data.items():
+        yield key
+        if key == "outcomes":  # other objects are keyed by results
+            yield from (f"{key}.{inner}" for inner in value)
+        if isinstance(value, list):
+            yield from (f"{key}[].{inner}" for each in value if isinstance(each, dict) for inner in each)
+
+
+async def _record():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        async with open_database(Path("sojourn.db")) as database:
+            services = Services(database, DiceSource.seeded(b"tests"), NoCharts())
+            promises = recorded() | await offered(Table(await load_commands(services), services))
+    SNAPSHOT.write_bytes("".join(f"{each}\n" for each in sorted(promises)).encode())
+
+
+if __name__ == "__main__":
+    asyncio.run(_record())

@@ -1,0 +1,120 @@
+"""Every command, and every reply to its longest and oddest input, is within Discord's limits."""
+
+import itertools
+import random
+
+import pytest
+
+from bot.frontends.dispatch import APOLOGY
+from tests.extreme_input import JUNK, NAMES, VALUES
+from tests.standin import rules
+from tests.standin.payloads import ODDLY_NAMED
+
+DRAWS = 6
+GM = {"user": ODDLY_NAMED[0]}
+_FIRST = ("table import", "zone set", "crt design", "fairness log", "pool reroll")
+_LAST = (
+    *("fairness undo", "fairness delete", "crt delete", "zone remove", "table delete"),
+    *("campaign import", "campaign delete", "campaign start", "privacy forget"),
+)
+
+
+def leaves(nodes, path=""):
+    for node in nodes:
+        name, options = f"{path} {node['name']}".strip(), node.get("options", [])
+        if any(each["type"] in (1, 2) for each in options):
+            yield from leaves(options, name)
+        else:
+            yield name, options
+
+
+def extremes(command, option):
+    if own := VALUES.get(f"{command} {option['name']}"):
+        return own
+    if option.get("choices"):
+        return [each["value"] for each in option["choices"]]
+    if option["type"] in (4, 10):
+        return [option["min_value"], option["max_value"], option["max_value"]]
+    if option["type"] in (5, 6):
+        return [True, False] if option["type"] == 5 else ODDLY_NAMED[1:]
+    keys = (f"{command.split()[0]} {option['name']}", option["name"])
+    return next(VALUES[key] for key in keys if key in VALUES)
+
+
+def drawn(command, options, draw):
+    share = draw.choice([0.2, 0.5])
+    chosen = [each for each in options if each.get("required") or draw.random() < share]
+    return {each["name"]: draw.choice(extremes(command, each)) for each in chosen}
+
+
+async def fill_to_the_brim(wire):
+    await wire.slash("pool roll", GM, dice=100, system="v5", faces="2 " * 100)
+    await wire.slash("campaign import", GM, file=VALUES["campaign import file"][0], replace=True)
+    for user in ODDLY_NAMED[1:10]:
+        await wire.slash("campaign gm", GM, add=user)
+    for name in NAMES:
+        await wire.slash("table import", GM, name=name, rows=VALUES["table import rows"][0])
+        await wire.slash("zone set", GM, name=name, rate="1", night_rate="1/36500", table=name)
+        await wire.slash("crt fit", GM, name=name, file=VALUES["crt fit file"][0], figures=20, chart=False)
+        for user in ODDLY_NAMED[:12]:
+            await wire.slash(
+                "fairness log", {"user": user}, die=name, sides=120, counts=f"{user % 99 + 1}:99999"
+            )
+
+
+def in_order(commands):
+    """Those that make things first, and those that remove them last."""
+    return [*_FIRST, *(name for name in commands if name not in _FIRST + _LAST), *_LAST]
+
+
+async def is_accepted(wire, command, values):
+    reply = await wire.slash(command, GM, **values)
+    assert reply.problems == [], (command, values)
+    assert APOLOGY not in reply.text, (command, values, wire.log)
+    assert "could not be drawn" not in reply.text, (command, values, wire.log)
+    assert "reply.txt" not in reply.files, (command, values)  # the backstop for an overlong reply
+    return "Try: `" not in reply.text
+
+
+async def test_every_reply_to_the_longest_and_oddest_input_fits(wire):
+    """The stand-in refuses, and the fixture reports, any command or message that breaks a limit."""
+    draw, commands = random.Random(8), dict(leaves(wire.rest.commands.values()))
+    await fill_to_the_brim(wire)
+    for command in in_order(commands):
+        options = [each for each in commands[command] if each["name"] != "chart"]
+        no_chart = {"chart": False} if len(options) < len(commands[command]) else {}
+        draws = (drawn(command, options, draw) for _ in range(200))
+        for valid in draws:
+            if await is_accepted(wire, command, valid):
+                break
+        else:
+            pytest.fail(f"/{command} took none of its values")
+        for values in itertools.islice(draws, min(DRAWS, 3 ** len(options) - 1)):
+            await is_accepted(wire, command, values | no_chart)
+        for option in (each for each in options if each["type"] == 3 and not each.get("choices")):
+            name = option["name"]
+            for junk in draw.sample(JUNK, 2):
+                await is_accepted(wire, command, valid | no_chart | {name: junk[: option.get("max_length")]})
+            for typed in ("", "*" * 60) if option.get("autocomplete") else ():
+                assert (await wire.autocomplete(command, name, GM, **{name: typed})).problems == []
+
+
+OPTION = {"name": "n", "type": 4, "description": "A number"}
+COMMAND = {"name": "a", "type": 1, "description": "A command"}
+
+
+@pytest.mark.parametrize(
+    ("commands", "problem"),
+    [
+        ([{**COMMAND, "name": "Capital"}], "bad name"),
+        ([{**COMMAND, "description": "x" * 101}], "description"),
+        ([{**COMMAND, "options": [OPTION] * 26}], "over 25"),
+        ([{**COMMAND, "options": [OPTION, {**OPTION, "required": True}]}], "required"),
+        ([{**COMMAND, "options": [{**OPTION, "max_value": 2**53}]}], "range"),
+        ([{**COMMAND, "options": [{**OPTION, "choices": [{"name": "x" * 101, "value": 1}]}]}], "choice"),
+        ([COMMAND] * 101, "over 100"),
+    ],
+)
+def test_the_stand_in_refuses_commands_that_break_a_limit(commands, problem):
+    (found,) = rules.command_problems(commands)
+    assert problem in found

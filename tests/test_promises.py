@@ -1,0 +1,118 @@
+"""What was offered stays offered, and what was stored opens whole. Files in tests/frozen only grow."""
+
+import csv
+import hashlib
+import io
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from bot.features.campaign import archive
+from bot.storage import schema
+from bot.storage.database import open_database
+from tests import interface
+from tests.helpers import FROZEN, query, sojourn
+
+FORMATS = range(1, len(schema.MIGRATIONS) + 1)
+MIGRATION_DIGESTS = ["9607927c20be", "adb8602e49e2"]
+
+
+def contents(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.row_factory = sqlite3.Row
+        tables = [
+            name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
+        return {name: [dict(row) for row in connection.execute(f"SELECT * FROM {name}")] for name in tables}
+
+
+def holds(new, old):
+    """Whether `new` has all that `old` has. It may have gained keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+async def exported(table, line):
+    return next(file.content for file in (await table(line)).files if file.name.endswith((".json", ".csv")))
+
+
+async def test_no_command_option_flag_or_key_is_removed(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    offered, recorded = await interface.offered(table), interface.recorded()
+    assert sorted(recorded - offered) == [], "programs rely on these"
+    assert sorted(offered - recorded) == [], "to promise these for good, run: python -m tests.interface"
+
+
+def test_no_migration_is_edited():
+    texts = (path.read_text(encoding="utf-8") for path in schema.MIGRATIONS)
+    assert [hashlib.sha256(text.encode()).hexdigest()[:12] for text in texts] == MIGRATION_DIGESTS
+
+
+@pytest.mark.parametrize("version", FORMATS)
+async def test_a_database_of_each_format_opens_whole(table, tmp_path, version):
+    path = shutil.copy(FROZEN / f"database-{version}.sqlite", tmp_path / "old.db")
+    assert query(path, "PRAGMA user_version") == [(version,)]
+    before = contents(path)
+    async with open_database(path) as database:
+        assert holds(contents(path), before)
+        table.services = replace(table.services, database=database)
+        campaign = json.loads(await exported(table, "/campaign export"))
+        assert holds(
+            campaign, {**json.loads((FROZEN / "campaign-1.json").read_bytes()), "version": archive.VERSION}
+        )
+        assert (await table.data("/campaign gm"))["gms"] == ["gm", "assistant"]
+        assert (await table.data("/clock undo"))["now_minute"] == 4800
+        assert await exported(table, "/crt show name:muskets") == (FROZEN / "chart.csv").read_bytes()
+        assert await exported(table, "/fairness export die:red d20") == (FROZEN / "rolls.csv").read_bytes()
+        assert (await table.data("/fairness undo die:red d20", user="player"))["total"] == 18
+        assert (await table.data("/pool system"))["system"] == "v5"
+    copies = {each.name: contents(each) for each in tmp_path.glob("old-format-*")}
+    assert copies == ({} if version == FORMATS[-1] else {f"old-format-{version}.db": before})
+
+
+@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
+async def test_a_campaign_export_of_each_format_opens_whole(table, version):
+    path = FROZEN / f"campaign-{version}.json"
+    await table(f"/campaign import file:{path}")
+    again = json.loads(await exported(table, "/campaign export"))
+    assert holds(again, {**json.loads(path.read_bytes()), "version": archive.VERSION})
+    # The stored seed must go on giving the same encounters.
+    assert (await table.data("/clock advance by:next"))["encounters"] == [{"minute": 5693, "text": "Damp"}]
+
+
+async def test_exported_sheets_read_back(table):
+    await table(f"/fairness log die:d20 file:{FROZEN / 'rolls.csv'}")
+    counts = (await table.data("/fairness report die:d20"))["counts"]
+    assert (sum(counts), counts[0], counts[-1]) == (21, 5, 7)
+    fitted = await table.data(f"/crt fit name:again file:{FROZEN / 'chart.csv'} figures:4")
+    rows = list(csv.reader(io.StringIO((FROZEN / "chart.csv").read_text(encoding="utf-8-sig"))))[1:21]
+    assert fitted["columns"] == [[int(row[column]) for row in rows] for column in range(1, 7)]
+
+
+def test_an_old_backup_is_restored_and_then_upgraded(tmp_path):
+    assert sojourn("restore", FROZEN / "database-1.sqlite", cwd=tmp_path).returncode == 0
+    assert sojourn("/clock show", cwd=tmp_path).stdout.startswith("Day 4, 10:00")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "it is empty"),
+        (b"my notes\n" * 100, "not a database"),
+        ((FROZEN / "database-1.sqlite").read_bytes()[:50_000], "damaged"),
+    ],
+    ids=["empty", "text", "cut short"],
+)
+def test_a_bad_backup_is_refused_and_the_database_stays(tmp_path, saved, content, cause):
+    database = shutil.copy(FROZEN / "database-2.sqlite", tmp_path / "sojourn.db")
+    process = sojourn("restore", saved("bad.db", content), cwd=tmp_path)
+    assert (process.returncode, cause in process.stderr) == (1, True)
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["bad.db", "sojourn.db"]
+    assert database.read_bytes() == (FROZEN / "database-2.sqlite").read_bytes()
