@@ -3,6 +3,7 @@
 import abc
 import asyncio
 import contextlib
+import gc
 import importlib
 import multiprocessing
 import os
@@ -92,7 +93,7 @@ class Workers(Runner):
             pool.join()
 
     async def _run_once(self, job: Callable[[], T]) -> T:
-        future = (await self.warm()).schedule(job, timeout=self._deadline)
+        future = (await self.warm()).schedule(partial(_tidily, job), timeout=self._deadline)
         try:
             # Pebble's own deadline starts only once a worker has taken the job.
             return await asyncio.wait_for(asyncio.wrap_future(future), self._deadline)
@@ -139,9 +140,19 @@ async def _held(
         slots.release()
 
 
+def _tidily(job: Callable[[], T]) -> T:
+    """A figure is full of cycles, and would keep its pixels until Python's rare full collection."""
+    try:
+        return job()
+    finally:
+        gc.collect()
+
+
 def _set_up_worker() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module(_WARM_MODULE).warm_up()
+    gc.collect()
+    gc.freeze()  # so that a collection after each job has little to look at
     if hasattr(os, "nice"):
         os.nice(10)  # acknowledging a command matters more than any chart
 

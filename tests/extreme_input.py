@@ -13,7 +13,7 @@ _ROLLS = [
     *("+".join(["d2"] * 130), "(" * 39 + "d6" + ")" * 39, "d6 # " + "*" * 995, "4dF " + "🎲" * 996),
 ]
 _ROWS = [
-    "\n".join("*" * 498 + f"{row:02}" for row in range(11)),
+    "\n".join("a" + "<" * 496 + f"a{row:02}" for row in range(11)),
     "\n".join("🎲" * 499 for _ in range(5)),
     "1d2 " + " ".join(["1d1000"] * 70) + "\n" + " ".join(["[dungeon]"] * 19),
     "\n".join(map("_{}".format, range(999))),
@@ -51,7 +51,7 @@ VALUES = {
     "campaign import file": [("*" * 200 + ".json", _campaign())],
     "crt fit file": [("`" * 200 + ".csv", _COLUMNS.encode())],
     "fairness log file": [("*" * 200 + ".csv", b"*_*_*_*_*_*\n" + b"1\n2\n" * 5000)],
-    "table import file": [("_" * 200 + ".txt", "\n".join(["*" * 500] * 1000).encode())],
+    "table import file": [("_" * 200 + ".txt", "\n".join(["a" + "<" * 499] * 1000).encode())],
     "table import rows": _ROWS,
     "crt roll shoot": [2, 18],
     "table import die": ["d11", "d5"],

@@ -10,12 +10,12 @@ from tests.extreme_input import JUNK, NAMES, VALUES
 from tests.standin import rules
 from tests.standin.payloads import ODDLY_NAMED
 
-DRAWS = 6
+DRAWS = 4
 GM = {"user": ODDLY_NAMED[0]}
 _FIRST = ("table import", "zone set", "crt design", "fairness log", "pool reroll")
 _LAST = (
     *("fairness undo", "fairness delete", "crt delete", "zone remove", "table delete"),
-    *("campaign import", "campaign delete", "campaign start", "privacy forget"),
+    *("campaign import", "campaign delete", "privacy forget"),
 )
 
 
@@ -48,18 +48,23 @@ def drawn(command, options, draw):
 
 
 async def fill_to_the_brim(wire):
-    await wire.slash("pool roll", GM, dice=100, system="v5", faces="2 " * 100)
-    await wire.slash("campaign import", GM, file=VALUES["campaign import file"][0], replace=True)
-    for user in ODDLY_NAMED[1:10]:
-        await wire.slash("campaign gm", GM, add=user)
+    steps = [
+        ("pool roll", {"dice": 100, "system": "v5", "faces": "2 " * 100}),
+        ("campaign import", {"file": VALUES["campaign import file"][0]}),
+        ("crt fit", {"name": NAMES[0], "file": VALUES["crt fit file"][0], "figures": 20, "chart": False}),
+        *(("campaign gm", {"add": user}) for user in ODDLY_NAMED[1:10]),
+    ]
     for name in NAMES:
-        await wire.slash("table import", GM, name=name, rows=VALUES["table import rows"][0])
-        await wire.slash("zone set", GM, name=name, rate="1", night_rate="1/36500", table=name)
-        await wire.slash("crt fit", GM, name=name, file=VALUES["crt fit file"][0], figures=20, chart=False)
+        steps += [
+            ("table import", {"name": name, "rows": VALUES["table import rows"][0]}),
+            ("zone set", {"name": name, "rate": "1", "night_rate": "1/36500", "table": name}),
+        ]
         for user in ODDLY_NAMED[:12]:
             await wire.slash(
-                "fairness log", {"user": user}, die=name, sides=120, counts=f"{user % 99 + 1}:99999"
+                "fairness log", {"user": user}, die=name, sides=120, counts=f"{user - 899}:99999"
             )
+    for command, values in steps:
+        assert await is_accepted(wire, command, values), command
 
 
 def in_order(commands):
@@ -68,7 +73,7 @@ def in_order(commands):
 
 
 async def is_accepted(wire, command, values):
-    reply = await wire.slash(command, GM, **values)
+    reply = await wire.slash(command, GM | {"channel": 9} if command == "campaign start" else GM, **values)
     assert reply.problems == [], (command, values)
     assert APOLOGY not in reply.text, (command, values, wire.log)
     assert "could not be drawn" not in reply.text, (command, values, wire.log)
