@@ -1,15 +1,24 @@
 """The manual's examples are real output, and its links lead somewhere."""
 
 import re
+import textwrap
 from dataclasses import replace
 
 import pytest
+from discord.app_commands import Range
 
+from bot.context import Context
+from bot.frontends.commands import command
 from bot.frontends.console.output import for_terminal
 from bot.probability.source import DiceSource
-from tests.helpers import ROOT
+from bot.render.text import counted
+from bot.reply import Reply
+from scripts.reference import PAGE, reference
+from tests import interface
+from tests.helpers import ROOT, ScriptedDice
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+LINK = r"]\(([^):#]*)#?([^):]*)\)"
 
 
 def examples(page):
@@ -24,9 +33,32 @@ async def test_examples_are_real_output(table, page):
         assert for_terminal((await table(line)).text) == shown
 
 
-def test_links_lead_to_files():
-    links = [
-        (page, link) for page in PAGES for link in re.findall(r"]\(([^):#]+)[)#]", page.read_text("utf-8"))
-    ]
+def test_links_lead_to_files_and_headings():
+    links = [(page, *link) for page in PAGES for link in re.findall(LINK, page.read_text("utf-8"))]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    for page, file, heading in links:
+        text = (page.parent / file if file else page).read_text("utf-8").lower().replace(" ", "-")
+        assert not heading or f"#-{heading}\n" in text, (page.name, heading)
+
+
+def test_the_command_reference_is_up_to_date(table):
+    assert PAGE.read_text("utf-8") == reference(table.commands), "run: python -m scripts.reference"
+
+
+def test_every_json_key_is_documented():
+    keys = {
+        re.split(r"[.\[]", line.split(" gives ")[1])[0] for line in interface.recorded() if " gives " in line
+    }
+    assert keys
+    assert keys - set(re.findall(r"`(\w+)`", (ROOT / "docs" / "json.md").read_text("utf-8"))) == set()
+
+
+async def test_the_architectures_example_is_a_working_command(table):
+    (method,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.DOTALL
+    )
+    names = {"command": command, "Context": Context, "Range": Range, "Reply": Reply, "counted": counted}
+    exec(f"class Cog:\n{textwrap.indent(method, '    ')}", names)
+    table.commands = {"coin": names["Cog"].coin}
+    table.services = replace(table.services, dice=ScriptedDice(1, 2, 1))
+    assert (await table("/coin flips:3")).text == "**2 heads**"

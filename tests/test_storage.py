@@ -44,6 +44,22 @@ async def test_concurrent_transactions_neither_lose_writes_nor_commit_failed_one
         assert (await transaction.row("SELECT n FROM tally"))[0] == 100
 
 
+@pytest.mark.parametrize("write", [True, False])
+async def test_a_transaction_that_waited_too_long_is_refused_so_that_the_queue_drains(
+    services, monkeypatch, write
+):
+    async def wait_in_line():
+        async with services.database.transaction(write=write):
+            pass
+
+    async with services.database.transaction():
+        waiting = asyncio.create_task(wait_in_line())
+        await asyncio.sleep(0)
+        monkeypatch.setattr("bot.storage.database._PATIENCE_SECONDS", -1)
+    with pytest.raises(StorageError, match="too busy"):
+        await waiting
+
+
 async def test_a_request_takes_effect_once_unless_it_was_rolled_back(services):
     ctx = replace(console_context(services, "gm", "table"), request_id="7")
     with pytest.raises(ValueError, match="refused"):

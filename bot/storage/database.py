@@ -56,7 +56,7 @@ class Database:
         async with self._lock:
             if write and self._damage:  # more writes could spoil what might still be recovered
                 raise Damaged(self._damage)
-            if write and time.monotonic() - asked_at > _PATIENCE_SECONDS:
+            if time.monotonic() - asked_at > _PATIENCE_SECONDS:
                 raise StorageError(f"it is too busy, or {LOCKED}")
             try:
                 with explained_errors():
