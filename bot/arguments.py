@@ -45,6 +45,8 @@ def read_arguments(argv: Sequence[str] | None, *, has_token: bool) -> Arguments:
     form: Form = first if first in get_args(Form) else "command"
     if form in ("backup", "restore") and len(rest) != 1:
         parser.error(f"{form} takes one PATH")
+    if form in ("backup", "restore") and (rest[0].endswith(("/", "\\")) or typed_path(rest[0]).is_dir()):
+        parser.error(f"{form} takes the PATH of a file, and {rest[0]} is a folder")
     if form in ("serve", "console", "health") and rest:
         parser.error(f"{form} takes no further words")
     if given.stay_up and form != "serve":

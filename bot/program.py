@@ -2,6 +2,8 @@
 
 import io
 import logging
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +14,7 @@ from bot.exits import FAILED, CannotServe
 from bot.health import HEALTHY, HealthFile
 from bot.settings import Settings, load_settings
 from bot.storage.backup import back_up, restore
-from bot.storage.files import Damaged, StorageError
+from bot.storage.files import StorageError, unusable
 
 
 def start(argv: Sequence[str] | None) -> int:
@@ -22,7 +24,9 @@ def start(argv: Sequence[str] | None) -> int:
         arguments = read_arguments(argv, has_token=bool(settings.token))
         for warning in settings.warnings:
             print(warning, file=sys.stderr)
-        return _run(arguments, settings, arguments.db or settings.database)
+        # SQLite follows a link, so the files that go beside the database must follow it too.
+        database = Path(os.path.realpath(arguments.db or settings.database))
+        return _run(arguments, settings, database)
     except CannotServe as error:
         return _fail(str(error), error.status)
 
@@ -47,8 +51,7 @@ def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
         logs.log_to_stderr(logging.Formatter(logs.FORMAT), logging.WARNING)
         return running.answer_console(database, arguments)
     except StorageError as error:
-        advice = " It was left untouched. `sojourn restore PATH` puts a backup in its place."
-        return _fail(f"Cannot use the database {database}: {error}.{advice * isinstance(error, Damaged)}")
+        return _fail(unusable(database, error))
 
 
 def _report_health(database: Path) -> int:
@@ -58,6 +61,7 @@ def _report_health(database: Path) -> int:
 
 
 def _back_up(database: Path, destination: Path) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that an unfinished copy is removed
     try:
         back_up(database, destination)
     except OSError as error:

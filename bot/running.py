@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -17,7 +18,10 @@ from bot.health import HealthFile
 from bot.probability.source import DiceSource
 from bot.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, checked_token
 from bot.storage.database import open_database
+from bot.storage.files import Damaged, sole_server, unusable
 from bot.workers import Workers
+
+log = logging.getLogger(__name__)
 
 
 def serve_discord(database: Path, token: str | None, *, stays_up: bool) -> int:
@@ -38,17 +42,26 @@ async def _services(path: Path, dice: DiceSource, workers: Workers) -> AsyncIter
 
 
 async def _serve(database: Path, token: str | None, stays_up: bool) -> int:
-    stop, health, workers = stop_requested(), HealthFile(database), Workers(2)
+    stop, health = stop_requested(), HealthFile(database)
     try:
-        token = checked_token(token)
-        async with _services(database, DiceSource(), workers) as services:
-            await services.database.try_writing()
-            await serve(services, workers, token, health, stop)
+        await _serve_from(database, checked_token(token), health, stop)
     except Misconfigured as error:
         if not stays_up:
             raise
         await stay_idle(str(error), health, stop)
     return 0
+
+
+async def _serve_from(database: Path, token: str, health: HealthFile, stop: asyncio.Event) -> None:
+    workers, is_new = Workers(2), not await asyncio.to_thread(database.exists)
+    try:
+        with sole_server(database):
+            async with _services(database, DiceSource(), workers) as services:
+                await services.database.try_writing()
+                log.info("Database: %s%s", database, " (new)" * is_new)
+                await serve(services, workers, token, health, stop)
+    except Damaged as error:
+        raise Misconfigured(unusable(database, error)) from None
 
 
 async def _console(database: Path, arguments: Arguments) -> int:

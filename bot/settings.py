@@ -42,7 +42,9 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
     return Settings(
         token=setting("DISCORD_TOKEN").removeprefix("Bot ") or None,
         database=typed_path(database) if database else FOLDERS.user_data_path / "sojourn.db",
-        warnings=_misspelt([*from_file, *(name for name in os.environ if name.startswith("SOJOURN_"))]),
+        warnings=_misspelt(
+            [*from_file, *(name for name in os.environ if name.startswith(("SOJOURN_", "DISCORD_T")))]
+        ),
     )
 
 
@@ -63,8 +65,11 @@ def checked_token(token: str | None) -> str:
 
 def _misspelt(names: Iterable[str]) -> list[str]:
     """Only near misses are named: any other line of .env may be another program's, or a bare token."""
-    return [
-        f"{name} is not a setting, so it is ignored. Did you mean {close[0]}?"
-        for name in dict.fromkeys(names)
-        if name not in NAMES and (close := difflib.get_close_matches(name.upper(), NAMES, 1, cutoff=0.55))
-    ]
+    warnings = []
+    for name in dict.fromkeys(name for name in names if name not in NAMES):
+        is_ours = name.startswith("SOJOURN_")
+        close = difflib.get_close_matches(name.upper(), NAMES, 1, cutoff=0.7 if is_ours else 0.55)
+        if close or is_ours:
+            guess = f" Did you mean {close[0]}?" if close else ""
+            warnings.append(f"{name} is not a setting, so it is ignored.{guess}")
+    return warnings

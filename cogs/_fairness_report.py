@@ -77,10 +77,10 @@ def _size_of_bias(found: Assessment, faces: Faces) -> list[str]:
         needed = LEAST_ROLLS_PER_FACE * faces.sides - found.total
         return [f"Log {needed:,} more for a first verdict. `/fairness plan` tells how many expose a bias."]
     hit, place = found.to_hit, found.to_hit.furthest
-    change = figure(100 * abs(hit.seen[place] - hit.even[place]), 1)
+    seen, even = hit.seen[place], hit.even[place]
     return [
         *(_odd_faces(found, faces) if found.verdict == "biased" else []),
-        f"At the table, the chance to hit differs most for {_need(faces, place)}: by {change} points in 100.",
+        f"The chance to hit that differs most is for rolling {_need(faces, place)}: {seen:.1%}, not {even:.1%}.",
         _ruled_out(found),
         _rates_table(found, faces),
     ]
@@ -150,7 +150,7 @@ def _counts_block(found: Assessment, faces: Faces) -> str:
     ]
     across = min(5, (PHONE_WIDTH + 2) // (len(cells[0]) + 2)) if len(cells) != 6 else 3
     rows = ("  ".join(cells[start : start + across]).rstrip() for start in range(0, len(cells), across))
-    return lines("```", f"face:count (even: {figure(found.total / len(cells), 1)} each)", *rows, "```")
+    return lines("```", f"face:count (even: {figure(found.total / len(cells))} each)", *rows, "```")
 
 
 def _contributors(people: Sequence[Contributor], odd: int | None) -> str | None:

@@ -36,7 +36,10 @@ def plan_reply(sides: int, bias: float, power: float) -> Reply:
         y_label="Share of such dice caught",
         description=f"Line chart of the share caught by one test and by the verdict, up to {found.looks[-1]:,} rolls.",
         positions=found.looks,
-        series=[Series("look any time", found.sequential_power), Series("one test", found.fixed_power)],
+        series=[
+            Series("look any time", found.sequential_power),
+            Series("one test, in theory", found.fixed_power),
+        ],
         level=(power / 100, "goal"),
         ticks={quarter / 4: f"{25 * quarter}%" for quarter in range(5)},
         points=[(old_rolls, found.old_rule_power, "old rule")] * bool(old_rolls <= found.looks[-1]),

@@ -159,7 +159,8 @@ def odds_reply(rule: Edition) -> Reply:
         description=f"Bar chart of the chance of each number of successes. The mean is {figure(successes.mean)}.",
         positions=successes.values[shown],
         heights=successes.chances[shown],
-        pointer=(successes.mean, f"mean {figure(successes.mean)}"),
+        marked=successes.values[successes.at_least <= _chance(odds, rule.wins) * (1 + 1e-9)].tolist(),
+        marked_label="succeeds",
     )
     every_row = zip(
         successes.values.tolist(), successes.chances.tolist(), successes.at_least.tolist(), strict=True
@@ -244,7 +245,7 @@ def table_reply(system: str, options: Mapping[str, Any]) -> Reply:
     return Reply(
         lines(
             f"**{finding}**",
-            f"{edition.title}{settings}. Columns are by {across}.",
+            f"{edition.title}{settings}. Columns are by {across}{' (9-ag is 9-again)' * ('9-ag' in labels)}.",
             f"{watched.capitalize()}, in %{'; ↑ is riskier than one die fewer' * bool(rises.any())}:",
             chance_grid(
                 "Dice", labels[in_text], TABLE_POOLS, watch[:, in_text].tolist(), rises[:, in_text].tolist()

@@ -72,7 +72,9 @@ def volley_reply(
         data["targets"] = _targets_data(outcomes, harm)
     else:
         body = _one_target(attack, first, extras, typed=typed)
-    head = f"**{counted(hits, 'hit')}**" + f" ({counted(crits, 'crit')})" * bool(crits)
+    head = f"**{counted(hits, 'hit')}**" + f" ({counted(crits, 'crit')})" * any(
+        each.shot.crit for each in salvos
+    )
     x_label = f"Hits from {shooters}" + f" at {first.chance} each" * (len(outcomes) == 1)
     return Reply(
         lines(" ".join([head, *(each.headline for each in additions), f"from {shooters}"]), body),
@@ -144,7 +146,7 @@ def _many_targets(
     if harm:
         columns["Dmg"] = harm.rolled
     readings = [
-        f"{escaped(shortened(each.target.name, 16))}: {counted(each.salvo.archers, 'shot')},"
+        f"{escaped(shortened(each.target.name, 16))}: {_shots(each)},"
         f" {_short_aim(attack, each.target)} ({each.chance})"
         for each in outcomes
     ]
@@ -158,6 +160,11 @@ def _many_targets(
         f"-# {counted(spare, 'archer')} had no target, and joined in evenly." * bool(spare),
         *extras,
     )
+
+
+def _shots(outcome: Outcome) -> str:
+    archers, spare = outcome.salvo.archers, outcome.target.spare
+    return f"{archers - spare:,} + {spare:,} shots" if spare else counted(archers, "shot")
 
 
 def _short_aim(attack: Attack, target: Target) -> str:

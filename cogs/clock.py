@@ -45,7 +45,7 @@ class Clock(commands.GroupCog, name="clock", description="The campaign clock"):
         private=True,
     )
     async def advance(self, ctx: Context, by: str, through: bool = False) -> Reply:
-        """Let time pass, stopping at the next encounter.
+        """Travel or let time pass, stopping at the next encounter.
 
         Args:
             by: Such as 8h, 2d 6h, 3 turns, 1 week or until dawn; next goes to the next encounter

@@ -122,7 +122,7 @@ class CombatCharts(commands.GroupCog, name="crt", description="Single-roll comba
         ctx: Context,
         name: Name,
         figures: Figures,
-        shoot: Shoot,
+        shoot: Range[int, 2, SHOT_DIE],
         shift: Range[int, -40, 40] = 0,
         roll: str | None = None,
     ) -> Reply:

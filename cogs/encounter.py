@@ -83,6 +83,8 @@ class Encounter(commands.GroupCog, name="encounter", description="Schedule rando
             lines(
                 f"**{outlook(journey)}**",
                 rates_in_words(journey),
+                "It holds by night too, until you next enter a zone."
+                * bool(rate and before.zone and before.zone.night_rate),
                 f"{origin * coming} The clock stays at {moment(journey.now)}.".lstrip(),
             ),
             outlook_data(journey),
@@ -217,6 +219,8 @@ def _shifted(journey: Journey, rows: int) -> Journey:
         raise Refusal(_NO_RATE, "/encounter next rate:1/2")
     if not rows:
         raise Refusal("0 rows would change nothing.")
+    if not zone.rate.mean and not (zone.night_rate and zone.night_rate.mean):
+        raise Refusal("This is a safe place, so there is no rate to shift.", "/encounter next rate:1/2")
     after = journey.with_rates(moved(zone.rate), zone.night_rate and moved(zone.night_rate))
     if after == journey:
         ends = f"{mixed_number(ROWS[0])} to {mixed_number(ROWS[-1])}"

@@ -13,6 +13,7 @@ from bot.reply import Button, Reply
 from bot.storage.button_lines import KEPT_DAYS
 
 _NOTHING = "**Nothing is stored under your name**"
+_CHAT_EXTRAS = "this chat's pool edition and long commands behind buttons"
 _NAMES_SHOWN = 5
 
 
@@ -21,12 +22,13 @@ class Privacy(commands.GroupCog, name="privacy", description="See or erase your 
     async def show(self, ctx: Context) -> Reply:
         """See what Sojourn stores about you, in all servers."""
         async with ctx.reading() as transaction:
-            held = await privacy.holdings(transaction, ctx.user)
+            held = await privacy.holdings(transaction, ctx.user, ctx.place)
         return Reply(
             lines(
                 *(_inventory(held) if held.servers else [_NOTHING]),
                 f"-# I see only commands, never your messages. A long command behind a button is kept for {KEPT_DAYS}"
-                f" days, with no name. A server's data goes {DAYS_AFTER_REMOVAL} days after it removes me.",
+                f" days, with no name. If a server adds me and then removes me, its data goes after"
+                f" {DAYS_AFTER_REMOVAL} days.",
             ),
             {
                 "names": held.names,
@@ -48,11 +50,11 @@ class Privacy(commands.GroupCog, name="privacy", description="See or erase your 
             confirm: Yes, erase it for good
         """
         async with ctx.writing() as transaction:
-            held = await privacy.holdings(transaction, ctx.user)
+            held = await privacy.holdings(transaction, ctx.user, ctx.place)
             if ctx.stamp and ctx.stamp != _stamp(held):
                 confirm = False  # there is more to lose than when the button was offered
             if confirm:
-                await privacy.forget(transaction, ctx.user, ctx.place, held)
+                await privacy.forget(transaction, ctx.user, held)
         if not held.servers:
             return Reply(_NOTHING, {"forgotten": True})
         if confirm:
@@ -60,7 +62,7 @@ class Privacy(commands.GroupCog, name="privacy", description="See or erase your 
             return Reply(
                 lines(
                     "**You are forgotten**",
-                    *_effects(held),
+                    *_effects(held, "Deleted", "Kept"),
                     "-# The host's backups and my past replies are unchanged.",
                 ),
                 {"forgotten": True},
@@ -68,7 +70,7 @@ class Privacy(commands.GroupCog, name="privacy", description="See or erase your 
         return Reply(
             lines(
                 "**Forget you, in all servers?**",
-                *_effects(held),
+                *_effects(held, "This would delete", "It would keep"),
                 "To keep a campaign for its players, first use `/campaign gm add:` there."
                 * bool(held.own_campaigns),
                 "This can't be undone. To go on, use `confirm:true`.",
@@ -90,6 +92,7 @@ def _inventory(held: Holdings) -> list[str]:
         (held.rolls, f"{counted(held.rolls, 'roll')} that you logged, and when"),
         (held.charts, f"{counted(held.charts, 'combat chart')} that you made"),
         (held.pool_rolls, f"{counted(held.pool_rolls, 'V5 roll')}, kept for a day for Willpower"),
+        (held.has_chat_extras, _CHAT_EXTRAS),
     )
     return [
         f"**Stored about you, in {counted(len(held.servers), 'server or chat', 'servers or chats')}**",
@@ -98,15 +101,17 @@ def _inventory(held: Holdings) -> list[str]:
     ]
 
 
-def _effects(held: Holdings) -> list[str]:
+def _effects(held: Holdings, delete: str, keep: str) -> list[str]:
     deleted = (
         (held.own_campaigns, f"{counted(held.own_campaigns, 'campaign')} with no other GM"),
         (held.own_dice, f"{counted(held.own_dice, 'die', 'dice')} that only you logged"),
-        (held.own_charts, f"{counted(held.own_charts, 'chart')} in direct messages"),
+        (held.own_charts, f"{counted(held.own_charts, 'chart')} outside servers"),
+        (held.has_chat_extras, _CHAT_EXTRAS),
     )
     return [
-        f"Deleted: {listed(['your id and name', *(text for count, text in deleted if count)])}.",
-        "Kept for their groups, with no name: campaigns with another GM, rolls of shared dice, and servers' charts.",
+        f"{delete}: {listed(['your id and name', *(text for count, text in deleted if count)])}.",
+        f"{keep} for their groups, with no name: campaigns with another GM, rolls of shared dice,"
+        " and servers' charts, which then only a manager can change.",
     ]
 
 

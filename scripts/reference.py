@@ -10,7 +10,7 @@ from discord import AppCommandOptionType as OptionType
 from discord.app_commands import Parameter
 
 from bot.context import Services
-from bot.frontends.commands import Command, definition_of
+from bot.frontends.commands import Command, accepted_values, definition_of
 from bot.frontends.console.shell import load_commands
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
@@ -50,12 +50,7 @@ def _entry(command: Command) -> Iterator[str]:
 
 def _option(option: Parameter) -> str:
     name = f"**`{option.name}`**" if option.required else f"`{option.name}`"
-    if option.choices:
-        values = ", ".join(f"`{each.value}`" for each in option.choices)
-    elif option.type in (OptionType.integer, OptionType.number):
-        values = f"{option.min_value:,.0f} to {option.max_value:,.0f}"
-    else:
-        values = _KINDS.get(option.type, "")
+    values = accepted_values(option) or _KINDS.get(option.type, "")
     return f"- {name}{f' ({values})' if values else ''}: {option.description}"
 
 

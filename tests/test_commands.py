@@ -51,6 +51,19 @@ async def test_help_names_every_command_and_every_page_fits_a_message(table):
     assert "Did you mean `volley`?" in await table.refusal("/help topic:voley")
 
 
+@pytest.mark.parametrize(
+    ("topic", "shown"),
+    [
+        ("damage", "`/volley`"),
+        ("travel", "`/clock advance`"),
+        ("encounters", "**/encounter**"),
+        ("volley", "1 to 10,000"),
+    ],
+)
+async def test_help_finds_commands_by_an_ordinary_word(table, topic, shown):
+    assert shown in (await table(f"/help topic:{topic}")).text
+
+
 async def test_no_description_is_missing_or_was_silently_shortened(table):
     for command in table.commands.values():
         for described in (command, *command.parameters):

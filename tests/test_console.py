@@ -72,6 +72,8 @@ def test_each_piped_line_is_answered_before_the_next_is_read(tmp_path):
         (["/clock show", "--db", "."], {}, 1, "--db must name a file"),
         (["/clock show", "--db", f"{__file__}/a.db"], {}, 1, "its folder cannot be made"),
         (["/clock show"], {"SOJOURN_DATABASE": "a.db"}, 0, "Did you mean SOJOURN_DB?"),
+        (["/clock show"], {"SOJOURN_LOG_LEVEL": "debug"}, 0, "so it is ignored.\n"),
+        (["/clock show"], {"DISCORD_TOKN": "x"}, 0, "Did you mean DISCORD_TOKEN?"),
     ],
 )
 def test_a_wrong_setting_gets_one_clear_line(tmp_path, arguments, settings, status, cause):

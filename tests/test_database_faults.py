@@ -54,8 +54,9 @@ def read_only(content):
         (lambda content: content[: len(content) // 2], "damaged"),
         (lambda content: bytes(100) + content[100:], "not a database"),
         (lambda content: content[:-PAGE] + b"\xff" * PAGE, "`sojourn restore PATH`"),
+        (lambda content: content.replace(b"consolered d20", b"consolebed d20", 1), "damaged"),
     ],
-    ids=["read-only", "cut short", "no header", "one bad page"],
+    ids=["read-only", "cut short", "no header", "one bad page", "an index that disagrees"],
 )
 @pytest.mark.parametrize("frozen", sorted(FROZEN.glob("*.sqlite"))[-2:], ids=lambda path: path.stem)
 async def test_an_unusable_database_stops_the_start_and_is_left_untouched(tmp_path, frozen, spoil, cause):
@@ -63,7 +64,7 @@ async def test_an_unusable_database_stops_the_start_and_is_left_untouched(tmp_pa
     (tmp_path / "sojourn.db").write_bytes(content)
     async with stand_in(tmp_path).listening() as wire:
         await wire.launch_bot()
-        assert await wire.stop_bot(None) == 1
+        assert await wire.stop_bot(None) == (1 if spoil is read_only else 78)
     (line,) = wire.log
     assert line.startswith("Cannot use the database")
     assert cause in line
@@ -108,3 +109,49 @@ async def test_a_backup_taken_while_serving_is_restored_over_a_ruined_database(w
     await wire.start_bot()
     assert "1 roll" in (await wire.slash("fairness report", die="d6", chart=False)).text
     assert (await wire.slash("encounter next")).text.split("\n")[0] == offer.text.split("\n")[0]
+
+
+async def test_a_database_deleted_under_the_bot_takes_no_more_writes(wire, tmp_path):
+    assert (await wire.logged("Database:")).endswith("sojourn.db (new)")
+    (tmp_path / "sojourn.db").unlink()
+    assert "deleted or replaced" in (await logs_a_roll(wire)).text
+
+
+async def test_a_second_bot_is_refused_and_the_first_stays_healthy(wire, tmp_path):
+    await wire.logged("Health: healthy")
+    async with stand_in(tmp_path).listening() as second:
+        await second.launch_bot()
+        assert await second.stop_bot(None) == 1
+    assert "another Sojourn is serving from it" in second.log[-1]
+    assert await health(tmp_path) == "Healthy"
+
+
+async def test_a_linked_database_is_restored_where_it_lies_and_never_under_the_bot(tmp_path):
+    real = tmp_path / "disk" / "real.db"
+    (tmp_path / "sojourn.db").symlink_to(real)
+    async with stand_in(tmp_path):
+        assert sojourn("backup", "copy.db", cwd=tmp_path).returncode == 0
+        assert "Stop the bot first" in sojourn("restore", "copy.db", cwd=tmp_path).stderr
+    assert [each.stat().st_mode & 0o777 for each in (real, tmp_path / "copy.db")] == [0o600, 0o600]
+    real.chmod(0o640)
+    assert sojourn("restore", "copy.db", cwd=tmp_path).returncode == 0
+    assert ((tmp_path / "sojourn.db").readlink(), real.stat().st_mode & 0o777) == (real, 0o640)
+
+
+@pytest.mark.parametrize(
+    ("content", "destination", "cause"),
+    [
+        (b"", "copy.db", "it is empty"),
+        (None, "sojourn.db-wal", "the database itself uses that name"),
+        (None, "nightly/", "is a folder"),
+    ],
+)
+def test_a_backup_that_could_not_be_restored_is_not_made(tmp_path, saved, content, destination, cause):
+    saved("sojourn.db", (FROZEN / "database-2.sqlite").read_bytes() if content is None else content)
+    assert cause in sojourn("backup", destination, cwd=tmp_path).stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["sojourn.db"]
+
+
+async def test_a_restore_is_refused_under_an_open_console(table, tmp_path):
+    await table("/clock advance by:1h")
+    assert "in use" in sojourn("restore", FROZEN / "database-1.sqlite", cwd=tmp_path).stderr

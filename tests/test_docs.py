@@ -1,18 +1,14 @@
 """The manual's examples are real output, and its links lead somewhere."""
 
 import re
-import textwrap
 from dataclasses import replace
 
 import pytest
-from discord.app_commands import Range
 
-from bot.context import Context
-from bot.frontends.commands import command
+from bot.frontends.commands import all_commands
 from bot.frontends.console.output import for_terminal
+from bot.frontends.discord_app.client import Client
 from bot.probability.source import DiceSource
-from bot.render.text import counted
-from bot.reply import Reply
 from scripts.reference import PAGE, reference
 from tests import interface
 from tests.helpers import ROOT, ScriptedDice
@@ -54,11 +50,12 @@ def test_every_json_key_is_documented():
 
 
 async def test_the_architectures_example_is_a_working_command(table):
-    (method,) = re.findall(
+    (source,) = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.DOTALL
     )
-    names = {"command": command, "Context": Context, "Range": Range, "Reply": Reply, "counted": counted}
-    exec(f"class Cog:\n{textwrap.indent(method, '    ')}", names)
-    table.commands = {"coin": names["Cog"].coin}
+    module, client = {}, Client(table.services)
+    exec(source, module)
+    await module["setup"](client)
+    table.commands = all_commands(client.tree)
     table.services = replace(table.services, dice=ScriptedDice(1, 2, 1))
     assert (await table("/coin flips:3")).text == "**2 heads**"

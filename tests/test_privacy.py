@@ -47,6 +47,7 @@ async def test_show_counts_what_is_stored_in_every_server(table):
 async def test_forgetting_leaves_no_trace_on_the_disk_and_takes_nothing_from_others(table, tmp_path):
     await leave_traces(table, user="Zebedee")
     await leave_traces(table, user="Zebedee", server="dm:1")
+    await table("/crt design name:Shared figures:2 columns:2", user="Zebedee", server="123")
     await table("/fairness log die:shared d6 rolls:6", user="other")
     await table("/clock advance by:1h", user="Zebedee", channel="two gms")
     await table("/campaign gm add:other", user="Zebedee", channel="two gms")
@@ -64,8 +65,24 @@ async def test_forgetting_leaves_no_trace_on_the_disk_and_takes_nothing_from_oth
     assert (await table.data("/fairness report die:shared d6"))["counts"] == [0, 0, 1, 1, 1, 1]
     assert (await table.data("/fairness undo die:shared d6 batch:1", user="other"))["total"] == 1
     assert (await table.data("/campaign gm", user="other", channel="two gms"))["gms"] == ["other"]
-    await table("/crt show name:Bows")
-    await table.refusal("/crt delete name:Bows", user="anonymous")
+    await table.refusal("/crt show name:Bows")
+    await table("/crt show name:Shared", server="123")
+    await table.refusal("/crt delete name:Shared", user="anonymous", server="123")
+
+
+async def test_a_die_goes_when_its_last_contributor_is_forgotten(table):
+    for user in ("al", "bo"):
+        await table("/fairness log die:d6 rolls:1", user=user)
+    for user, dice_left in (("bo", 1), ("al", 0)):
+        await table("/privacy forget confirm:true", user=user)
+        assert len((await table.data("/fairness list"))["dice"]) == dice_left
+
+
+async def test_what_a_direct_message_keeps_under_no_name_is_shown_and_erased(table, tmp_path):
+    await table("/pool system name:v20", server="dm:1")
+    assert "this chat's pool edition" in (await table("/privacy show", server="dm:1")).text
+    await table.press(await table("/privacy forget", server="dm:1"), "Forget me for good", server="dm:1")
+    assert query(tmp_path / "sojourn.db", "SELECT * FROM pool_systems") == []
 
 
 async def test_an_old_button_asks_again_when_there_is_more_to_lose(table):

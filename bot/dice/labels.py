@@ -19,10 +19,21 @@ _KEEPING = re.compile(
 )
 _EXPLODING = re.compile(rf"{_AFTER_DICE}explod(?:ing|es?)\b", re.I)
 _ADVANTAGE = re.compile(r"(?:\bwith )?\b(?:(dis)(?:-?adv(?:antage)?)?|(adv)(?:antage)?)\b[.!]?", re.I)
+_AFTER_A_BONUS = re.compile(rf"(?P<bonus>[-+] ?\d+) (?P<word>{_ADVANTAGE.pattern})(?= ?[<>=≥≤])", re.I)
 _INSTRUCTION = re.compile(
     rf"\b(?:keep|take|drop)\w* (?:the )?(?:{_COUNT}|{_END})\b"
     r"|\bre-?roll|\bexplod|\b(?:no|not|without) (?:dis|adv)",
     re.I,
+)
+_SCALING = re.compile(
+    r"^(?:half|double)$|^(?:half|double|max) damage|\b(?:halved|doubled|twice|maximi[sz]ed)\b", re.I
+)
+# 2d6+3 slashing + 1d6 [fire]
+_TAG = re.compile(
+    r"(?<=[\d%!)]) ?\[([^\[\]\d]+)\]|(?<=[\d%!)]) ([a-z]{3,}(?: [a-z]{3,})*)(?= ?[-+] ?d?\d)", re.I
+)
+_ARITHMETIC = re.compile(
+    r"\b(?:times|plus|minus|over|under|than|versus|against|and|above|below|beats?)\b", re.I
 )
 
 
@@ -32,23 +43,45 @@ def plain(text: str) -> str:
 
 def split_off_words(text: str) -> tuple[str, str, list[str]]:
     """The notation, the label after it, and any `adv` or `dis` among the label's words."""
-    if " " not in text:
+    if " " not in text and "[" not in text:
         return text, "", []
-    words = _EXPLODING.sub("!", _KEEPING.sub(_keeping_notation, text)).split(" ")
+    text, tags = _without_tags(_EXPLODING.sub("!", _KEEPING.sub(_keeping_notation, text)))
+    words = text.split(" ")
     start = len(words)
     while start > 1 and _PLAIN_WORD.fullmatch(plain(words[start - 1])):
         start -= 1
     while start < len(words) and _NOTATION_WORD.fullmatch(words[start].lower()):
         start += 1
-    notation, label = " ".join(words[:start]), " ".join(words[start:])
+    notation, label = " ".join(words[:start]), ", ".join([*tags, " ".join(words[start:])])
+    label = label.strip(", ")
+    if _SCALING.search(label) and not re.search(r"[*/x]", plain(notation)):
+        raise Refusal(
+            f"{quoted(label)} looks like an instruction that I would not follow. Write the sum, as in `(8d6)/2` or"
+            " `(2d6+3)*2`, or put `#` before it if it is only a label."
+        )
     if _INSTRUCTION.search(label):
         raise Refusal(
             f"{quoted(label)} looks like an instruction that I would not follow. Write it as notation"
             " (`/help topic:notation`), or put `#` before it if it is only a label."
         )
+    if early := _AFTER_A_BONUS.search(notation):  # d20+7 adv >= 18
+        notation, label = notation.replace(early[0], early["bonus"], 1), f"{label} {early['word']}"
     advantage = [_advantage_notation(match) for match in _ADVANTAGE.finditer(label)]
     label = " ".join(_ADVANTAGE.sub("", label).split()).strip(", ")
     return _ADVANTAGE.sub(_advantage_notation, notation), label, advantage
+
+
+def _without_tags(text: str) -> tuple[str, list[str]]:
+    tags = []
+
+    def taken_out(match: re.Match[str]) -> str:
+        tag = match[1] or match[2]
+        if _ADVANTAGE.search(tag) or _ARITHMETIC.search(tag):
+            return match[0]
+        tags.append(tag.strip())
+        return ""
+
+    return _TAG.sub(taken_out, text), tags
 
 
 def _advantage_notation(match: re.Match[str]) -> str:

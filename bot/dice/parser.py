@@ -104,11 +104,13 @@ def _misreading(text: str, error: lark.UnexpectedInput) -> str:
         return "Use whole numbers: for 1.5 times, write `*3/2`."
     if not position:
         return f"I can't read {quoted(rest)} as dice."
-    hint = (
-        "Is a sign missing, or a space too many?"
-        if re.match(r"[0-9]*d[0-9]|[0-9(]", rest)
-        else "If it is only a label, put `#` before it; otherwise see `/help topic:notation`."
-    )
+    if re.match(r"[0-9]*d[0-9]|[0-9(]", rest):
+        hint = "Is a sign missing, or a space too many?"
+    elif re.search(r"\b[0-9]*d[0-9]", rest):
+        hint = "Put all the dice first, and then any label, after a `#`."
+    else:
+        labelled = quoted(f"{text[:position].strip()} # {rest}", 80)
+        hint = f"If it is only a label, write {labelled}; otherwise see `/help topic:notation`."
     return f"I can't read {quoted(rest)} after {quoted(text[:position][-20:])}. {hint}"
 
 

@@ -1,5 +1,6 @@
 """What is stored about one person, in every server, and how it is forgotten."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.features.people import DIRECT, Person, Place
@@ -7,13 +8,18 @@ from bot.features.retention import erase_server
 from bot.storage.database import Transaction
 
 ANONYMOUS = "anonymous"
+_NAMED_TABLES = ("campaigns", "fairness_dice", "combat_charts", "pool_rolls")
+_UNNAMED_TABLES = ("pool_systems", "button_lines")
 
 # Each takes the user's id as ?1.
 _SOLE_GM = "SELECT campaign_id FROM campaign_gms GROUP BY 1 HAVING count(*) = 1 AND max(user) = ?1"
 _OWN_CAMPAIGNS = f"campaigns WHERE id IN ({_SOLE_GM})"
-_OTHER_CONTRIBUTORS = "fairness_contributors WHERE die_id = fairness_dice.id AND user != ?1"
+_OTHER_CONTRIBUTORS = (
+    f"fairness_contributors WHERE die_id = fairness_dice.id AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%'"
+)
 _OWN_DICE = f"fairness_dice WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM {_OTHER_CONTRIBUTORS})"
-_OWN_CHARTS = f"combat_charts WHERE maker = ?1 AND server LIKE '{DIRECT}%'"
+# Direct messages and the console have no manager who could delete a chart afterwards.
+_OWN_CHARTS = "combat_charts WHERE maker = ?1 AND server NOT GLOB '[0-9]*'"
 _NAMES = (
     "SELECT user_name FROM campaign_gms WHERE user = ?1 UNION SELECT maker_name FROM combat_charts WHERE maker = ?1"
     " UNION SELECT user_name FROM fairness_contributors WHERE user = ?1"
@@ -38,18 +44,20 @@ class Holdings:
     own_campaigns: int
     own_dice: int
     own_charts: int
+    has_chat_extras: bool  # this direct message's pool edition or long button lines, which name nobody
 
 
-async def holdings(transaction: Transaction, user: Person) -> Holdings:
+async def holdings(transaction: Transaction, user: Person, place: Place) -> Holdings:
     async def column(sql: str) -> list[str]:
         return [row[0] for row in await transaction.rows(sql, user.id)]
 
     async def total(source: str, of: str = "1") -> int:
         return int((await column(f"SELECT total({of}) FROM {source}"))[0])
 
+    extras = place.server.startswith(DIRECT) and await _has_rows(transaction, place.server, _UNNAMED_TABLES)
     return Holdings(
         names=await column(_NAMES),
-        servers=await column(_SERVERS),
+        servers=sorted({*await column(_SERVERS), *[place.server] * extras}),
         campaigns=await total("campaign_gms WHERE user = ?1"),
         dice=await total("fairness_dice WHERE owner = ?1"),
         rolls=await total("fairness_batches WHERE user = ?1", of="size"),
@@ -58,10 +66,11 @@ async def holdings(transaction: Transaction, user: Person) -> Holdings:
         own_campaigns=await total(_OWN_CAMPAIGNS),
         own_dice=await total(_OWN_DICE),
         own_charts=await total(_OWN_CHARTS),
+        has_chat_extras=extras,
     )
 
 
-async def forget(transaction: Transaction, user: Person, place: Place, held: Holdings) -> None:
+async def forget(transaction: Transaction, user: Person, held: Holdings) -> None:
     """Delete what is theirs alone, and take their id and name off what a group shares."""
     for source in (
         _OWN_CAMPAIGNS,
@@ -73,7 +82,7 @@ async def forget(transaction: Transaction, user: Person, place: Place, held: Hol
         await transaction.run(f"DELETE FROM {source}", user.id)
     await transaction.run(
         "UPDATE fairness_dice SET owner = (SELECT user FROM fairness_batches WHERE die_id = fairness_dice.id"
-        f" AND user != ?1 ORDER BY user LIKE '{ANONYMOUS}:%', number) WHERE owner = ?1",
+        f" AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%' ORDER BY number) WHERE owner = ?1",
         user.id,
     )
     # An id of its own for each die: the report still compares contributors, but nothing links two dice.
@@ -91,12 +100,11 @@ async def forget(transaction: Transaction, user: Person, place: Place, held: Hol
     await transaction.run(
         "UPDATE combat_charts SET maker = ?2, maker_name = ?2 WHERE maker = ?1", user.id, ANONYMOUS
     )
-    for server in {*held.servers, place.server}:
-        if server.startswith(DIRECT) and not await _is_in_use(transaction, server):
+    for server in held.servers:
+        if server.startswith(DIRECT) and not await _has_rows(transaction, server, _NAMED_TABLES):
             await erase_server(transaction, server)  # its settings and buttons name nobody, but are theirs
 
 
-async def _is_in_use(transaction: Transaction, server: str) -> bool:
-    tables = ("campaigns", "fairness_dice", "combat_charts", "pool_rolls")
+async def _has_rows(transaction: Transaction, server: str, tables: Iterable[str]) -> bool:
     sql = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE server = ?1" for table in tables)
     return bool(await transaction.row(sql, server))

@@ -89,6 +89,13 @@ def definition_of(command: Command) -> Definition:
     return cast(Definition, command.extras[Definition])
 
 
+def accepted_values(option: app_commands.Parameter) -> str:
+    """Its choices or its range, in words, if it has either."""
+    if option.type in (discord.AppCommandOptionType.integer, discord.AppCommandOptionType.number):
+        return f"{option.min_value:,.0f} to {option.max_value:,.0f}"
+    return ", ".join(f"`{each.value}`" for each in option.choices)
+
+
 def all_commands(tree: app_commands.CommandTree[Any]) -> dict[str, Command]:
     """Every command that can be run, by its full name."""
     return {

@@ -91,18 +91,19 @@ def _draw_curves(chart: CurveChart) -> bytes:
             color=colour,
             linestyle=dashes,
             linewidth=2.4,
+            marker="o" if len(heights) < 20 else "",  # the line between a few points is only a guide
             label=series.label,
             clip_on=False,
         )
     axes.axhline(chart.level[0], color=INK, linestyle=":", linewidth=1.5, label=chart.level[1])
     for x, y, label in chart.points:
         axes.scatter([x], [y], 50, INK, zorder=3, clip_on=False, label=label)
-    axes.set_xlim(0, chart.positions[-1])
+    axes.set_xlim(0, chart.positions[-1] * 1.02)
     axes.set_ylim(bottom, top + 0.14 * (top - bottom))
     axes.set_yticks(list(chart.ticks), list(chart.ticks.values()))
     axes.spines["left"].set_bounds(bottom, top)
     axes.grid(axis="y")
-    axes.legend(loc="upper center", borderaxespad=-0.2, ncols=4, columnspacing=1, handletextpad=0.4)
+    axes.legend(loc="upper center", borderaxespad=-0.2, ncols=4, columnspacing=0.7, handletextpad=0.3)
     return to_png(axes)
 
 

@@ -1,6 +1,7 @@
 """The connection and its one locked transaction."""
 
 import asyncio
+import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -41,8 +42,9 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: aiosqlite.Connection, path: Path) -> None:
         self._connection = connection
+        self._path, self._opened = path, path.stat()
         self._lock = asyncio.Lock()
         self._damage = ""
 
@@ -56,6 +58,8 @@ class Database:
         async with self._lock:
             if write and self._damage:  # more writes could spoil what might still be recovered
                 raise Damaged(self._damage)
+            if write and not self._is_in_place():  # the write would succeed, and vanish at the next start
+                raise StorageError("its file was deleted or replaced while in use")
             if time.monotonic() - asked_at > _PATIENCE_SECONDS:
                 raise StorageError(f"it is too busy, or {LOCKED}")
             try:
@@ -70,6 +74,12 @@ class Database:
             except Damaged as error:
                 self._damage = str(error)
                 raise
+
+    def _is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(self._opened, self._path.stat())
+        except OSError:
+            return False
 
     async def try_writing(self) -> None:
         """Raises StorageError unless a write would reach the disk. It changes nothing."""
@@ -94,6 +104,6 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         await connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
         )
-        yield Database(connection)
+        yield Database(connection, path)
     finally:
         await connection.close()  # its thread would keep a crashed process from exiting

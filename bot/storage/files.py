@@ -1,6 +1,8 @@
 """A database as a file: its troubles in words, and reading or copying it without harm."""
 
+import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -26,6 +28,12 @@ class Damaged(StorageError):
     """Only a backup will help."""
 
 
+def unusable(database: Path, error: StorageError) -> str:
+    """One line for the host."""
+    advice = " It was left untouched. `sojourn restore PATH` puts a backup in its place."
+    return f"Cannot use the database {database}: {error}.{advice * isinstance(error, Damaged)}"
+
+
 @contextmanager
 def explained_errors() -> Iterator[None]:
     """Turn trouble with the file into a StorageError; a mistake in our own SQL stays a fault."""
@@ -47,21 +55,60 @@ def connect_untouched(path: Path) -> sqlite3.Connection:
 
 
 def check_for_damage(connection: sqlite3.Connection) -> None:
-    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+    if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         raise Damaged(_DAMAGED)
 
 
 def copy_whole(database: Path, destination: Path) -> None:
     """`destination` is replaced only by a finished copy that has passed a check."""
-    partial = Path(f"{destination}.partial")
-    partial.unlink(missing_ok=True)
+    handle, name = tempfile.mkstemp(
+        ".partial", f"{destination.name}.", destination.parent
+    )  # for its owner alone
+    os.close(handle)
+    partial = Path(name)
     try:
         with closing(connect_untouched(database)) as source, closing(sqlite3.connect(partial)) as copy:
             source.execute("PRAGMA schema_version")  # fails on a lock, where backup() would wait for ever
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
             check_for_damage(copy)
-        partial.chmod(database.stat().st_mode & 0o777 | 0o600)
         partial.replace(destination)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def make_folder_for(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"its folder cannot be made ({error.strerror})") from error
+
+
+@contextmanager
+def sole_server(database: Path) -> Iterator[None]:
+    """SQLite's lock on a side file works on every platform, and ends with the process however that ends."""
+    make_folder_for(database)
+    with explained_errors():
+        lock = sqlite3.connect(f"{database}.lock", timeout=2)
+    with closing(lock):
+        with explained_errors():
+            if not _take(lock):
+                raise StorageError("another Sojourn is serving from it")
+        yield
+
+
+def is_served(database: Path) -> bool:
+    if not Path(f"{database}.lock").exists():
+        return False
+    with explained_errors(), closing(sqlite3.connect(f"{database}.lock", timeout=0)) as lock:
+        return not _take(lock)
+
+
+def _take(lock: sqlite3.Connection) -> bool:
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True

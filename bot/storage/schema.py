@@ -4,10 +4,10 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from bot.storage.files import StorageError, check_for_damage, connect_untouched, copy_whole
+from bot.storage.files import StorageError, check_for_damage, connect_untouched, copy_whole, make_folder_for
 
 log = logging.getLogger(__name__)
 
@@ -16,15 +16,15 @@ MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9][0-9][0-9]
 
 
 def prepare(path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StorageError(f"its folder cannot be made ({error.strerror})") from error
+    make_folder_for(path)
     version = 0
     if path.exists():
         with closing(connect_untouched(path)) as connection:
             version = checked_version(connection)
             check_for_damage(connection)
+    else:
+        with suppress(OSError):  # SQLite will name the cause
+            path.touch(0o600)  # it holds names and GMs' secrets
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         _switch_to_wal(connection)
         if version < len(MIGRATIONS):

@@ -31,7 +31,10 @@ _FATAL_CLOSES = {
 
 def stop_requested() -> asyncio.Event:
     stop = asyncio.Event()
-    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+    stop_signals = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not under nohup
+        stop_signals.append(signal.SIGHUP)
+    for stop_signal in stop_signals:
         with contextlib.suppress(NotImplementedError):  # on Windows, Ctrl+C cancels the main task
             asyncio.get_running_loop().add_signal_handler(stop_signal, stop.set)
     return stop
