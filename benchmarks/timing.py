@@ -10,14 +10,14 @@ from icepool.evaluator.multiset_evaluator_base import MultisetEvaluatorBase
 from icepool.math import comb_row_cache
 
 _ENOUGH_SECONDS = 1.0
-_MOST_RUNS = 200
+_FEWEST_RUNS, _MOST_RUNS = 2, 200  # the first may have to start a worker
 
 
 def best_seconds(job: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
     """The fastest of as many runs as fit in about a second. `before` is not timed."""
     times: list[float] = []
     gc.collect()
-    while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
+    while len(times) < _FEWEST_RUNS or (sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS):
         before()
         start = time.perf_counter()
         job()

@@ -154,7 +154,7 @@ def _set_up_worker() -> None:
     gc.collect()
     gc.freeze()  # so that a collection after each job has little to look at
     if hasattr(os, "nice"):
-        os.nice(10)  # acknowledging a command matters more than any chart
+        os.nice(5)  # below acknowledging a command, but not so low that a busy host starves it
 
 
 def _exit_with_parent() -> None:
