@@ -10,7 +10,6 @@ import os
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -40,6 +39,35 @@ class DeadlinePassed(Exception):
     """The job was stopped at its deadline."""
 
 
+class _Line:
+    """Jobs that take turns at a few places. One that cannot wait is turned away with `busy`."""
+
+    def __init__(self, places: int, busy: type[WorkersBusy]) -> None:
+        self._places, self._busy = asyncio.Semaphore(places), busy
+        self._jobs = 0
+
+    @contextlib.asynccontextmanager
+    async def turn(self, most_jobs: int, seconds: float | None) -> AsyncIterator[None]:
+        if self._jobs >= most_jobs:
+            raise self._busy
+        self._jobs += 1
+        try:
+            await self._wait(seconds)
+            try:
+                yield
+            finally:
+                self._places.release()
+        finally:
+            self._jobs -= 1
+
+    async def _wait(self, seconds: float | None) -> None:
+        try:
+            async with asyncio.timeout(seconds):
+                await self._places.acquire()
+        except TimeoutError:
+            raise self._busy from None
+
+
 class Runner(abc.ABC):
     @abc.abstractmethod
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
@@ -61,8 +89,7 @@ class Workers(Runner):
         self._deadline = deadline
         self._pool: pebble.ProcessPool | None = None
         self._starting = asyncio.Lock()
-        self._free = asyncio.Semaphore(count)
-        self._jobs = 0
+        self._line = _Line(count, WorkersBusy)
 
     async def warm(self) -> pebble.ProcessPool:
         async with self._starting:
@@ -72,19 +99,12 @@ class Workers(Runner):
             return self._pool
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        if self._jobs >= self._count * (1 + WAITING_JOBS_PER_WORKER // (2 if is_optional else 1)):
-            raise WorkersBusy
-        self._jobs += 1
-        try:
-            async with _held(
-                self._free, _OPTIONAL_WAIT_SECONDS if is_optional else self._deadline, WorkersBusy
-            ):
-                try:
-                    return await self._run_once(job)
-                except (BrokenProcessPool, pebble.ProcessExpired):  # jobs have no side effects
-                    return await self._run_once(job)
-        finally:
-            self._jobs -= 1
+        most_jobs = self._count * (1 + WAITING_JOBS_PER_WORKER // (2 if is_optional else 1))
+        async with self._line.turn(most_jobs, _OPTIONAL_WAIT_SECONDS if is_optional else self._deadline):
+            try:
+                return await self._run_once(job)
+            except (BrokenProcessPool, pebble.ProcessExpired):  # jobs have no side effects
+                return await self._run_once(job)
 
     def close(self) -> None:
         if self._pool is not None:
@@ -106,38 +126,15 @@ class Workers(Runner):
         self._pool.schedule(os.getpid).result(_WARM_UP_SECONDS)
 
 
-@dataclass
 class UserQueue(Runner):
     """One user's jobs run one at a time, so that a flood of them leaves a worker free for others."""
 
-    workers: Runner
-    _turn: asyncio.Semaphore = field(default_factory=asyncio.Semaphore)
-    _jobs: int = 0
+    def __init__(self, workers: Runner) -> None:
+        self._workers, self._line = workers, _Line(1, UserBusy)
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        if self._jobs >= JOBS_PER_USER:
-            raise UserBusy
-        self._jobs += 1
-        try:
-            async with _held(self._turn, _OPTIONAL_WAIT_SECONDS if is_optional else None, UserBusy):
-                return await self.workers.submit(job, is_optional=is_optional)
-        finally:
-            self._jobs -= 1
-
-
-@contextlib.asynccontextmanager
-async def _held(
-    slots: asyncio.Semaphore, seconds: float | None, busy: type[WorkersBusy]
-) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(seconds):
-            await slots.acquire()
-    except TimeoutError:
-        raise busy from None
-    try:
-        yield
-    finally:
-        slots.release()
+        async with self._line.turn(JOBS_PER_USER, _OPTIONAL_WAIT_SECONDS if is_optional else None):
+            return await self._workers.submit(job, is_optional=is_optional)
 
 
 def _tidily(job: Callable[[], T]) -> T:

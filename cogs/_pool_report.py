@@ -134,7 +134,7 @@ def odds_reply(rule: Edition) -> Reply:
         "sd": successes.deviation,
     }
     classic = None
-    if isinstance(rule, Classic) and type(rule) is Classic:
+    if type(rule) is Classic:
         data |= {
             "net_mean": odds.points.mean,
             "net_sd": odds.points.deviation,

@@ -24,8 +24,8 @@ def pool_in_words(pool: SetPool, system: str) -> str:
     return f"{'Weapons of the Gods' if system == 'wotg' else 'One-Roll Engine'}: {dice}."
 
 
-def _percent(chance: Fraction) -> str:
-    return percent(float(chance) if chance in (0, 1) else uncertain(float(chance)), aligned=True)
+def _percent(chance: Fraction, *, aligned: bool = True) -> str:
+    return percent(float(chance) if chance in (0, 1) else uncertain(float(chance)), aligned=aligned)
 
 
 def odds_reply(pool: SetPool, system: str) -> Reply:
@@ -37,7 +37,7 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
     widths = [width for width in widths if odds.at_least(width + 1) < 1][:3]
     by_height = {width: [odds.at_least(width, height) for height in faces] for width in widths}
     shown = visible_part(best.chances)
-    finding = f"{percent(float(match)) if match in (0, 1) else percent(uncertain(float(match)))} for a match"
+    finding = f"{_percent(match, aligned=False)} for a match"
     chart = BarChart(
         name="sets",
         title=f"{finding}; the {noun.lower()} averages {figure(best.mean)}",

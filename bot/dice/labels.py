@@ -55,20 +55,21 @@ def split_off_words(text: str) -> tuple[str, str, list[str]]:
     notation, label = " ".join(words[:start]), ", ".join([*tags, " ".join(words[start:])])
     label = label.strip(", ")
     if _SCALING.search(label) and not re.search(r"[*/x]", plain(notation)):
-        raise Refusal(
-            f"{quoted(label)} looks like an instruction that I would not follow. Write the sum, as in `(8d6)/2` or"
-            " `(2d6+3)*2`, or put `#` before it if it is only a label."
-        )
+        raise _not_followed(label, "Write the sum, as in `(8d6)/2` or `(2d6+3)*2`")
     if _INSTRUCTION.search(label):
-        raise Refusal(
-            f"{quoted(label)} looks like an instruction that I would not follow. Write it as notation"
-            " (`/help topic:notation`), or put `#` before it if it is only a label."
-        )
+        raise _not_followed(label, "Write it as notation (`/help topic:notation`)")
     if early := _AFTER_A_BONUS.search(notation):  # d20+7 adv >= 18
         notation, label = notation.replace(early[0], early["bonus"], 1), f"{label} {early['word']}"
     advantage = [_advantage_notation(match) for match in _ADVANTAGE.finditer(label)]
     label = " ".join(_ADVANTAGE.sub("", label).split()).strip(", ")
     return _ADVANTAGE.sub(_advantage_notation, notation), label, advantage
+
+
+def _not_followed(label: str, advice: str) -> Refusal:
+    return Refusal(
+        f"{quoted(label)} looks like an instruction that I would not follow. {advice},"
+        " or put `#` before it if it is only a label."
+    )
 
 
 def _without_tags(text: str) -> tuple[str, list[str]]:

@@ -4,20 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.features.people import DIRECT, Person, Place
-from bot.features.retention import erase_server
+from bot.features.retention import NAMED_TABLES, UNNAMED_TABLES, erase_server
 from bot.storage.database import Transaction
 
 ANONYMOUS = "anonymous"
-_NAMED_TABLES = ("campaigns", "fairness_dice", "combat_charts", "pool_rolls")
-_UNNAMED_TABLES = ("pool_systems", "button_lines")
 
 # Each takes the user's id as ?1.
 _SOLE_GM = "SELECT campaign_id FROM campaign_gms GROUP BY 1 HAVING count(*) = 1 AND max(user) = ?1"
 _OWN_CAMPAIGNS = f"campaigns WHERE id IN ({_SOLE_GM})"
-_OTHER_CONTRIBUTORS = (
-    f"fairness_contributors WHERE die_id = fairness_dice.id AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%'"
+_BY_SOMEONE_ELSE = f"die_id = fairness_dice.id AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%'"
+_OWN_DICE = (
+    "fairness_dice WHERE owner = ?1"
+    f" AND NOT EXISTS (SELECT 1 FROM fairness_contributors WHERE {_BY_SOMEONE_ELSE})"
 )
-_OWN_DICE = f"fairness_dice WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM {_OTHER_CONTRIBUTORS})"
 # Direct messages and the console have no manager who could delete a chart afterwards.
 _OWN_CHARTS = "combat_charts WHERE maker = ?1 AND server NOT GLOB '[0-9]*'"
 _NAMES = (
@@ -54,7 +53,7 @@ async def holdings(transaction: Transaction, user: Person, place: Place) -> Hold
     async def total(source: str, of: str = "1") -> int:
         return int((await column(f"SELECT total({of}) FROM {source}"))[0])
 
-    extras = place.server.startswith(DIRECT) and await _has_rows(transaction, place.server, _UNNAMED_TABLES)
+    extras = place.server.startswith(DIRECT) and await _has_rows(transaction, place.server, UNNAMED_TABLES)
     return Holdings(
         names=await column(_NAMES),
         servers=sorted({*await column(_SERVERS), *[place.server] * extras}),
@@ -81,8 +80,8 @@ async def forget(transaction: Transaction, user: Person, held: Holdings) -> None
     ):
         await transaction.run(f"DELETE FROM {source}", user.id)
     await transaction.run(
-        "UPDATE fairness_dice SET owner = (SELECT user FROM fairness_batches WHERE die_id = fairness_dice.id"
-        f" AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%' ORDER BY number) WHERE owner = ?1",
+        "UPDATE fairness_dice SET owner ="
+        f" (SELECT user FROM fairness_batches WHERE {_BY_SOMEONE_ELSE} ORDER BY number) WHERE owner = ?1",
         user.id,
     )
     # An id of its own for each die: the report still compares contributors, but nothing links two dice.
@@ -101,7 +100,7 @@ async def forget(transaction: Transaction, user: Person, held: Holdings) -> None
         "UPDATE combat_charts SET maker = ?2, maker_name = ?2 WHERE maker = ?1", user.id, ANONYMOUS
     )
     for server in held.servers:
-        if server.startswith(DIRECT) and not await _has_rows(transaction, server, _NAMED_TABLES):
+        if server.startswith(DIRECT) and not await _has_rows(transaction, server, NAMED_TABLES):
             await erase_server(transaction, server)  # its settings and buttons name nobody, but are theirs
 
 

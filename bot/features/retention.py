@@ -11,10 +11,9 @@ from bot.storage.database import Transaction
 DAYS_AFTER_REMOVAL = 30
 
 # Every other table hangs from one of these, and follows it.
-_SERVER_TABLES = (
-    *("campaigns", "fairness_dice", "combat_charts", "pool_systems", "pool_rolls", "button_lines"),
-    "installed_servers",
-)
+NAMED_TABLES = ("campaigns", "fairness_dice", "combat_charts", "pool_rolls")  # their rows name a person
+UNNAMED_TABLES = ("pool_systems", "button_lines")
+_SERVER_TABLES = (*NAMED_TABLES, *UNNAMED_TABLES, "installed_servers")
 
 
 async def reconcile(transaction: Transaction, present: Iterable[str]) -> list[str]:

@@ -14,6 +14,7 @@ from bot.probability.evidence import Trail, log_evidence, milestones, trail_thro
 from bot.reading.batches import Batch
 from bot.reply import Refusal
 from bot.storage.database import Row, Transaction
+from bot.storage.records import encoded
 
 MOST_ROLLS = 100_000_000  # of one die
 
@@ -41,7 +42,7 @@ async def add(transaction: Transaction, die: LoggedDie, user: Person, batch: Bat
     await transaction.run("UPDATE fairness_dice SET batches_begun = ? WHERE id = ?", row[0], die.id)
     await transaction.run(
         "INSERT INTO fairness_batches VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(die.id, row[0], user.id, int(time.time()), batch.size, _json(batch.counts), batch.rolls),
+        *(die.id, row[0], user.id, int(time.time()), batch.size, encoded(batch.counts), batch.rolls),
     )
     await _credit(transaction, die, user, batch.counts)
     return await _rewritten(transaction, die, die.counts, [batch]), row[0]
@@ -61,13 +62,11 @@ async def remove(transaction: Transaction, die: LoggedDie, entry: Entry) -> Logg
 
 
 async def numbered(transaction: Transaction, die: LoggedDie, number: int) -> Entry | None:
-    return next(iter(await _entries(transaction, die, "AND number = ?", number)), None)
+    return await _first(transaction, die, "AND number = ?", number)
 
 
 async def last_by(transaction: Transaction, die: LoggedDie, user: Person) -> Entry | None:
-    return next(
-        iter(await _entries(transaction, die, "AND user = ? ORDER BY number DESC LIMIT 1", user.id)), None
-    )
+    return await _first(transaction, die, "AND user = ? ORDER BY number DESC LIMIT 1", user.id)
 
 
 async def latest(transaction: Transaction, die: LoggedDie, count: int) -> list[Entry]:
@@ -80,9 +79,11 @@ async def twin_of(transaction: Transaction, die: LoggedDie, batch: Batch) -> Ent
     if batch.size < _SHORTEST_REPEAT or batch.size * math.log(die.faces.sides) < _LOG_UNLIKELY:
         return None
     same = "AND size = ? AND b.counts = ? AND coalesce(rolls = ?, 1) ORDER BY number DESC LIMIT 1"
-    return next(
-        iter(await _entries(transaction, die, same, batch.size, _json(batch.counts), batch.rolls)), None
-    )
+    return await _first(transaction, die, same, batch.size, encoded(batch.counts), batch.rolls)
+
+
+async def _first(transaction: Transaction, die: LoggedDie, clause: str, *values: object) -> Entry | None:
+    return next(iter(await _entries(transaction, die, clause, *values)), None)
 
 
 async def _entries(transaction: Transaction, die: LoggedDie, clause: str, *values: object) -> list[Entry]:
@@ -99,7 +100,7 @@ async def _credit(transaction: Transaction, die: LoggedDie, user: Person, change
     row = await transaction.row(f"SELECT counts {theirs}", die.id, user.id)
     if any(counts := np.add(json.loads(row["counts"]) if row else 0, change).tolist()):
         sql = "REPLACE INTO fairness_contributors VALUES (?, ?, ?, ?)"
-        await transaction.run(sql, die.id, user.id, user.name, _json(counts))
+        await transaction.run(sql, die.id, user.id, user.name, encoded(counts))
     else:
         await transaction.run(f"DELETE {theirs}", die.id, user.id)
 
@@ -114,7 +115,7 @@ async def _rewritten(
         trail += _trail_of_batch(counts, batch)
         counts += batch.counts
     sql = "UPDATE fairness_dice SET counts = ?, trail = ? WHERE id = ?"
-    await transaction.run(sql, _json(counts.tolist()), _json(trail), die.id)
+    await transaction.run(sql, encoded(counts.tolist()), encoded(trail), die.id)
     return replace(die, counts=counts.tolist())
 
 
@@ -124,7 +125,3 @@ def _trail_of_batch(before: np.typing.NDArray[np.int64], batch: Batch) -> Trail:
     # A tally has no order, so only its end is known.
     start, end = int(before.sum()), int(before.sum()) + batch.size
     return [(end, round(float(log_evidence(before + batch.counts)), 3))] if milestones(start, end) else []
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

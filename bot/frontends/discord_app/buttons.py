@@ -16,7 +16,7 @@ _LONGEST_LABEL = 80
 _LONGEST_TITLE = 45
 # Old messages hold these ids: keep reading this form. It starts with u if the reply updates the message.
 # The line is "/command …", or "#key" of a kept line.
-_ID = r"[su]\d+:(?P<stamp>[^:]*):(?P<line>[/#][\s\S]*)"
+_ID = r"[su]\d+:[^:]*:[/#][\s\S]*"
 
 
 class _Client(Protocol):
