@@ -114,27 +114,32 @@ def _range(odds: Odds) -> str:
 
 def _odds_table(odds: Odds) -> str:
     found = odds.distribution
-    places: Sequence[int] = range(found.size)
+    places: slice | list[int] = slice(None)
     if found.size > _MOST_ROWS:
         first, last = found.at_most.searchsorted([0.002, 0.998]).tolist()
         last = min(last, found.size - 1)
         step = _round_step(int(found.values[last] - found.values[first]), last - first + 1)
         marks = np.arange(-(-found.values[first] // step) * step, found.values[last] + 1, step)
-        places = np.unique(found.values.searchsorted(marks)).tolist() if step > 1 else range(first, last + 1)
+        places = (
+            sorted(set(found.values.searchsorted(marks).tolist())) if step > 1 else slice(first, last + 1)
+        )
 
     def cell(chance: float, certain: bool) -> str:
         return percent(1 if certain else uncertain(chance), aligned=True)
 
-    def row(place: int) -> tuple[object, ...]:
-        least, most = place == 0 and not odds.open_below, place == found.size - 1 and not odds.open_above
-        return (
-            found.values[place],
-            cell(found.chances[place], least and most),
-            cell(found.at_least[place], least),
-            cell(found.at_most[place], most),
+    least = None if odds.open_below else found.low
+    most = None if odds.open_above else found.high
+    columns = (each[places].tolist() for each in (found.values, found.chances, found.at_least, found.at_most))
+    rows = [
+        (
+            value,
+            cell(exactly, least == value == most),
+            cell(above, value == least),
+            cell(below, value == most),
         )
-
-    return table(("Roll", "Exactly", "At least", "At most"), map(row, places))
+        for value, exactly, above, below in zip(*columns, strict=True)
+    ]
+    return table(("Roll", "Exactly", "At least", "At most"), rows)
 
 
 def _round_step(width: int, rows: int) -> int:

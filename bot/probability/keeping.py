@@ -3,10 +3,18 @@
 A die is given as its faces' `scores` and `chances`, in the order in which faces are kept, best first.
 """
 
+import math
+
 import numpy as np
 
 from bot.probability.binomial import binomial_rows, from_ratios
 from bot.probability.distribution import Chances, Distribution, Values, merged, running_total
+
+_MOST_KEPT_BY_MATRIX = 50  # its cost is cubic, and Horner's only quadratic
+_MOST_MATRIX_CELLS = 1_000_000
+_CHOOSE = np.array(
+    [[math.comb(a, j) for j in range(_MOST_KEPT_BY_MATRIX)] for a in range(_MOST_KEPT_BY_MATRIX)], float
+)
 
 
 def kept_total(scores: Values, chances: Chances, count: int, skip: int, keep: int) -> Distribution:
@@ -29,12 +37,42 @@ def kept_total(scores: Values, chances: Chances, count: int, skip: int, keep: in
 
 def _best(slots: Values, chances: Chances, count: int, keep: int) -> Chances:
     """Condition on the face of the last die kept, and on how many dice beat it."""
-    weights = _last_kept_weights(chances, count, keep).tolist()
+    weights = _last_kept_weights(chances, count, keep)
+    is_small = keep <= _MOST_KEPT_BY_MATRIX and len(slots) * keep**2 <= _MOST_MATRIX_CELLS
+    method = _by_matrix if is_small and (slots[1:] <= slots[:-1]).all() else _by_horner
+    return method(slots, chances, weights)
+
+
+def _by_matrix(slots: Values, chances: Chances, weights: Chances) -> Chances:
+    """For falling scores. Row a holds the totals of a dice that beat the face, and one product lets the face in."""
+    keep, top = weights.shape[1], int(slots[0])
+    width = (keep - 1) * top + 1
+    rows, total = np.zeros(keep * (width + top)), np.zeros(keep * top + 1)
+    rows[0] = 1.0
+    for slot, by_dice_above, mixing in zip(slots.tolist(), weights, _mixings(chances, keep), strict=True):
+        # Read with a longer stride, row a starts at a × slot: a die that shows this face then adds nothing.
+        excess = rows[: keep * (width + slot)].reshape(keep, -1)[:, : (keep - 1) * (top - slot) + 1]
+        total[keep * slot : keep * slot + excess.shape[1]] += by_dice_above @ excess
+        excess[:] = mixing @ excess
+    return total
+
+
+def _mixings(chances: Chances, keep: int) -> Chances:
+    """[face, a, j]: of a dice that are at least as good as the face, the chance that j are better."""
+    mass, dice = running_total(chances), np.arange(keep)
+    parts = np.array([np.concatenate([[0.0], mass[:-1]]), chances])
+    better, showing = np.divide(parts, mass, out=np.zeros_like(parts), where=mass > 0)[..., None] ** dice
+    mixings: Chances = _CHOOSE[:keep, :keep] * better[:, None, :] * showing[:, abs(dice[:, None] - dice)]
+    return mixings
+
+
+def _by_horner(slots: Values, chances: Chances, weights: Chances) -> Chances:
+    keep = weights.shape[1]
     total = np.zeros(keep * int(slots.max()) + 1)
     seen = np.zeros(int(slots.max()) + 1)
     low = high = int(slots[0])
     mass = 0.0
-    for slot, chance, by_dice_above in zip(slots.tolist(), chances.tolist(), weights, strict=True):
+    for slot, chance, by_dice_above in zip(slots.tolist(), chances.tolist(), weights.tolist(), strict=True):
         low, high = min(low, slot), max(high, slot)
         reversed_better = seen[low : high + 1][::-1] / (mass or 1.0)
         # Horner's rule: each round adds one better die, and lets in the case that has one fewer.

@@ -62,11 +62,9 @@ def span(first: object, last: object) -> str:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = "") -> str:
     """A code block. `align` has a < or > for each column; the default is all right."""
-    cells = [[literal(str(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    sides = align.ljust(len(header), ">")
-    body = ("  ".join(map(_padded, row, widths, sides)).rstrip() for row in cells)
-    return lines("```", *body, "```")
+    columns = zip(header, *rows, strict=True)
+    padded = map(_padded, columns, align.ljust(len(header), ">"))
+    return lines("```", *("  ".join(row).rstrip() for row in zip(*padded, strict=True)), "```")
 
 
 def short_percent(chance: float) -> str:
@@ -101,9 +99,11 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else max(int(wcswidth(text)), 0)
 
 
-def _padded(text: str, width: int, side: str) -> str:
-    padding = " " * (width - _width(text))
-    return text + padding if side == "<" else padding + text
+def _padded(column: Iterable[object], side: str) -> list[str]:
+    cells = [literal(str(cell)) for cell in column]
+    widths = list(map(_width, cells))
+    widest, pad = max(widths), str.ljust if side == "<" else str.rjust
+    return [pad(cell, len(cell) + widest - width) for cell, width in zip(cells, widths, strict=True)]
 
 
 def fitting(rows: Sequence[str], room: int) -> Sequence[str]:
