@@ -153,7 +153,7 @@ async def test_refusals_name_the_limit_or_cause(table, command, expr, cause):
         ("d20/(d4-1)", "divide by zero"),
         ("round(d20/(d4-1))", "divide by zero"),
         ("1000d1000*1000d1000", "limit"),
-        ("4d6!kh3", "Compounding"),
+        ("4d6e1kh3", "Compounding"),
         ("(d4-2)d6", "negative"),
         ("(130-d6!)d6", "negative"),
         ("d20/(d6!-200)", "divide by zero"),

@@ -1,12 +1,14 @@
 """The odds against icepool, and the roller against the odds."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 
 import icepool
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
+from scipy import stats
 
 from bot.dice.cost import plan_odds
 from bot.dice.odds import odds_of
@@ -103,7 +105,20 @@ def test_the_roller_through_every_face_gives_exactly_those_odds(case):
 
 
 @pytest.mark.parametrize(
-    "text", ["d3!", "2d3!", "2d3!!kh1", "d4r1!mi3", "d4r1ro2", "2d3!t2f1", "2d3!!ma4", "d4!>=3", "2d3r1kl1"]
+    "text",
+    [
+        "d3!",
+        "2d3!",
+        "2d3!!kh1",
+        "d4r1!mi3",
+        "d4r1ro2",
+        "2d3!t2f1",
+        "2d3!!ma4",
+        "d4!>=3",
+        "2d3r1kl1",
+        "2d3!kh2",
+        "2d3!dl1",
+    ],
 )
 def test_the_roller_follows_endless_dice_as_the_odds_do(text):
     expression = parse(text)
@@ -121,6 +136,70 @@ def test_the_estimate_bounds_the_result_and_the_echo_reads_back(case):
     found, extent = odds_of(root).distribution, plan_odds(root).extent
     assert extent.low <= found.low <= found.high <= extent.high
     assert parse(notation(root)).root == root
+
+
+def pools_with_extras(faces, exploding, count, most_throws):
+    """Each finished pool, lowest die first, with its chance: thrown die by die, with no theory."""
+    finished, open_pools = Counter(), {(): Fraction(1)}
+    for _ in range(most_throws):
+        thrown = Counter()
+        for pool, chance in open_pools.items():
+            for face in faces:
+                thrown[tuple(sorted((*pool, face)))] += chance / len(faces)
+        open_pools = {}
+        for pool, chance in thrown.items():
+            is_done = sum(face not in exploding for face in pool) == count
+            (finished if is_done else open_pools)[pool] = chance
+    assert sum(open_pools.values()) < 1e-13
+    return finished
+
+
+@pytest.mark.parametrize(
+    ("text", "faces", "exploding", "count", "total"),
+    [
+        ("4d6!kh3", range(1, 7), {6}, 4, lambda pool: sum(pool[-3:])),
+        ("3d6!dl1", range(1, 7), {6}, 3, lambda pool: sum(pool[1:])),
+        ("3d6!dh2", range(1, 7), {6}, 3, lambda pool: sum(pool[:-2])),
+        ("2d6!kl3", range(1, 7), {6}, 2, lambda pool: sum(pool[:3])),
+        ("2d8!>=7kh3", range(1, 9), {7, 8}, 2, lambda pool: sum(pool[-3:])),
+        ("3d8!>=7dh1dl1", range(1, 9), {7, 8}, 3, lambda pool: sum(pool[1:-1])),
+        (
+            "2d6r1!mi3ma5kh2",
+            range(2, 7),
+            {6},
+            2,
+            lambda pool: sum(min(max(each, 3), 5) for each in pool[-2:]),
+        ),
+        ("3d6!kh3cs=4f1", range(1, 7), {6}, 3, lambda pool: pool[-3:].count(4) - pool[-3:].count(1)),
+        ("2d{-5,0,0,30}!dl1", (-5, 0, 0, 30), {30}, 2, lambda pool: sum(pool[1:])),
+    ],
+)
+def test_keeping_among_extra_dice_matches_enumeration(text, faces, exploding, count, total):
+    exact = Counter()
+    for pool, chance in pools_with_extras(faces, exploding, count, 31).items():
+        exact[total(pool)] += chance
+    assert_close_odds(ours := solved(text), exact)
+    extent = plan_odds(parse(text).root).extent
+    assert extent.low <= min(ours) <= max(ours) <= extent.high and len(ours) <= extent.size
+
+
+@pytest.mark.parametrize(("kept", "plain"), [("40d6!kh200", "40d6!"), ("(d4-1)d10!>8kl200", "(d4-1)d10!>8")])
+def test_keeping_every_extra_die_changes_nothing(kept, plain):
+    assert_close_odds(solved(kept), solved(plain))
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high"), [("300d6!kh150", 150, 900), ("2d6!kl40", 2, 238), ("50d6!dh45kh3", 3, 18)]
+)
+def test_the_range_of_kept_extra_dice_includes_what_is_too_rare_to_follow(text, low, high):
+    odds = odds_of(parse(text).root)
+    assert (odds.distribution.low, odds.distribution.high, odds.open_above) == (low, high, False)
+
+
+@pytest.mark.parametrize(("count", "sides"), [(1, 2), (4, 6), (300, 6), (20, 100)])
+def test_a_pool_of_extra_dice_is_followed_until_less_than_1e_15_is_left(count, sides):
+    (depth,) = plan_odds(parse(f"{count}d{sides}!kh1").root).depths.values()
+    assert 1e-20 < stats.nbinom.sf(depth, count, 1 - 1 / sides) < 1e-15
 
 
 def test_extra_dice_can_be_kept_when_rolled():

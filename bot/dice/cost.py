@@ -1,5 +1,6 @@
 """Size up an expression before any work is done, so that what is too big is refused at once."""
 
+import bisect
 import itertools
 import math
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from bot.reply import Refusal
 _STEP, _CALL = 3e-10, 3e-6
 _MOST_PAIRS = 2_000_000  # held in memory at once
 _MOST_FOLLOWED = 2000
+_SAMPLED_DEPTHS = 30  # in estimating a pool that keeps among its extra dice
 
 
 class Extent(NamedTuple):
@@ -150,31 +152,58 @@ class _Survey:
         faces = self._one_die(dice, most)
         if fewest == most == 1 and not dice.suffix:
             return faces
-        scores = _scores(dice, faces, self.depths.get(id(dice), 0))
-        skip, keep = dice.kept(most)
-        ends = [score * kept for score in scores[:2] for kept in (dice.kept(fewest)[1], keep)]
-        # Sparse faces have no more totals than there are ways to choose them.
-        choices = math.comb(keep + scores.size - 1, keep) if min(keep, scores.size) < 30 else ENDLESS
-        total = Extent(min(ends), max(ends), min(choices, keep * (scores.width - 1) + 1))
         before = self.seconds
-        if keep == most:
-            half = Extent(
-                0, total.width // 2, total.size if total.size < total.width // 2 else total.width // 2 + 1
-            )
-            if most > 1:
-                self._sum(half, half)
-            self.seconds += (self.seconds - before) / 3 + 6 * _CALL * math.log2(most + 1)
-        else:
-            self._keeping(faces.size, scores.width, most, skip, keep)
-        if dice.trims and dice.explode and not dice.compound:
-            self._obstruct(
-                f"I can roll {quoted(notation(dice))}, but can't compute odds for keeping or dropping among"
-                " dice that explode into extra dice. Compounding (`!!`) works."
-            )
+        total = (self._pool_with_extras if dice.trims_extra_dice else self._pool)(dice, faces, fewest, most)
         if count.size > 1:
             self.seconds += (self.seconds - before) * count.size / 2
             self._pairs(total.size * count.size // 2)
         return total._replace(size=total.size * count.size)
+
+    def _pool(self, dice: Dice, faces: Extent, fewest: int, most: int) -> Extent:
+        scores = _scores(dice, faces, self.depths.get(id(dice), 0))
+        self._totalling(faces.size, scores, most, *dice.kept(most))
+        return _total(dice, scores, fewest, most)
+
+    def _pool_with_extras(self, dice: Dice, faces: Extent, fewest: int, most: int) -> Extent:
+        runs = dice.settled_runs()
+        explodes = [within(run.low, dice.explode) for run in runs]
+        if explodes != sorted(explodes):
+            self._obstruct(
+                f"I can roll {quoted(notation(dice))}, but can compute odds for keeping or dropping among extra"
+                " dice only if the highest faces are the ones that explode. Compounding (`!!`) works."
+            )
+        depth = self._follow(dice, _pool_depth(most, dice.explosion_chance(), self._allowance()))
+        # However rarely it happens, go on until exploded dice fill every place: the range depends on it.
+        depth = self.depths[id(dice)] = max(depth, sum(number for _, number in dice.trims))
+        scores = _scores(dice, faces, 0)
+        total = _total(dice, scores, fewest, most + depth)
+        self._pairs(total.size * depth // 2)
+        if self.obstacle:
+            return total
+        exploding = sum(run.high - run.low + 1 for run in itertools.compress(runs, explodes))
+        before, step = self.seconds, depth // _SAMPLED_DEPTHS + 1
+        upper, lower = zip(
+            *(dice.kept_in_tiers(most, each) for each in range(0, depth + 1, step)), strict=True
+        )
+        for window in set(lower):
+            self._totalling(faces.size, scores, *window)
+        for window in upper:
+            self.seconds += 10 * _CALL * math.log2(window[2] + 4)
+            if exploding > 1:
+                self._totalling(exploding, scores, *window)
+                self.seconds += total.width * min(total.width, most * scores.width) * _STEP / 4
+        self.seconds += (self.seconds - before) * (step - 1)
+        return total
+
+    def _totalling(self, faces: int, scores: Extent, count: int, skip: int, keep: int) -> None:
+        if 0 < keep < count:
+            self._keeping(faces, scores.width, count, skip, keep)
+            return
+        before, width = self.seconds, keep * (scores.width - 1) + 1
+        if keep > 1:
+            half = Extent(0, width // 2, min(_sums(scores, keep), width // 2 + 1))
+            self._sum(half, half)
+        self.seconds += (self.seconds - before) / 3 + 6 * _CALL * math.log2(count + 1)
 
     def _keeping(self, faces: int, width: int, count: int, skip: int, keep: int) -> None:
         if skip and skip + keep < count:
@@ -196,26 +225,58 @@ class _Survey:
             throws /= 1 - dice.reroll_chance()
         if dice.explode:
             throws /= 1 - dice.explosion_chance()
+        if dice.explode and not dice.trims_extra_dice:
             faces = self._exploded(dice, faces, count)
         self.throws += throws * count
         return faces
 
-    def _exploded(self, dice: Dice, faces: Extent, count: int) -> Extent:
-        terms = sum(isinstance(node, Dice) and bool(node.explode) for node in walk(self._root))
-        allowance = limits.LEFT_UNFOLLOWED / (terms * max(count, 1))
-        depth = self.depths[id(dice)] = (
-            ENDLESS
-            if self._endless
-            else math.floor(math.log(allowance) / math.log(dice.explosion_chance()) + 1e-9)
+    def _allowance(self) -> float:
+        """Each exploding term's share of the chance that may be left unfollowed."""
+        return limits.LEFT_UNFOLLOWED / sum(
+            isinstance(node, Dice) and bool(node.explode) for node in walk(self._root)
         )
+
+    def _follow(self, dice: Dice, depth: int) -> int:
+        depth = self.depths[id(dice)] = ENDLESS if self._endless else depth
         if depth > _MOST_FOLLOWED:
             self._obstruct(f"{quoted(notation(dice))} explodes too often for exact odds.")
+        return depth
+
+    def _exploded(self, dice: Dice, faces: Extent, count: int) -> Extent:
+        allowance = self._allowance() / max(count, 1)
+        depth = self._follow(dice, math.floor(math.log(allowance) / math.log(dice.explosion_chance()) + 1e-9))
         runs = [run for run in dice.settled_runs() if within(run.low, dice.explode)]
         low, high = faces.low + depth * min(0, runs[0].low), faces.high + depth * max(0, runs[-1].high)
         spread = depth * (runs[-1].high - runs[0].low) + 1
         self.seconds += depth * (10 * _CALL + spread * faces.width * 2 * _STEP * (spread > 1))
         self._pairs(depth * min(spread * faces.size, spread + faces.width))
         return Extent(low, high, min(high - low + 1, (depth + 1) * spread * faces.size))
+
+
+def _pool_depth(count: int, chance: float, allowance: float) -> int:
+    """A number of explosions that `count` dice reach together less often than `allowance`, by Chernoff's bound."""
+    count = max(count, 1)
+
+    def is_rare(explosions: int) -> bool:
+        throws = count + explosions
+        going, stopping = chance * throws / explosions, (1 - chance) * throws / count
+        return going < 1 and explosions * math.log(going) + count * math.log(stopping) < math.log(allowance)
+
+    return bisect.bisect_left(range(_MOST_FOLLOWED + 1), True, lo=1, key=is_rare)
+
+
+def _total(dice: Dice, scores: Extent, fewest: int, most: int) -> Extent:
+    keeps = dice.kept(fewest)[1], dice.kept(most)[1]
+    ends = [score * keep for score in scores[:2] for keep in keeps]
+    # Extra dice make the number kept vary, even when the number rolled is fixed.
+    variants = keeps[1] - keeps[0] + 1 if dice.trims_extra_dice else 1
+    return Extent(min(ends), max(ends), min(_sums(scores, keeps[1]) * variants, max(ends) - min(ends) + 1))
+
+
+def _sums(scores: Extent, count: int) -> int:
+    """How many totals `count` dice can have. Sparse faces have no more than there are ways to choose them."""
+    choices = math.comb(count + scores.size - 1, count) if min(count, scores.size) < 30 else ENDLESS
+    return min(choices, count * (scores.width - 1) + 1)
 
 
 def _scores(dice: Dice, faces: Extent, depth: int) -> Extent:

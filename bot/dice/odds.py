@@ -12,6 +12,7 @@ from bot.dice.quotients import DIVIDES_BY_ZERO, Quotients
 from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Operation, Spans, divides, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
+from bot.probability.binomial import negative_binomial_pmf
 from bot.probability.distribution import (
     Distribution,
     Values,
@@ -30,7 +31,7 @@ from bot.reply import Refusal
 @dataclass(frozen=True)
 class Odds:
     distribution: Distribution
-    depth: int  # the most explosions followed on a die; 0 if nothing explodes
+    depth: int  # the most explosions followed on a die, or in a pool that keeps among them; 0 if nothing explodes
     open_below: bool  # whether outcomes beyond the distribution's own are possible
     open_above: bool
 
@@ -104,18 +105,7 @@ class _Solver:
         return quotients.apply(node.name, list(map(self._exact, node.operands)))
 
     def _dice(self, dice: Dice) -> Distribution:
-        die = _settled_die(dice)
-        if dice.explode:
-            die = _exploded(dice, die, self._depths[id(dice)])
-        already_scored = bool(dice.explode) and not dice.compound
-        scores = die.values if already_scored else _scores(dice, die.values)
-        scored = die if scores is die.values else merged(scores, die.chances)
-
-        def total(count: int) -> Distribution:
-            if not dice.trims:
-                return scored.repeated(count)
-            return kept_total(scores[::-1], die.chances[::-1], count, *dice.kept(count))
-
+        total = _totals(dice, self._depths.get(id(dice), 0))
         if isinstance(dice.count, Number):
             return total(dice.count.value)
         counts = self.solve(dice.count)
@@ -128,6 +118,37 @@ class _Solver:
             for more in np.diff(counts.values).tolist():
                 totals.append(totals[-1] + total(more))
         return mixture(zip(counts.chances.tolist(), totals, strict=True))
+
+
+def _totals(dice: Dice, depth: int) -> Callable[[int], Distribution]:
+    """From a number of these dice to their total."""
+    die = _settled_die(dice)
+    if dice.trims_extra_dice:
+        return functools.partial(_kept_among_extras, dice, die, depth)
+    if dice.explode:
+        die = _exploded(dice, die, depth)
+    already_scored = bool(dice.explode) and not dice.compound
+    scores = die.values if already_scored else _scores(dice, die.values)
+    if dice.trims:
+        return lambda count: kept_total(scores[::-1], die.chances[::-1], count, *dice.kept(count))
+    return (die if scores is die.values else merged(scores, die.chances)).repeated
+
+
+def _kept_among_extras(dice: Dice, die: Distribution, depth: int, count: int) -> Distribution:
+    """Each chain ends in one die that did not explode, and every die that did ranks above all of those."""
+    scores, chances = _scores(dice, die.values)[::-1], die.chances[::-1]
+    explodes = _within(die.values, dice.explode)[::-1]
+
+    def tier(faces: np.typing.NDArray[np.bool_]) -> Callable[[int, int, int], Distribution]:
+        return functools.cache(
+            functools.partial(kept_total, scores[faces], chances[faces] / chances[faces].sum())
+        )
+
+    upper, lower = tier(explodes), tier(~explodes)
+    shares = negative_binomial_pmf(count, dice.explosion_chance(), depth if count else 0)
+    windows = (dice.kept_in_tiers(count, exploded) for exploded in range(len(shares)))
+    totals = (upper(*above) + lower(*below) for above, below in windows)
+    return mixture(zip(shares.tolist(), totals, strict=True))
 
 
 def _settled_die(dice: Dice) -> Distribution:

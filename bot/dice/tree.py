@@ -9,6 +9,7 @@ ENDLESS = 10**30
 
 Span = tuple[int, int]  # the faces from the first to the second
 Spans = tuple[Span, ...]
+Window = tuple[int, int, int]  # so many dice, of which the best few are passed over and the next are kept
 Trim = tuple[Literal["kh", "kl", "dh", "dl"], int]
 
 # For each comparison, the signs of left − right that satisfy it.
@@ -64,6 +65,17 @@ class Dice:
                 skip += keep - left
             keep = left
         return skip, keep
+
+    def kept_in_tiers(self, count: int, exploded: int) -> tuple[Window, Window]:
+        """Among the dice that exploded, and among the `count` that ended their chains and rank below them."""
+        skip, keep = self.kept(count + exploded)
+        skip_above = min(skip, exploded)
+        keep_above = min(keep, exploded - skip_above)
+        return (exploded, skip_above, keep_above), (count, skip - skip_above, keep - keep_above)
+
+    @property
+    def trims_extra_dice(self) -> bool:
+        return bool(self.trims and self.explode) and not self.compound
 
     def settled_runs(self) -> list[Run]:
         """The faces that one die can show after its rerolls, with weights in proportion to their chances.

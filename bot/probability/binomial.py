@@ -36,6 +36,13 @@ def binomial_pmf(trials: int, chance: float | Fraction) -> Chances:
     return pmf
 
 
+def negative_binomial_pmf(stops: int, chance: float, most: int) -> Chances:
+    """How many throws go on, each with `chance`, before `stops` have not: from 0 to `most`."""
+    so_far = np.arange(most)
+    pmf: Chances = from_ratios((chance * (stops + so_far) / (so_far + 1))[None])[0]
+    return pmf
+
+
 class Binomial:
     def __init__(self, trials: int, chance: Fraction) -> None:
         self.trials = trials
