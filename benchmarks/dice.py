@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pebble
@@ -41,6 +41,7 @@ HUGE: dict[str, Reference] = {
     "100d100": lambda _: 100 @ die(100),
     "50d100kh25": lambda _: die(100).highest(50, 25),
 }
+_TURNS = 5
 _PATIENCE = 100  # round trips, after which icepool is stopped
 
 
@@ -48,11 +49,26 @@ def solve(text: str) -> Odds:
     return odds_of(parse(text).root)
 
 
-def side_by_side(text: str, reference: Reference) -> tuple[float, float]:
+class Times(NamedTuple):
+    odds: float
+    trip: float
+    icepool: float
+
+
+def side_by_side(text: str, reference: Reference, ask: Callable[[str], None]) -> Times:
+    """In turns, so that a busy spell on the host does not fall on one side alone."""
     odds = solve(text)
     if not np.isclose(odds.distribution.mean, float(reference(odds.depth).mean()), rtol=1e-12):
         raise AssertionError(f"{text}: the two sides computed different things")
-    return best_seconds(lambda: solve(text)), icepool_seconds(lambda: reference(odds.depth))
+    turns = [
+        (
+            best_seconds(lambda: solve(text)),
+            best_seconds(lambda: ask(text)),
+            icepool_seconds(lambda: reference(odds.depth)),
+        )
+        for _ in range(_TURNS)
+    ]
+    return Times(*map(min, zip(*turns, strict=True)))
 
 
 @contextmanager
@@ -107,27 +123,26 @@ def chart_ratio() -> float:
 
 
 def main() -> None:
-    times = {text: side_by_side(text, reference) for text, reference in (HEAVY | LIGHT).items()}
     with console() as ask:
-        trips = {text: best_seconds(functools.partial(ask, text)) for text in (*HEAVY, *HUGE)}
-    for text, (ours, theirs) in times.items():
-        print(f"{text:12} {ours * 1e3:8.2f} ms, icepool {theirs * 1e3:8.2f} ms: {verdict(theirs / ours, 1)}")
-    print(
-        "Heavy cases, geometric mean:",
-        verdict(statistics.geometric_mean(times[t][1] / times[t][0] for t in HEAVY), 100),
-    )
+        times = {text: side_by_side(text, reference, ask) for text, reference in (HEAVY | LIGHT).items()}
+        huge_trips = {text: best_seconds(functools.partial(ask, text)) for text in HUGE}
+    for text, each in times.items():
+        ratio = verdict(each.icepool / each.odds, 1)
+        print(f"{text:12} {each.odds * 1e3:8.2f} ms, icepool {each.icepool * 1e3:8.2f} ms: {ratio}")
+    heavy = {text: times[text] for text in HEAVY}
+    mean = statistics.geometric_mean(each.icepool / each.odds for each in heavy.values())
+    print("Heavy cases, geometric mean:", verdict(mean, 100))
     for text in HUGE:
+        ratio = verdict(times["100d6"].icepool / best_seconds(functools.partial(solve, text)), 1)
+        print(f"{text:12} against icepool's 100d6: {ratio}")
+    for text, each in heavy.items():
         print(
-            f"{text:12} against icepool's 100d6:",
-            verdict(times["100d6"][1] / best_seconds(functools.partial(solve, text)), 1),
+            f"{text:12} console round trip {each.trip * 1e3:6.2f} ms: {verdict(each.icepool / each.trip, 30)}"
         )
-    for text, trip in trips.items():
-        ratio = verdict(times[text][1] / trip, 30) if text in HEAVY else icepool_against(text, trip)
-        print(f"{text:12} console round trip {trip * 1e3:6.2f} ms: {ratio}")
-    print(
-        "Round trips, geometric mean:",
-        verdict(statistics.geometric_mean(times[t][1] / trips[t] for t in HEAVY), 30),
-    )
+    mean = statistics.geometric_mean(each.icepool / each.trip for each in heavy.values())
+    print("Round trips, geometric mean:", verdict(mean, 30))
+    for text, trip in huge_trips.items():
+        print(f"{text:12} console round trip {trip * 1e3:6.2f} ms: {icepool_against(text, trip)}")
     print("500-bar chart:", verdict(chart_ratio(), 8))
 
 

@@ -56,7 +56,7 @@ def grid_reply(archers: int, attack: Attack) -> Reply:
     pages = [
         _page(archers, attack, printed[start : start + width]) for start in range(0, len(printed), width)
     ]
-    rows = [
+    rows = (
         (
             column.need,
             hits,
@@ -66,7 +66,7 @@ def grid_reply(archers: int, attack: Attack) -> Reply:
         )
         for column in columns
         for hits in range(archers + 1)
-    ]
+    )
     header = ("need", "hits", "chance", "at most %", "d% from", "d% to", "hundredths from", "hundredths to")
     return Reply(
         lines(

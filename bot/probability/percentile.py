@@ -10,7 +10,7 @@ from bot.probability.binomial import Binomial
 from bot.probability.source import DiceSource
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PercentRoll:
     """The `step`-th of the equal slices of 0–100%: 39 is (38%, 39%], and 39.27 is (39.26%, 39.27%]."""
 
@@ -30,7 +30,7 @@ class PercentRoll:
         return f"{whole}.{fraction:0{self.decimals}}" if self.decimals else str(whole)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class RollRange:
     hits: int
     first: PercentRoll

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Iterable, Sequence
 
 from bot.reply import File
@@ -10,9 +11,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def csv_file(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> File:
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows([_as_text(cell) for cell in row] for row in (header, *rows))
-    return File(f"{name}.csv", sheet.getvalue().encode("utf-8-sig"))  # Excel needs the mark to see UTF-8
+    sheet = io.TextIOWrapper(
+        content := io.BytesIO(), "utf-8-sig", newline=""
+    )  # Excel needs the mark to see UTF-8
+    csv.writer(sheet).writerows([_as_text(cell) for cell in row] for row in itertools.chain([header], rows))
+    sheet.flush()
+    return File(f"{name}.csv", content.getvalue())
 
 
 def numbers_csv(name: str, header: Sequence[str], row_format: str, *columns: Sequence[float]) -> File:
