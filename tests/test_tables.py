@@ -70,6 +70,40 @@ async def test_an_export_imports_back(table, saved, name, content, more):
     assert (await table("/table show name:t")).text == shown.text
 
 
+SIX = ["Wolf", "Orc", "Rat", "Bear", "Elf", "Bat"]
+PAIRS = ["Wolf", "Wolf", "Bear", "Bear", "Bear", "Orc"]
+
+
+@pytest.mark.parametrize(
+    ("content", "by_face"),
+    [
+        ("1 Wolf    4 Bear\n2 Orc     5 Elf\n3 Rat     6 Bat\n", SIX),
+        ("1\tWolf\t4\tBear\n2\tOrc\t5\tElf\n3\tRat\t6\tBat\n", SIX),
+        (
+            "d6 Beast d6 Beast\n1. Wolf 4–5. 2 bears\n2. Orc 6. Elf\n3. Rat\n",
+            [*SIX[:3], "2 bears", "2 bears", "Elf"],
+        ),
+        ("1 A 4 D 7 G\n2 B 5 E 8 H\n3 C 6 F\n", list("ABCDEFGH")),
+        ("1 Lose 4 HP\n2 Lose 5 HP\n3 Lose 6 HP\n", ["Lose 4 HP", "Lose 5 HP", "Lose 6 HP"]),
+        ("1 Elf, 4 dogs\n2 Orc, 5 rats\n3 Imp, 6 bats\n", ["Elf, 4 dogs", "Orc, 5 rats", "Imp, 6 bats"]),
+        ("d3\n1 Elf 4 HD\n2 Orc 5 HP\n3 Imp 6 HD\n", ["Elf 4 HD", "Orc 5 HP", "Imp 6 HD"]),
+        ("1, 2 Wolf\n3, 4, 5 Bear\n6 Orc\n", PAIRS),
+        ("1 or 2: Wolf\r\n3-5: Bear\r\n6: Orc\r\n", PAIRS),
+        ("| d6 | What |\n|--|--|\n| 1,2 | Wolf |\n| 3, 4 or 5 | Bear |\n| 6 | Orc |\n", PAIRS),
+        (workbook([["d6", "What"], ["1, 2", "Wolf"], ["3, 4, 5", "Bear"], [6, "Orc"]]), PAIRS),
+        ("1, 2 wolves\n2, 3 orcs\n3, 4 rats\n", ["2 wolves", "3 orcs", "4 rats"]),
+        ("1 or 2 goblins\nRats\nBats\n", ["1 or 2 goblins", "Rats", "Bats"]),
+        ("- 1 or 2 goblins\n- 3 rats\n", ["1 or 2 goblins", "3 rats"]),
+        ("1-2, Fog\n3, 4 rats\n", ["Fog", "Fog", "4 rats"]),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+async def test_columns_side_by_side_and_listed_faces_but_not_their_lookalikes(table, saved, content, by_face):
+    imported = await table(f"/table import name:t file:{saved('table.txt', content)}")
+    assert f"d{len(by_face)}," in imported.text
+    assert [await result(table, face) for face in range(1, len(by_face) + 1)] == by_face
+
+
 async def test_a_workbook_with_a_title_and_a_margin(table, saved):
     book = workbook([["Cellar"], [], [None, "d6", "Result"], [None, "1-5", "Rats"], [None, 6, "Bats"]])
     await table(f"/table import name:t file:{saved('cellar.xlsx', book)}")
@@ -106,6 +140,7 @@ async def test_a_bad_table_is_refused_and_nothing_stored(table, saved, name, con
     [
         "1-2 Rats; 3 Bats; 4 Cats",
         "1-2 Rats 3 Bats 4 Cats",
+        "1, 2 Rats; 3 Bats; 4 Cats",
         "1-2: Rats | 3: Bats | 4: Cats",
         "Rats, Rats, Bats, Cats",
     ],

@@ -14,8 +14,9 @@ from bot.dice.tree import Dice, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
-from bot.reading.random_tables import MOST_ROWS, Entry
+from bot.reading.random_tables import MOST_ROWS
 from bot.reading.roll_ranges import RollRange
+from bot.reading.table_lines import Entry
 from bot.reply import Refusal
 
 LONGEST_RESULT = 500

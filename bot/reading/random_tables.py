@@ -5,34 +5,23 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from bot.markdown import quoted
 from bot.reading import sheets
-from bot.reading.roll_ranges import DIE, RANGE, RollRange, is_date, plain_cell, range_of, read_range
+from bot.reading.roll_ranges import DIE, RollRange, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
 from bot.reading.table_layouts import ROLL_HEADING, is_key, rearranged
+from bot.reading.table_lines import BULLET, Entry, faces_as_ranges, ranged_line, unfolded, with_line_breaks
 from bot.reply import File, Refusal
 
 MOST_ROWS = 1000
 
-_DASHES = str.maketrans("−‐‑–—", "-----")
-_RANGED_LINE = re.compile(
-    rf"\**(?:{RANGE})\**(?:[.:)%]\**(?: |(?!\d))| [-:=] | |$)(?P<text>.*)", re.IGNORECASE
-)
-_BULLET = re.compile(r"^[-*•·–] ")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*])")
 _LINK = re.compile(r"\[([^][]+)\]\([^ ()]+\)")
 _LIST_HEADING = re.compile(
     rf"(?:random )?(?:encounter|result|monster|event|name)s?|.* (?:encounters|encounter table)"
     rf"|.*:|{DIE.pattern}|.*\({DIE.pattern}\)"
 )
-
-
-class Entry(NamedTuple):
-    line: int
-    rolls: RollRange
-    text: str
 
 
 @dataclass
@@ -47,6 +36,9 @@ def read_table_file(file: File, column: str | None, name: str) -> ReadTable:
     if sheets.is_workbook(file):
         book = sheets.workbook_sheets(file, fill_merged=True)
         rows = sheets.only_sheet(book, re.compile(r"[<>≤≥]?=?-?\d.{0,20}"), name, "name")
+        _check_length(rows)
+        firsts = faces_as_ranges([row.cell(0) for row in rows])
+        rows = [Row(row.number, [first, *row.cells[1:]]) for row, first in zip(rows, firsts, strict=True)]
         return (
             _from_cells(rows, column)
             if any(len(row.cells) > 1 for row in rows)
@@ -56,48 +48,16 @@ def read_table_file(file: File, column: str | None, name: str) -> ReadTable:
 
 
 def read_table_text(text: str, column: str | None) -> ReadTable:
-    return _from_text(text if "\n" in text.strip() else _with_line_breaks(text), column, is_sheet=False)
-
-
-def _with_line_breaks(line: str) -> str:
-    """A slash option holds one line, so rows arrive with marks between them, or run together."""
-    for mark in ("\\n", ";", "|"):
-        if mark in line:
-            return _split_at(mark, line)
-    starts: list[int] = []
-    following = None
-    for match in re.finditer(rf"(?<!\S)(?:{RANGE})[.:)]?(?= )", line.translate(_DASHES)):
-        rolls = range_of(match)
-        if following in (None, rolls.low) or (rolls.low != rolls.high and (rolls.low or 0) >= following):
-            starts.append(match.start())
-            following = (rolls.high or 0) + 1
-    if len(starts) < 2:
-        return _split_at(",", line)
-    return "\n".join(line[a:b].rstrip(" ,") for a, b in zip([0, *starts], [*starts, len(line)], strict=True))
-
-
-def _split_at(mark: str, line: str) -> str:
-    """Where rows start with their rolls, a mark that no roll follows is only punctuation."""
-    pieces = line.split(mark)
-    entries = [_ranged_line(Row(0, [piece.strip()])) for piece in pieces]
-    ranges = [entry.rolls for entry in entries if entry]
-    if (
-        mark == "\\n"
-        or not any(entries[:2])
-        or (all(low == high for low, high in ranges) and len(ranges) < 2)
-    ):
-        return "\n".join(pieces)
-    return "".join(("\n" if entry else mark) + piece for piece, entry in zip(pieces, entries, strict=True))[
-        1:
-    ]
+    return _from_text(text if "\n" in text.strip() else with_line_breaks(text), column, is_sheet=False)
 
 
 def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
+    _check_length(sheets.text_lines(text))
+    text = "".join(faces_as_ranges(text.splitlines(keepends=True)))
     lines = sheets.text_lines(text)
-    _check_length(lines)
     grids = [sheets.delimited_rows(text, mark) for mark in sheets.DELIMITERS if mark in text]
     best = max(grids, key=_ranged_count, default=[])
-    as_lines = sum(bool(_ranged_line(line)) for line in lines)
+    as_lines = sum(bool(ranged_line(line)) for line in lines)
     if _ranged_count(best) >= max(1, as_lines, len(best) / 4):
         return _from_cells(best, column)
     is_markdown = sum(line.cell(0).startswith("|") for line in lines) > 1
@@ -120,7 +80,6 @@ def _ranged_count(rows: Sequence[Row]) -> int:
 
 
 def _from_cells(rows: list[Row], column: str | None) -> ReadTable:
-    _check_length(rows)
     comments = [row for row in rows if re.match(r"#+ \S", row.cell(0))]
     rows, column = rearranged([row for row in rows if row not in comments], column)
     keys = _key_columns(rows)
@@ -207,30 +166,23 @@ def _text_columns(body: list[Row], header: Row | None, keys: list[int], wanted: 
     return list(names)
 
 
-def _ranged_line(line: Row) -> Entry | None:
-    text = _BULLET.sub("", line.cell(0))
-    match = _RANGED_LINE.fullmatch(text.translate(_DASHES))
-    return Entry(line.number, range_of(match), text[match.start("text") :].lstrip(",;| ")) if match else None
-
-
 def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
-    _check_length(lines)
     if column is not None:
         raise Refusal(f"That table has no column {quoted(column)}: it has only one column of results.")
     headings = [line for line in lines if re.match(r"#+ |```|[-=_*]{3,}$", line.cell(0))]
     lines = [line for line in lines if line not in headings]
     if len(lines) > 1 and all(line.cell(0).startswith("1. ") for line in lines):  # Markdown counts for itself
         lines = [Row(line.number, ["-" + line.cell(0)[2:]]) for line in lines]
-    entries = {line.number: entry for line in lines if (entry := _ranged_line(line))}
+    entries = {line.number: entry for line in lines if (entry := ranged_line(line))}
     start = next((place for place, line in enumerate(lines) if line.number in entries), len(lines))
     only_counts = all(entry.rolls.low == entry.rolls.high for entry in entries.values())
-    bulleted = all(_BULLET.match(line.cell(0)) for line in lines[start:])
+    bulleted = all(BULLET.match(line.cell(0)) for line in lines[start:])
     if only_counts and (len(entries) < max(2, 0.5 * len(lines)) or bulleted):  # "3 wolves" in a plain list
         _check_one_list(lines, headings)
         has_title = len(lines) > 2 and (
             _LIST_HEADING.fullmatch(plain_cell(lines[0].cell(0)))
             or (lines[1].number > lines[0].number + 1 and lines[2].number == lines[1].number + 1)
-            or (_BULLET.match(lines[1].cell(0)) and not _BULLET.match(lines[0].cell(0)))
+            or (BULLET.match(lines[1].cell(0)) and not BULLET.match(lines[0].cell(0)))
         )
         return _listed(lines[1:], [*headings, lines[0]]) if has_title else _listed(lines, headings)
     table = ReadTable([], _die_in([*headings, *lines[:start]]))
@@ -243,6 +195,12 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
             table.notes.append(f"Line {line.number} was joined to the row above it.")
         else:
             table.notes.append(f"Passed over line {line.number}: {quoted(line.cell(0))}.")
+    # A heading's die that the first column fills says that there is no second.
+    if len(whole := unfolded(texts)) > len(texts) and not (table.die or "").endswith(
+        f"d{texts[-1].rolls.high}"
+    ):
+        table.notes.append("Read as columns side by side.")
+        texts = whole
     table.entries = [_entry(*each) for each in texts]
     if all(re.match(r"\W*\d+%", line.cell(0)) for line in lines if line.number in entries):
         _read_as_weights(table, always=False)
@@ -259,7 +217,7 @@ def _check_one_list(lines: Sequence[Row], headings: Sequence[Row]) -> None:
 
 def _listed(items: Sequence[Row], titles: Sequence[Row]) -> ReadTable:
     entries = [
-        _entry(item.number, RollRange(face, face), _BULLET.sub("", item.cell(0)))
+        _entry(item.number, RollRange(face, face), BULLET.sub("", item.cell(0)))
         for face, item in enumerate(items, start=1)
     ]
     notes = [f"Line {title.number} was taken as a title." for title in titles[-1:]]

@@ -167,11 +167,17 @@ def _check_unpacked_size(file: File) -> None:
             raise zipfile.BadZipFile
         # A sheet is read as a full rectangle, so one stray cell far away would fill the memory.
         for name in package.namelist():
-            if name.startswith("xl/") and (cells := _CELL_ADDRESS.findall(package.read(name))):
-                letters = max({column for column, _ in cells}, key=lambda column: (len(column), column))
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                if width * max(int(row) for _, row in cells) > MOST_CELLS:
-                    raise Refusal(f"That workbook spans over {MOST_CELLS:,} cells, the limit.")
+            if name.startswith("xl/") and _cells_spanned(package.read(name)) > MOST_CELLS:
+                raise Refusal(f"That workbook spans over {MOST_CELLS:,} cells, the limit.")
+
+
+def _cells_spanned(sheet: bytes) -> int:
+    columns, height = set(), 0
+    for address in _CELL_ADDRESS.finditer(sheet):
+        columns.add(address[1])
+        height = max(height, int(address[2]))
+    letters = max(columns, key=lambda column: (len(column), column), default=b"")
+    return height * sum((letter - 64) * int(26**place) for place, letter in enumerate(reversed(letters)))
 
 
 def _cell_text(value: object) -> str:

@@ -1,5 +1,6 @@
 """Bring the layouts that books use for random tables to one: a column of rolls, then the results."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -23,7 +24,7 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
     """Also returns `column`, unless it was spent on choosing the rolls."""
     start = next((place for place, row in enumerate(rows) if any(map(is_key, row.cells[:3]))), 0)
     if not start:
-        return rows, column
+        return (_stacked(rows, 2) if _runs_on_beside_itself(rows) else rows), column
     titles, header, body = rows[: start - 1], rows[start - 1], rows[start:]
     names = list(map(plain_cell, header.cells))
     if joined := with_ends_joined(header, body):
@@ -34,16 +35,7 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
             names[place : place + width] != names[:width][: len(names) - place]
             for place in range(0, len(names), width)
         ):
-            blocks = [
-                Row(row.number, row.cells[place : place + width])
-                for place in range(0, len(names), width)
-                for row in body
-            ]
-            return [
-                *titles,
-                Row(header.number, header.cells[:width]),
-                *(row for row in blocks if any(row.cells)),
-            ], column
+            return [*titles, Row(header.number, header.cells[:width]), *_stacked(body, width)], column
     count = next((place for place in range(len(names)) if not _holds_rolls(body, place)), 0)
     choices = {place: header.cell(place) for place in range(count) if not _ROW_NUMBER.fullmatch(names[place])}
     if len(choices) < 2 or sum(bool(ROLL_HEADING.search(names[place])) for place in choices) == 1:
@@ -55,6 +47,21 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
     key = sheets.chosen_column(column, choices)
     kept = [row for row in body if not _is_blank(row.cell(key))]
     return [*titles, *(Row(row.number, [row.cell(key), *row.cells[count:]]) for row in (header, *kept))], None
+
+
+def _stacked(rows: list[Row], width: int) -> list[Row]:
+    """Blocks of `width` columns that stand side by side, one under another."""
+    places = range(0, max(len(row.cells) for row in rows), width)
+    blocks = (Row(row.number, row.cells[place : place + width]) for place in places for row in rows)
+    return [row for row in blocks if any(row.cells)]
+
+
+def _runs_on_beside_itself(rows: list[Row]) -> bool:
+    """Whether rolls and results alternate, and the rolls count on from one block to the next."""
+    if len(rows) < 2 or len(rows[0].cells) < 4:
+        return False
+    ranges = [read_range(row.cell(0)) if row.cell(1) else None for row in _stacked(rows, 2)]
+    return all(a and b and a.high is not None and b.low == a.high + 1 for a, b in itertools.pairwise(ranges))
 
 
 def with_ends_joined(header: Row, body: Sequence[Row]) -> list[Row]:

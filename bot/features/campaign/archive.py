@@ -12,8 +12,8 @@ from bot.features.campaign.store import Campaign, Step
 from bot.features.campaign.travel import Encounter
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME, name_key, read_name
-from bot.reading.random_tables import Entry
 from bot.reading.sheets import text_of
+from bot.reading.table_lines import Entry
 from bot.reply import File, Refusal
 from bot.storage.database import Transaction
 from bot.storage.records import BadRecord, decoded, encoded
