@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import tempfile
 from pathlib import Path
 from typing import get_args
@@ -15,6 +16,7 @@ from bot.storage.database import open_database
 from tests.helpers import FROZEN, NoCharts, Table, prepare_for_examples
 
 SNAPSHOT = FROZEN / "interface.txt"
+_RANGE = re.compile(r"(.+) from (\S+) to (\S+)")
 # For keys that no example shows.
 _MORE_LINES = {
     "pool table": ["/pool table system:cofd"],
@@ -24,6 +26,21 @@ _MORE_LINES = {
 
 def recorded():
     return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+def broken(promises, offers):
+    """A range is kept by any range that holds it."""
+    ranges = {
+        match[1]: (float(match[2]), float(match[3])) for match in map(_RANGE.fullmatch, offers) if match
+    }
+
+    def is_widened(promise):
+        if not (match := _RANGE.fullmatch(promise)) or match[1] not in ranges:
+            return False
+        low, high = ranges[match[1]]
+        return low <= float(match[2]) and float(match[3]) <= high
+
+    return sorted(each for each in promises - offers if not is_widened(each))
 
 
 async def offered(table):
@@ -46,6 +63,8 @@ def _options(command):
     for option in command.parameters:
         yield f"takes {option.name} ({option.type.name})"
         yield from (f"takes {option.name}:{choice.value}" for choice in option.choices)
+        if option.max_value is not None:  # for text, its length
+            yield f"takes {option.name} from {option.min_value} to {option.max_value}"
 
 
 def _keys(data):

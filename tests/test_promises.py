@@ -46,8 +46,16 @@ async def exported(table, line):
 async def test_no_command_option_flag_or_key_is_removed(table, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     offered, recorded = await interface.offered(table), interface.recorded()
-    assert sorted(recorded - offered) == [], "programs rely on these"
+    assert interface.broken(recorded, offered) == [], "programs rely on these"
     assert sorted(offered - recorded) == [], "to promise these for good, run: python -m tests.interface"
+
+
+@pytest.mark.parametrize(
+    ("offer", "is_kept"),
+    [("n from -5 to 99", True), ("n from 2 to 99", False), ("n from 1 to 9", False), ("m", False)],
+)
+def test_a_range_may_widen_but_not_narrow(offer, is_kept):
+    assert interface.broken({"n from 1 to 10"}, {offer}) == ([] if is_kept else ["n from 1 to 10"])
 
 
 def test_no_migration_is_edited():

@@ -1,6 +1,7 @@
 """How many rolls expose a die on which one face is too common, or too rare."""
 
 import bisect
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ def loaded_die(sides: int, factor: float) -> Chances:
     return np.array([factor / sides] + [(1 - factor / sides) / (sides - 1)] * (sides - 1))
 
 
+@functools.lru_cache(maxsize=32)  # every pad for the same sides asks the same question
 def plan(sides: int, factor: float, power: float) -> Plan:
     critical, effect = critical_value(ERROR_RATE, sides - 1), (factor - 1) ** 2 / (sides - 1)
 
