@@ -196,6 +196,27 @@ def test_the_range_of_kept_extra_dice_includes_what_is_too_rare_to_follow(text, 
     assert (odds.distribution.low, odds.distribution.high, odds.open_above) == (low, high, False)
 
 
+@pytest.mark.parametrize(
+    ("text", "low", "high"),
+    [
+        ("5d10!t8f1", -5, None),
+        ("5d10!dl1t8f1", -4, None),
+        ("4d6!cs1", 0, 4),
+        ("4d6!dl1cs1", 0, 3),
+        ("4d6!cs1f>=6", None, 4),
+        ("4d{-1,0}!dl1", -3, -3),
+        ("4d6!dl1t7", 0, 0),
+        ("2d{-2,1,3}!ma0", -4, 0),
+        ("2d6!!t1000", 0, None),
+        ("2d6!dl2", 0, None),
+    ],
+)
+def test_an_end_is_open_only_if_an_exploding_face_scores_that_way(text, low, high):
+    odds = odds_of(parse(text).root)
+    assert (None if odds.open_below else odds.distribution.low) == low
+    assert (None if odds.open_above else odds.distribution.high) == high
+
+
 @pytest.mark.parametrize(("count", "sides"), [(1, 2), (4, 6), (300, 6), (20, 100)])
 def test_a_pool_of_extra_dice_is_followed_until_less_than_1e_15_is_left(count, sides):
     (depth,) = plan_odds(parse(f"{count}d{sides}!kh1").root).depths.values()

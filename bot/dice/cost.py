@@ -16,6 +16,7 @@ from bot.dice.tree import (
     Node,
     Number,
     Operation,
+    Run,
     divides,
     walk,
     within,
@@ -165,8 +166,7 @@ class _Survey:
         return _total(dice, scores, fewest, most)
 
     def _pool_with_extras(self, dice: Dice, faces: Extent, fewest: int, most: int) -> Extent:
-        runs = dice.settled_runs()
-        explodes = [within(run.low, dice.explode) for run in runs]
+        explodes = [within(run.low, dice.explode) for run in dice.settled_runs()]
         if explodes != sorted(explodes):
             self._obstruct(
                 f"I can roll {quoted(notation(dice))}, but can compute odds for keeping or dropping among extra"
@@ -176,11 +176,11 @@ class _Survey:
         # However rarely it happens, go on until exploded dice fill every place: the range depends on it.
         depth = self.depths[id(dice)] = max(depth, sum(number for _, number in dice.trims))
         scores = _scores(dice, faces, 0)
-        total = _total(dice, scores, fewest, most + depth)
+        total = _total_with_extras(dice, scores, fewest, most, depth)
         self._pairs(total.size * depth // 2)
         if self.obstacle:
             return total
-        exploding = sum(run.high - run.low + 1 for run in itertools.compress(runs, explodes))
+        exploding = sum(run.high - run.low + 1 for run in _exploding_runs(dice))
         before, step = self.seconds, depth // _SAMPLED_DEPTHS + 1
         upper, lower = zip(
             *(dice.kept_in_tiers(most, each) for each in range(0, depth + 1, step)), strict=True
@@ -245,7 +245,7 @@ class _Survey:
     def _exploded(self, dice: Dice, faces: Extent, count: int) -> Extent:
         allowance = self._allowance() / max(count, 1)
         depth = self._follow(dice, math.floor(math.log(allowance) / math.log(dice.explosion_chance()) + 1e-9))
-        runs = [run for run in dice.settled_runs() if within(run.low, dice.explode)]
+        runs = _exploding_runs(dice)
         low, high = faces.low + depth * min(0, runs[0].low), faces.high + depth * max(0, runs[-1].high)
         spread = depth * (runs[-1].high - runs[0].low) + 1
         self.seconds += depth * (10 * _CALL + spread * faces.width * 2 * _STEP * (spread > 1))
@@ -268,9 +268,20 @@ def _pool_depth(count: int, chance: float, allowance: float) -> int:
 def _total(dice: Dice, scores: Extent, fewest: int, most: int) -> Extent:
     keeps = dice.kept(fewest)[1], dice.kept(most)[1]
     ends = [score * keep for score in scores[:2] for keep in keeps]
-    # Extra dice make the number kept vary, even when the number rolled is fixed.
-    variants = keeps[1] - keeps[0] + 1 if dice.trims_extra_dice else 1
-    return Extent(min(ends), max(ends), min(_sums(scores, keeps[1]) * variants, max(ends) - min(ends) + 1))
+    return Extent(min(ends), max(ends), min(_sums(scores, keeps[1]), max(ends) - min(ends) + 1))
+
+
+def _total_with_extras(dice: Dice, scores: Extent, fewest: int, most: int, depth: int) -> Extent:
+    """Of the dice kept, all beyond `most` are ones that exploded."""
+    first, last = dice.kept(fewest)[1], dice.kept(most + depth)[1]
+    ends = [
+        score * min(keep, most) + exploded * max(0, keep - most)
+        for score, exploded in zip(scores[:2], _score_ends(dice, _exploding_runs(dice)), strict=True)
+        for keep in (first, min(most, last), last)
+    ]
+    return Extent(
+        min(ends), max(ends), min(_sums(scores, last) * (last - first + 1), max(ends) - min(ends) + 1)
+    )
 
 
 def _sums(scores: Extent, count: int) -> int:
@@ -281,15 +292,29 @@ def _sums(scores: Extent, count: int) -> int:
 
 def _scores(dice: Dice, faces: Extent, depth: int) -> Extent:
     """What one die, with all that it sets off, adds to the total."""
-    dice_in_chain = 1 if dice.compound else depth + 1
-    if dice.success:
-        low, high = -dice_in_chain * bool(dice.failure), dice_in_chain
-        return Extent(low, high, high - low + 1)
-    if (dice.least, dice.most) == (-ENDLESS, ENDLESS):
+    if not dice.success and (dice.least, dice.most) == (-ENDLESS, ENDLESS):
         return faces
-    ends = (dice.die.runs[0].low, dice.die.runs[-1].high) if dice_in_chain > 1 else faces[:2]
-    clamped = [min(max(end, dice.least), dice.most) * chain for end in ends for chain in (1, dice_in_chain)]
-    return Extent(min(clamped), max(clamped), min(faces.size, max(clamped) - min(clamped) + 1))
+    low, high = _score_ends(dice, [Run(faces.low, faces.high, 1)] if dice.compound else dice.settled_runs())
+    if depth and not dice.compound:
+        least, most = _score_ends(dice, _exploding_runs(dice))
+        low, high = low + depth * min(0, least), high + depth * max(0, most)
+    return Extent(low, high, high - low + 1 if dice.success else min(faces.size, high - low + 1))
+
+
+def _exploding_runs(dice: Dice) -> list[Run]:
+    return [run for run in dice.settled_runs() if within(run.low, dice.explode)]
+
+
+def _score_ends(dice: Dice, runs: list[Run]) -> tuple[int, int]:
+    """The least and the most that one of these faces can add to the total."""
+    edges = {edge for low, high in dice.success + dice.failure for edge in (low, high + 1)}
+    faces = []
+    for run in runs:
+        low, high = (min(max(end, dice.least), dice.most) for end in (run.low, run.high))
+        faces += [low, high, *(edge for edge in edges if low < edge < high)]
+    if dice.success:
+        faces = [within(face, dice.success) - within(face, dice.failure) for face in faces]
+    return min(faces), max(faces)
 
 
 def _bounds(name: str, operands: list[Extent]) -> tuple[int, int]:

@@ -117,5 +117,6 @@ def _check(dice: Dice) -> None:
         raise Refusal(f"{term} has a minimum above its maximum.")
     if dice.failure and not dice.success:
         raise Refusal(f"{term} subtracts failures, but counts no successes. Add `t`, as in `5d10t6f1`.")
-    if isinstance(dice.count, Number) and dice.count.value and not dice.kept(dice.count.value)[1]:
+    extras = ENDLESS if dice.trims_extra_dice else 0
+    if isinstance(dice.count, Number) and dice.count.value and not dice.kept(dice.count.value + extras)[1]:
         raise Refusal(f"{term} leaves none of its dice. To roll a number of dice, use brackets: `(d6)d6`.")
