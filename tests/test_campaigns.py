@@ -77,7 +77,7 @@ async def test_an_export_carries_the_past_and_the_future(table, under_way, saved
         (lambda archive: archive["journey"].update(now="soon"), "damaged"),
         (lambda archive: archive["journey"]["calendar"].update(watch=0), "its clock"),
         (lambda archive: archive["zones"][0]["rate"].update(mean="-1"), "a zone"),
-        (lambda archive: archive["tables"][0]["rows"].pop(), "nothing for a 2"),
+        (lambda archive: archive["tables"][0]["rows"].pop(), "nothing for a roll of 2"),
         (lambda archive: archive["encounters"].reverse(), "its log"),
     ],
 )

@@ -118,8 +118,8 @@ async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (SHEET.replace("3,0,1,3\n", ""), "no row for a 3"),
-        (SHEET.replace("d4", "d6"), "no row for a 5"),
+        (SHEET.replace("3,0,1,3\n", ""), "no row for a roll of 3"),
+        (SHEET.replace("d4", "d6"), "no row for a roll of 5"),
         (SHEET + "4,1,1,1", "second time"),
         (SHEET.replace("2,0,1,2", "2,0,,2"), "Row 3 is empty under `B`"),
         (SHEET.replace("2,0,1,2", "2,0,1.5,2"), "`1.5`"),

@@ -95,6 +95,23 @@ PAIRS = ["Wolf", "Wolf", "Bear", "Bear", "Bear", "Orc"]
         ("1 or 2 goblins\nRats\nBats\n", ["1 or 2 goblins", "Rats", "Bats"]),
         ("- 1 or 2 goblins\n- 3 rats\n", ["1 or 2 goblins", "3 rats"]),
         ("1-2, Fog\n3, 4 rats\n", ["Fog", "Fog", "4 rats"]),
+        ("1 Rope 4 50 gp\n2 Lamp 5 a ring\n3 Oil 6 gem\n", ["Rope", "Lamp", "Oil", "50 gp", "a ring", "gem"]),
+        ("1-2 A 7-8 E\n3-4 B 9-0 F\n5 C\n6 D\n", list("AABBCDEEFF")),
+        ("1 A 5 E 9 I\n2 B 6 F 10 J\n3 C 7 G\n4 D 8 H\n", list("ABCDEFGHIJ")),
+        ("1 A 3 C 5 E\n2 B 4 D 6 F\n", list("ABCDEF")),
+        ("1, 2 A 5, 6 C\n3, 4 B 7, 8 D\n", list("AABBCCDD")),
+        ("1 A 3 Nothing\n2 B 4 Nothing\n", ["A", "B", "Nothing", "Nothing"]),
+        ("1 A\t3 C\n2 Ogre and 4 Imps 4 D\n", ["A", "Ogre and 4 Imps", "C", "D"]),
+        ("d4\n1 Elf 3 dogs\n2 Orc 4 rats\n", ["Elf", "Orc", "dogs", "rats"]),
+        ("1 Pit, DC 3 Dex\n2 Gas, DC 4 Con\n", ["Pit, DC 3 Dex", "Gas, DC 4 Con"]),
+        ("1 ogre with 3 imps\n2 Pouch 4 GP\n", ["ogre with 3 imps", "Pouch 4 GP"]),
+        ("1/2 Wolf\n3/4/5 Bear\n6 Orc\n", PAIRS),
+        ("1-8 A\n9 or 0 B\n", list("AAAAAAAABB")),
+        ("1 or 2 goblins\n3 wolves\nA bear\nAn elk\n", ["1 or 2 goblins", "3 wolves", "A bear", "An elk"]),
+        ("1 ogre\n2 wolves\nA bear\nAn elk\n", ["1 ogre", "2 wolves", "A bear", "An elk"]),
+        ("1,000 gp\n2,000 sp\n", ["1,000 gp", "2,000 sp"]),
+        ("1,500 gp\nA ring\nA sword\nA map\n", ["1,500 gp", "A ring", "A sword", "A map"]),
+        ("1,100 gp\n2,250 gp\n", ["100 gp", "250 gp"]),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -102,6 +119,32 @@ async def test_columns_side_by_side_and_listed_faces_but_not_their_lookalikes(ta
     imported = await table(f"/table import name:t file:{saved('table.txt', content)}")
     assert f"d{len(by_face)}," in imported.text
     assert [await result(table, face) for face in range(1, len(by_face) + 1)] == by_face
+
+
+async def test_a_note_says_how_the_die_option_gives_the_other_reading(table, saved):
+    split = "/table import name:t rows:1 Elf 3 Dogs; 2 Orc 4 Rats"
+    assert "give a `die` that ends at 2" in (await table(split)).text
+    assert await table.data(f"{split} die:d2") == {"rows": 2}
+    whole = "/table import name:t rows:1 Elf 3 dogs; 2 Orc 4 rats"
+    assert "If line 1 holds two rows" in (await table(whole)).text
+    assert await table.data(f"{whole} die:d4") == {"rows": 4}
+
+
+async def test_the_ends_of_a_d66_side_by_side_and_of_a_d100_with_listed_faces(table, saved):
+    rolls = [tens * 10 + ones for tens in (1, 2, 3) for ones in range(1, 7)]
+    page = "\n".join(f"{roll} L{roll} {roll + 30} R{roll + 30}" for roll in rolls)
+    assert await table.data(f"/table import name:t file:{saved('a.txt', page)}") == {"rows": 36}
+    assert [await result(table, roll) for roll in (36, 41, 66)] == ["L36", "R41", "R66"]
+    for faces in ("99 or 00", "99, 00"):
+        await table(f"/table import name:t rows:01-98 Wolf; {faces} Elk")
+        assert [await result(table, roll) for roll in (98, 99, 100)] == ["Wolf", "Elk", "Elk"]
+
+
+@pytest.mark.parametrize("mark", [";", ","])
+async def test_amounts_on_one_line_keep_their_thousands(table, mark):
+    amounts = ["1,000 gp", "2,000 sp", "500 cp", "A ring"]
+    await table(f"/table import name:t rows:{f'{mark} '.join(amounts)}")
+    assert [await result(table, roll) for roll in (1, 2, 3, 4)] == amounts
 
 
 async def test_a_workbook_with_a_title_and_a_margin(table, saved):
@@ -113,7 +156,13 @@ async def test_a_workbook_with_a_title_and_a_margin(table, saved):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "d6\n1-2 Rats\n4-6 Bats", "nothing for a 3"),
+        ("a.txt", "d6\n1-2 Rats\n4-6 Bats", "nothing for a roll of 3"),
+        ("a.txt", "1 A 5 E\n2 B 6 F\n3 C 7 G\n4 D 9 H", "nothing for a roll of 8"),
+        ("a.txt", "1 A 4 D\n2 B 9 E\n3 C 6 F", "nothing for a roll of 5"),
+        ("a.txt", "1 A 4 D\nwrapped\n2 B 5 E\n3 C 6 F", "which one line 2 continues"),
+        ("a.txt", "1 or 6 Wolf\n2-5 Bear", "Row 1 lists the rolls `1 or 6`"),
+        ("a.txt", "3-11 Calm\n2, 12 Dragon", "Row 2 lists the rolls `2, 12`"),
+        ("a.txt", "1-2 Wolf\n3-4 Bear\n5 or more Elk", "from 1 to 5 or more"),
         ("a.txt", "1-3 Rats\n3-6 Bats", "Row 1 (1 to 3) and row 2 (3 to 6) overlap"),
         ("a.txt", "1-3 Rats\n4-6 [T]", "Row 2 makes a loop"),
         ("a.txt", "1-3 Rats\n6-4 Bats", "Row 2 runs backwards"),
@@ -141,6 +190,8 @@ async def test_a_bad_table_is_refused_and_nothing_stored(table, saved, name, con
         "1-2 Rats; 3 Bats; 4 Cats",
         "1-2 Rats 3 Bats 4 Cats",
         "1, 2 Rats; 3 Bats; 4 Cats",
+        "1, 2 Rats 3 Bats 4 Cats",
+        "1 or 2 Rats, 3 Bats, 4 Cats",
         "1-2: Rats | 3: Bats | 4: Cats",
         "Rats, Rats, Bats, Cats",
     ],

@@ -76,6 +76,10 @@ def build_table(name: str, entries: Sequence[Entry], die: str | None) -> RandomT
     return table
 
 
+def highest_roll(die: str, entries: Sequence[Entry]) -> int:
+    return RandomTable("", _checked_die(die, entries), ()).outcomes().high
+
+
 def _with_zero_as_top(entries: Sequence[Entry], die: str | None) -> list[Entry]:
     """A last row of 0 after a 9 is the 10 of a d10. A spreadsheet makes the same of a d%'s 00."""
     *others, last = entries
@@ -119,8 +123,10 @@ def _die_for(entries: Sequence[Entry]) -> str:
         return f"{low}d{high // low}"
     if low == 0 and high + 1 in (10, 100) and not is_open:
         return f"d{high + 1}-1"
+    first = f"{low} or less" if entries[0].rolls.low is None else low
+    last = f"{high} or more" if entries[-1].rolls.high is None else high
     raise Refusal(
-        f"The rows run from {low} to {high}, and I can't tell which dice that is. Give `die`."
+        f"The rows run from {first} to {last}, and I can't tell which dice that is. Give `die`."
         " If this is a plain list, start each line with `- `."
     )
 
@@ -157,4 +163,4 @@ def _check_gaps(entries: Sequence[Entry], table: RandomTable) -> None:
         place = (
             f"after row {before[-1].line} ({before[-1].rolls})" if before else f"before row {entries[0].line}"
         )
-        raise Refusal(f"There is nothing for a {roll} on {quoted(table.die)}: a gap {place}.")
+        raise Refusal(f"There is nothing for a roll of {roll} on {quoted(table.die)}: a gap {place}.")

@@ -186,7 +186,7 @@ def _die(faces: list[int], heading: str) -> str:
         raise Refusal(f"A chart's die is one die or 2d6, not {quoted(die)}.")
     wanted = _TWO_DICE if die == "2d6" else range(1, int(die[1:]) + 1)
     if missing := sorted({*wanted} - {*faces}):
-        raise Refusal(f"There is no row for a {missing[0]} on the {die}.")
+        raise Refusal(f"There is no row for a roll of {missing[0]} on the {die}.")
     if extra := sorted({*faces} - {*wanted}):
         raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
     if not named and die != "2d6" and faces[-1] not in _USUAL_SIDES:

@@ -11,7 +11,15 @@ from bot.reading import sheets
 from bot.reading.roll_ranges import DIE, RollRange, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
 from bot.reading.table_layouts import ROLL_HEADING, is_key, rearranged
-from bot.reading.table_lines import BULLET, Entry, faces_as_ranges, ranged_line, unfolded, with_line_breaks
+from bot.reading.table_lines import (
+    BULLET,
+    Entry,
+    commas_mark_thousands,
+    counts_things,
+    faces_as_ranges,
+    ranged_line,
+    with_line_breaks,
+)
 from bot.reply import File, Refusal
 
 MOST_ROWS = 1000
@@ -29,6 +37,8 @@ class ReadTable:
     entries: list[Entry]
     die: str | None = None  # as its heading gave it
     notes: list[str] = field(default_factory=list)  # what was assumed or passed over
+    may_hold_columns: bool = False  # printed side by side, with nothing but spaces between them
+    wrapped_lines: list[int] = field(default_factory=list)
 
 
 def read_table_file(file: File, column: str | None, name: str) -> ReadTable:
@@ -55,7 +65,8 @@ def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
     _check_length(sheets.text_lines(text))
     text = "".join(faces_as_ranges(text.splitlines(keepends=True)))
     lines = sheets.text_lines(text)
-    grids = [sheets.delimited_rows(text, mark) for mark in sheets.DELIMITERS if mark in text]
+    marks = [mark for mark in sheets.DELIMITERS if mark != "," or not commas_mark_thousands(lines)]
+    grids = [sheets.delimited_rows(text, mark) for mark in marks if mark in text]
     best = max(grids, key=_ranged_count, default=[])
     as_lines = sum(bool(ranged_line(line)) for line in lines)
     if _ranged_count(best) >= max(1, as_lines, len(best) / 4):
@@ -98,7 +109,7 @@ def _from_cells(rows: list[Row], column: str | None) -> ReadTable:
     while not is_key(body[-1].cell(key)) and (
         len(body[-1].cells) == 1 or plain_cell(body[-1].cell(0)) == "total"
     ):
-        table.notes.append(f"Passed over row {body[-1].number}: {quoted(body.pop().cell(0))}.")
+        table.notes.insert(0, f"Passed over row {body[-1].number}: {quoted(body.pop().cell(0))}.")
     texts = _text_columns(body, header, [each for each in keys if each <= key], column)
     # An unquoted comma spills a result into cells that have no heading.
     spills = len(texts) == 1 and texts[0] > key and (not header or texts[0] == len(header.cells) - 1)
@@ -177,7 +188,7 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
     start = next((place for place, line in enumerate(lines) if line.number in entries), len(lines))
     only_counts = all(entry.rolls.low == entry.rolls.high for entry in entries.values())
     bulleted = all(BULLET.match(line.cell(0)) for line in lines[start:])
-    if only_counts and (len(entries) < max(2, 0.5 * len(lines)) or bulleted):  # "3 wolves" in a plain list
+    if only_counts and (len(entries) < max(2, 0.5 * len(lines)) or bulleted or counts_things(lines)):
         _check_one_list(lines, headings)
         has_title = len(lines) > 2 and (
             _LIST_HEADING.fullmatch(plain_cell(lines[0].cell(0)))
@@ -185,22 +196,17 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
             or (BULLET.match(lines[1].cell(0)) and not BULLET.match(lines[0].cell(0)))
         )
         return _listed(lines[1:], [*headings, lines[0]]) if has_title else _listed(lines, headings)
-    table = ReadTable([], _die_in([*headings, *lines[:start]]))
+    table = ReadTable([], _die_in([*headings, *lines[:start]]), may_hold_columns=True)
     texts: list[Entry] = []
     for previous, line in zip([None, *lines[start:]], lines[start:], strict=False):
         if line.number in entries:
             texts.append(entries[line.number])
         elif previous and previous.number == line.number - 1:
             texts[-1] = texts[-1]._replace(text=f"{texts[-1].text} {line.cell(0)}".strip())
+            table.wrapped_lines.append(line.number)
             table.notes.append(f"Line {line.number} was joined to the row above it.")
         else:
             table.notes.append(f"Passed over line {line.number}: {quoted(line.cell(0))}.")
-    # A heading's die that the first column fills says that there is no second.
-    if len(whole := unfolded(texts)) > len(texts) and not (table.die or "").endswith(
-        f"d{texts[-1].rolls.high}"
-    ):
-        table.notes.append("Read as columns side by side.")
-        texts = whole
     table.entries = [_entry(*each) for each in texts]
     if all(re.match(r"\W*\d+%", line.cell(0)) for line in lines if line.number in entries):
         _read_as_weights(table, always=False)
