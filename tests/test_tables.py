@@ -259,3 +259,13 @@ async def test_the_name_picks_a_sheet_and_a_merged_cell_covers_its_rows(table, s
     assert "several sheets" in await table.refusal(f"/table import name:other file:{tmp_path / 'a.xlsx'}")
     await table(f"/table import name:t file:{tmp_path / 'a.xlsx'}")
     assert [await result(table, roll) for roll in (1, 2, 3)] == ["Eel", "Eel", "Hag"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "columns", "cause"), [(2, 50_000, "1 to 500 characters"), (400, 20, "1 to 1,000 rows")]
+)
+async def test_more_columns_than_a_page_holds_are_refused(table, saved, lines, columns, cause):
+    content = "\n".join(
+        " ".join(f"{lines * column + line} Elk" for column in range(columns)) for line in range(1, lines + 1)
+    )
+    assert cause in await table.refusal(f"/table import name:t file:{saved('wide.txt', content)}")

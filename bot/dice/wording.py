@@ -67,7 +67,9 @@ def _notes(expression: Expression) -> Sequence[str]:
     nodes = list(walk(expression.root))
     terms = [node for node in nodes if isinstance(node, Dice)]
     notes = [
-        f"{shortened(notation(term), 30)}: {steps}" if len(terms) > 1 and term is not expression.root else steps
+        f"{shortened(notation(term), 30)}: {steps}"
+        if len(terms) > 1 and term is not expression.root
+        else steps
         for term in terms
         if (steps := ", ".join(_steps(term)))
     ]

@@ -1,10 +1,14 @@
 """Tables that a book printed in columns side by side, and that were copied line by line."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.reading.random_tables import MOST_ROWS
 from bot.reading.table_lines import Entry, RollsInLine, rolls_in_line
+
+_WIDEST_PAGE = 1000  # in characters; the search for columns takes the square of a line's length
 
 # Signs that a number belongs to the result around it: "Captain and 7 Guards", "Wounded 4 HP".
 _LEADS_TO_A_NUMBER = re.compile(
@@ -31,7 +35,7 @@ def unfolded(entries: Sequence[Entry], highest_roll: int | None) -> Unfolded:
     done: list[Entry] = []
     column, columns = list(entries), 1
     while len(column) > 1 and (foot := column[-1].rolls.high) is not None:
-        if highest_roll is not None and foot >= highest_roll:
+        if (highest_roll is not None and foot >= highest_roll) or len(done) + len(column) > MOST_ROWS:
             break
         cuts = _cuts(column, foot, is_d66=entries[0].rolls.low == 11)
         if not cuts or (len(cuts) == 1 and (cuts[0].is_doubtful or not (done or highest_roll))):
@@ -47,7 +51,7 @@ def _cuts(column: Sequence[Entry], foot: int, *, is_d66: bool) -> list[_Cut]:
     """From the top, each line in which the rolls run on from the `foot` of this column."""
     cuts: list[_Cut] = []
     expected, may_be_mistyped = foot + 1, False
-    for entry in column:
+    for entry in itertools.takewhile(lambda entry: len(entry.text) <= _WIDEST_PAGE, column):
         expected += 4 * (is_d66 and expected % 10 == 7)
         found = sorted(
             (cut for rolls in rolls_in_line(entry.text) if (cut := _cut_at(entry, rolls))),
@@ -75,7 +79,7 @@ def _cut_at(entry: Entry, found: RollsInLine) -> _Cut | None:
     counts_something = (
         entry.text[found.start : found.end].isdecimal() and before[0].isupper() and _COUNTED_WORD.match(after)
     )
-    is_doubtful = bool(counts_something or _LEADS_TO_A_NUMBER.search(before) or _UNIT.match(after))
+    is_doubtful = bool(counts_something or _LEADS_TO_A_NUMBER.search(before[-10:]) or _UNIT.match(after))
     return _Cut(entry._replace(text=before), Entry(entry.line, found.rolls, after), is_doubtful)
 
 
