@@ -4,21 +4,15 @@ from dataclasses import replace as changed
 
 from discord.ext import commands
 
-from bot.context import Context
-from bot.features.campaign import archive, store, travel
-from bot.features.campaign.journey import Journey
-from bot.features.campaign.store import Campaign
-from bot.frontends.commands import command
-from bot.frontends.options import FileOption, UserOption
-from bot.markdown import escaped, shortened
-from bot.reading.durations import read_duration
-from bot.reading.moments import read_time_of_day
-from bot.render.gametime import duration, moment, time_of_day
-from bot.render.text import counted, fitting, lines
-from bot.reply import Button, Refusal, Reply
-from bot.storage.database import Transaction
-from bot.units import Calendar
-from cogs._campaign import (
+from bot.campaign import archive, store, travel
+from bot.campaign.gametime import duration, moment, time_of_day
+from bot.campaign.journey import Journey
+from bot.campaign.log_reply import encounter_line
+from bot.campaign.reading.durations import read_duration
+from bot.campaign.reading.moments import read_time_of_day
+from bot.campaign.store import Campaign
+from bot.campaign.units import Calendar
+from bot.campaign.wording import (
     SHOW_PLAYERS,
     advance_button,
     as_gm,
@@ -28,7 +22,13 @@ from cogs._campaign import (
     rates_in_words,
     seen_as_gm,
 )
-from cogs._encounter_log import encounter_line
+from bot.context import Context
+from bot.frontends.commands import command
+from bot.frontends.options import FileOption, UserOption
+from bot.markdown import escaped, shortened
+from bot.render.text import counted, fitting, lines
+from bot.reply import Button, Refusal, Reply
+from bot.storage.database import Transaction
 
 _REMINDER_LENGTH = 200
 _REVEAL_ROOM = 1800

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from discord.ext import commands
 
+from bot.campaign import store, travel
+from bot.campaign.gametime import duration, moment
+from bot.campaign.journey import Journey
+from bot.campaign.log_reply import encounter_data, encounter_line, encounters_csv
+from bot.campaign.reading.moments import read_moment, read_span
+from bot.campaign.store import Campaign
+from bot.campaign.travel import UNDESCRIBED, Encounter
+from bot.campaign.wording import SHOW_PLAYERS, as_gm, daylight, outlook
 from bot.context import Context
-from bot.features.campaign import store, travel
-from bot.features.campaign.journey import Journey
-from bot.features.campaign.store import Campaign
-from bot.features.campaign.travel import UNDESCRIBED, Encounter
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
 from bot.markdown import escaped
-from bot.reading.moments import read_moment, read_span
 from bot.reading.numbers import normalised
-from bot.render.gametime import duration, moment
 from bot.render.text import counted, fitting, lines
 from bot.reply import Button, Refusal, Reply
-from cogs._campaign import SHOW_PLAYERS, as_gm, daylight, outlook
-from cogs._encounter_log import encounter_data, encounter_line, encounters_csv
 
 _LIST_ROOM = 1600
 

@@ -7,20 +7,17 @@ from typing import Literal
 from discord.app_commands import Range
 from discord.ext import commands
 
-from bot.context import Context
-from bot.features.campaign import store, travel
-from bot.features.campaign.journey import Journey
-from bot.frontends.commands import command
-from bot.probability.waits import ROWS, classic_wait, shifted
-from bot.reading.durations import read_duration
-from bot.reading.faces import read_die, read_face
-from bot.reading.moments import read_span
-from bot.reading.rates import read_chance, read_rate
-from bot.render.gametime import duration, mixed_number, moment, short_rate
-from bot.render.text import lines
-from bot.reply import Button, Refusal, Reply
-from bot.units import Period, Rate
-from cogs._campaign import (
+from bot.campaign import store, travel
+from bot.campaign.aid_replies import Style, d12_d20_reply, forecast_reply, periods_reply, waits_reply
+from bot.campaign.gametime import duration, mixed_number, moment, short_rate
+from bot.campaign.journey import Journey
+from bot.campaign.log_reply import log_reply, player_safe
+from bot.campaign.reading.durations import read_duration
+from bot.campaign.reading.moments import read_span
+from bot.campaign.reading.rates import read_chance, read_rate
+from bot.campaign.units import Period, Rate
+from bot.campaign.waits import ROWS, classic_wait, shifted
+from bot.campaign.wording import (
     SHOW_PLAYERS,
     advance_button,
     as_gm,
@@ -29,8 +26,11 @@ from cogs._campaign import (
     rates_in_words,
     seen_as_gm,
 )
-from cogs._encounter_aids import Style, d12_d20_reply, forecast_reply, periods_reply, waits_reply
-from cogs._encounter_log import log_reply, player_safe
+from bot.context import Context
+from bot.frontends.commands import command
+from bot.reading.faces import read_die, read_face
+from bot.render.text import lines
+from bot.reply import Button, Refusal, Reply
 
 _NO_RATE = "This campaign has no encounter rate yet. Give one, or enter a zone."
 

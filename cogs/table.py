@@ -5,12 +5,10 @@ import re
 from discord.app_commands import Range
 from discord.ext import commands
 
+from bot.campaign.atlas import Atlas
+from bot.campaign.starters import starter_tables
+from bot.campaign.wording import as_gm, seen_as_gm, table_names
 from bot.context import Context
-from bot.dice.tables import RandomTable
-from bot.features.campaign import lookup
-from bot.features.campaign.atlas import Atlas
-from bot.features.campaign.importing import Imported, table_from
-from bot.features.campaign.starters import starter_tables
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, Name, Page
@@ -20,7 +18,9 @@ from bot.reading.numbers import normalised
 from bot.render.sheets import csv_file
 from bot.render.text import counted, fitting, lines, percent, span
 from bot.reply import Button, File, Form, NeedsText, Refusal, Reply
-from cogs._campaign import as_gm, seen_as_gm, table_names
+from bot.tables import lookup
+from bot.tables.importing import Imported, table_from
+from bot.tables.table import RandomTable
 from cogs._lists import paged
 
 MOST_MEGABYTES = 2

@@ -4,20 +4,12 @@ from dataclasses import replace
 
 from discord.ext import commands
 
-from bot.context import Context
-from bot.features.campaign import store
-from bot.features.campaign.atlas import Atlas
-from bot.features.campaign.journey import Journey, Zone
-from bot.frontends.command_line import write_line
-from bot.frontends.commands import command
-from bot.frontends.options import Name, Page
-from bot.markdown import escaped
-from bot.reading.names import name_key, read_name
-from bot.reading.rates import read_rate
-from bot.render.text import lines
-from bot.reply import Button, Reply
-from bot.units import Period
-from cogs._campaign import (
+from bot.campaign import store
+from bot.campaign.atlas import Atlas
+from bot.campaign.journey import Journey, Zone
+from bot.campaign.reading.rates import read_rate
+from bot.campaign.units import Period
+from bot.campaign.wording import (
     SHOW_PLAYERS,
     advance_button,
     as_gm,
@@ -29,6 +21,14 @@ from cogs._campaign import (
     zone_names,
     zone_summary,
 )
+from bot.context import Context
+from bot.frontends.command_line import write_line
+from bot.frontends.commands import command
+from bot.frontends.options import Name, Page
+from bot.markdown import escaped
+from bot.reading.names import name_key, read_name
+from bot.render.text import lines
+from bot.reply import Button, Reply
 from cogs._lists import paged
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bot.features.campaign.journey import Journey
+from bot.campaign.gametime import duration
+from bot.campaign.journey import Journey
+from bot.campaign.units import DAY, Calendar, Rate
+from bot.campaign.waits import classic_wait
 from bot.probability.source import DiceSource
-from bot.probability.waits import classic_wait
-from bot.render.gametime import duration
-from bot.units import DAY, Calendar, Rate
 from tests.published import CLASSIC_WAITS
 
 START = 8 * 60

@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from scipy import stats
 
+from bot.campaign.journey import Journey, Zone
+from bot.campaign.units import DAY, Rate
 from bot.context import Services
-from bot.features.campaign.journey import Journey, Zone
 from bot.frontends.console.shell import load_commands
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
-from bot.units import DAY, Rate
 from tests.helpers import NoCharts, Table
 
 # Each zone with its encounters a minute, by day and by night.

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.reading.durations import read_duration
+from bot.campaign.reading.durations import read_duration
+from bot.campaign.reading.rates import read_rate
+from bot.campaign.units import Calendar
 from bot.reading.faces import read_faces
-from bot.reading.rates import read_rate
 from bot.reply import Refusal
-from bot.units import Calendar
 
 CALENDAR = Calendar()
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.campaign.reading.durations import with_digits
 from bot.dice.parser import parse
 from bot.dice.tree import Dice, Number
 from bot.dice.wording import notation
 from bot.markdown import quoted
-from bot.reading.durations import with_digits
 from bot.reply import Refusal
 
 _MOST_FACES = 1000

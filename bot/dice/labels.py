@@ -2,8 +2,8 @@
 
 import re
 
+from bot.campaign.reading.durations import with_digits
 from bot.markdown import quoted
-from bot.reading.durations import with_digits
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 

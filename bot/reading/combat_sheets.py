@@ -11,8 +11,8 @@ from bot.reading import sheets
 from bot.reading.faces import MOST_SIDES
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
-from bot.reading.table_layouts import with_ends_joined
 from bot.reply import File, Refusal
+from bot.tables.reading.layouts import with_ends_joined
 
 MOST_COLUMNS = 40
 MOST_HITS = 100

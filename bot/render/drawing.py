@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from bot.campaign.units import DAY, HOUR
 from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, PAPER, new_axes, scale_heights, to_png
 from bot.render.charts import Band, BarChart, CurveChart, HeatMap, Numbers, Picture, SeriesChart, Timeline
-from bot.units import DAY, HOUR
 
 _MOST_BARS_WITH_GAPS = 120
 _MOST_BARS_SIDE_BY_SIDE = 64

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from bot.campaign.units import HOUR, Calendar, Rate
 from bot.probability.binomial import from_ratios
 from bot.probability.distribution import Distribution, constant
-from bot.units import HOUR, Calendar, Rate
 
 ROWS = tuple(map(Fraction, ("1/8", "1/6", "1/4", "1/2", "1", "3/2", "3", "5")))  # of the published table
 

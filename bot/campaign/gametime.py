@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
+from bot.campaign.units import DAY, HOUR, Calendar, Period, Rate
 from bot.render.text import counted, figure
-from bot.units import DAY, HOUR, Calendar, Period, Rate
 
 _EACH: dict[Period, str] = {"day": "a day", "watch": "a watch", "hour": "an hour", "turn": "a turn"}
 

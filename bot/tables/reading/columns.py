@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.reading.random_tables import MOST_ROWS
-from bot.reading.table_lines import Entry, RollsInLine, rolls_in_line
+from bot.tables.reading.lines import Entry, RollsInLine, rolls_in_line
+from bot.tables.reading.sources import MOST_ROWS
 
 _WIDEST_PAGE = 1000  # in characters; the search for columns takes the square of a line's length
 

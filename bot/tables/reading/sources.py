@@ -10,8 +10,9 @@ from bot.markdown import quoted
 from bot.reading import sheets
 from bot.reading.roll_ranges import DIE, RollRange, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
-from bot.reading.table_layouts import ROLL_HEADING, is_key, rearranged
-from bot.reading.table_lines import (
+from bot.reply import File, Refusal
+from bot.tables.reading.layouts import ROLL_HEADING, is_key, rearranged
+from bot.tables.reading.lines import (
     BULLET,
     Entry,
     commas_mark_thousands,
@@ -20,7 +21,6 @@ from bot.reading.table_lines import (
     ranged_line,
     with_line_breaks,
 )
-from bot.reply import File, Refusal
 
 MOST_ROWS = 1000
 

@@ -4,11 +4,11 @@ import functools
 import tomllib
 
 from bot.bundled import DATA
-from bot.dice.tables import RandomTable, build_table
-from bot.features.campaign.journey import Zone
-from bot.reading.random_tables import read_table_text
-from bot.reading.rates import read_rate
-from bot.units import Calendar
+from bot.campaign.journey import Zone
+from bot.campaign.reading.rates import read_rate
+from bot.campaign.units import Calendar
+from bot.tables.reading.sources import read_table_text
+from bot.tables.table import RandomTable, build_table
 
 
 @functools.cache

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Self
 
+from bot.campaign.units import DAY, HOUR, Calendar, Rate
 from bot.probability.source import DiceSource
-from bot.units import DAY, HOUR, Calendar, Rate
 
 START = 8 * HOUR
 

@@ -2,17 +2,17 @@
 
 from typing import TypeVar
 
-from bot.dice.tables import RandomTable
-from bot.features.campaign import lookup
-from bot.features.campaign.journey import Zone
-from bot.features.campaign.starters import starter_tables, starter_zones
-from bot.features.campaign.store import Campaign
+from bot.campaign.journey import Zone
+from bot.campaign.starters import starter_tables, starter_zones
+from bot.campaign.store import Campaign
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME, name_key, suggestion
 from bot.render.text import listed
 from bot.reply import Refusal
 from bot.storage.database import Transaction
 from bot.storage.records import decoded, encoded
+from bot.tables import lookup
+from bot.tables.table import RandomTable
 
 T = TypeVar("T")
 

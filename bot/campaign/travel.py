@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.features.campaign import lookup, store
-from bot.features.campaign.atlas import Atlas
-from bot.features.campaign.journey import Journey
-from bot.features.campaign.store import Campaign
+from bot.campaign import store
+from bot.campaign.atlas import Atlas
+from bot.campaign.gametime import duration
+from bot.campaign.journey import Journey
+from bot.campaign.store import Campaign
+from bot.campaign.units import DAY, LAST_DAY
 from bot.reading.names import name_key
-from bot.render.gametime import duration
 from bot.reply import Refusal
 from bot.storage.database import Transaction
-from bot.units import DAY, LAST_DAY
+from bot.tables import lookup
 
 MOST_EXPECTED = 300  # encounters, in one trip that does not stop
 MOST_LOGGED = 10_000

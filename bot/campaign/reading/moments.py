@@ -2,10 +2,10 @@
 
 import re
 
+from bot.campaign.reading.durations import read_duration, with_digits
+from bot.campaign.units import DAY, HOUR, LAST_DAY, Calendar
 from bot.markdown import quoted
-from bot.reading.durations import read_duration, with_digits
 from bot.reply import Refusal
-from bot.units import DAY, HOUR, LAST_DAY, Calendar
 
 _CLOCK = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d))? ?(?:([ap])\.?m\.?|h|o'clock)?")
 _DAY = r"(?:(?:day|d) ?(?P<day>\d{1,9})|(?P<tomorrow>tomorrow)|today)"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bot.features.campaign.journey import Journey
+from bot.campaign.journey import Journey
 from bot.features.people import Person, Place
 from bot.markdown import escaped
 from bot.probability.source import DiceSource

@@ -3,12 +3,12 @@
 import re
 from fractions import Fraction
 
+from bot.campaign.reading.durations import LONGEST_DAYS, read_unit, with_digits
+from bot.campaign.units import DAY, Calendar, Period, Rate
 from bot.markdown import quoted
-from bot.reading.durations import LONGEST_DAYS, read_unit, with_digits
 from bot.reading.faces import MOST_SIDES
 from bot.reading.numbers import AMOUNT, read_amount
 from bot.reply import Refusal
-from bot.units import DAY, Calendar, Period, Rate
 
 MOST_PER_DAY = DAY  # one a minute, the clock's smallest step
 

@@ -1,13 +1,13 @@
 """What the campaign families share: GM access, autocomplete, and the wording of the journey."""
 
+from bot.campaign import store
+from bot.campaign.atlas import Atlas
+from bot.campaign.gametime import duration, moment, rate_in_words, short_rate, time_of_day
+from bot.campaign.journey import Journey, Zone
+from bot.campaign.store import Campaign
 from bot.context import Context
-from bot.features.campaign import store
-from bot.features.campaign.atlas import Atlas
-from bot.features.campaign.journey import Journey, Zone
-from bot.features.campaign.store import Campaign
 from bot.markdown import escaped
 from bot.reading.names import matching
-from bot.render.gametime import duration, moment, rate_in_words, short_rate, time_of_day
 from bot.reply import Button
 from bot.storage.database import Transaction
 

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.features.campaign.journey import Journey
-from bot.features.campaign.travel import UNDESCRIBED, Encounter
+from bot.campaign.gametime import moment, time_of_day
+from bot.campaign.journey import Journey
+from bot.campaign.travel import UNDESCRIBED, Encounter
+from bot.campaign.units import DAY
 from bot.markdown import escaped, shortened
 from bot.render.charts import Timeline
-from bot.render.gametime import moment, time_of_day
 from bot.render.sheets import csv_file
 from bot.render.text import counted, fitting, lines
 from bot.reply import File, Reply
-from bot.units import DAY
 
 _LATEST = 15
 _LIST_ROOM = 1700

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
-from bot.probability import checks
+from bot.campaign import checks
+from bot.campaign.gametime import duration, mixed_number, rate_in_words, time_of_day
+from bot.campaign.units import DAY, HOUR, Calendar, Period, Rate
+from bot.campaign.waits import ROWS, classic_wait, count_odds, exact_wait
 from bot.probability.source import DiceSource
-from bot.probability.waits import ROWS, classic_wait, count_odds, exact_wait
 from bot.reading.faces import read_face, read_faces, split_rolls
 from bot.render.charts import BarChart, binned
-from bot.render.gametime import duration, mixed_number, rate_in_words, time_of_day
 from bot.render.sheets import csv_file
 from bot.render.text import counted, figure, fitting, lines, listed, percent, span, table, uncertain
 from bot.reply import Refusal, Reply
-from bot.units import DAY, HOUR, Calendar, Period, Rate
 
 Style = Literal["classic", "exact"]
 

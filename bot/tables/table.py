@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.dice.cost import plan_odds
-from bot.dice.inline import check_inline_dice
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
 from bot.dice.tree import Dice, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
-from bot.reading.random_tables import MOST_ROWS
 from bot.reading.roll_ranges import RollRange
-from bot.reading.table_lines import Entry
 from bot.reply import Refusal
+from bot.tables.inline import check_inline_dice
+from bot.tables.reading.lines import Entry
+from bot.tables.reading.sources import MOST_ROWS
 
 LONGEST_RESULT = 500
 _MOST_DICE = 20

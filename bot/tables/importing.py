@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.dice.tables import RandomTable, build_table, highest_roll
-from bot.reading.random_tables import ReadTable, read_table_file, read_table_text
-from bot.reading.table_columns import unfolded
 from bot.reply import File, Refusal
+from bot.tables.reading.columns import unfolded
+from bot.tables.reading.sources import ReadTable, read_table_file, read_table_text
+from bot.tables.table import RandomTable, build_table, highest_roll
 
 
 @dataclass(frozen=True)

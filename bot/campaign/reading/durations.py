@@ -4,10 +4,10 @@ import math
 import re
 from fractions import Fraction
 
+from bot.campaign.units import DAY, HOUR, Calendar, Period
 from bot.markdown import quoted
 from bot.reading.numbers import AMOUNT, normalised, read_amount
 from bot.reply import Refusal
-from bot.units import DAY, HOUR, Calendar, Period
 
 LONGEST_DAYS = 36_500
 

@@ -3,21 +3,22 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from bot.dice.tables import LONGEST_RESULT, RandomTable, build_table
-from bot.features.campaign import lookup, store, travel
-from bot.features.campaign.atlas import MOST_TABLES, MOST_ZONES, Atlas
-from bot.features.campaign.journey import Journey, Zone
-from bot.features.campaign.starters import starter_tables
-from bot.features.campaign.store import Campaign, Step
-from bot.features.campaign.travel import Encounter
+from bot.campaign import store, travel
+from bot.campaign.atlas import MOST_TABLES, MOST_ZONES, Atlas
+from bot.campaign.journey import Journey, Zone
+from bot.campaign.starters import starter_tables
+from bot.campaign.store import Campaign, Step
+from bot.campaign.travel import Encounter
+from bot.campaign.units import DAY, LAST_DAY
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME, name_key, read_name
 from bot.reading.sheets import text_of
-from bot.reading.table_lines import Entry
 from bot.reply import File, Refusal
 from bot.storage.database import Transaction
 from bot.storage.records import BadRecord, decoded, encoded
-from bot.units import DAY, LAST_DAY
+from bot.tables import lookup
+from bot.tables.reading.lines import Entry
+from bot.tables.table import LONGEST_RESULT, RandomTable, build_table
 
 FORMAT, VERSION = "sojourn-campaign", 1
 MOST_MEGABYTES = 25

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from bot.dice.inline import is_inline_dice, with_dice_rolled
 from bot.dice.parser import parse
 from bot.dice.rolling import roll
-from bot.dice.tables import LONGEST_RESULT, RandomTable
 from bot.markdown import quoted, shortened
 from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 from bot.reply import Refusal
+from bot.tables.inline import is_inline_dice, with_dice_rolled
+from bot.tables.table import LONGEST_RESULT, RandomTable
 
 Tables = Mapping[str, RandomTable]  # by name_key
 

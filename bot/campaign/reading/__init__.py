@@ -1,0 +1,1 @@
+"""Game time and rates, as people type them."""

@@ -1,0 +1,1 @@
+"""Random tables: their formats, rolling and storage. A campaign owns them."""

@@ -1,0 +1,1 @@
+"""A table as people paste or save it."""
