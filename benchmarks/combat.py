@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
-from bot.dice.damage import damage_odds, read_damage
-from bot.probability.chart_search import design
+from bot.combat.chart_search import design
+from bot.combat.damage import damage_odds, read_damage
+from bot.combat.shots import Attack
 from bot.probability.distribution import Distribution
-from bot.probability.shots import Attack
 from bot.workers import DEADLINE_SECONDS
 
 ARCHERS = 45

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from bot.context import Services
+from bot.fairness.chi_square import critical_value
+from bot.fairness.evidence import ERROR_RATE, LOG_DECISIVE, log_evidence
+from bot.fairness.planning import loaded_die, plan
 from bot.frontends.console.shell import Shell, console_context, load_commands
-from bot.probability.chi_square import critical_value
 from bot.probability.distribution import Chances
-from bot.probability.evidence import ERROR_RATE, LOG_DECISIVE, log_evidence
-from bot.probability.planning import loaded_die, plan
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
 from bot.workers import Workers

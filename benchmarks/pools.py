@@ -10,8 +10,8 @@ from typing import Any
 import icepool
 
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
-from bot.probability.editions import Classic, Fifth, Revised
-from bot.probability.pools import pool_odds
+from bot.pools.editions import Classic, Fifth, Revised
+from bot.pools.engine import pool_odds
 
 
 def classic() -> Any:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 
-from bot.features.people import Person, Place
+from bot.people import Person, Place
 from bot.probability.source import DiceSource
 from bot.storage.database import Database, Transaction
 from bot.storage.requests import claim_request

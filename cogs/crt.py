@@ -6,17 +6,8 @@ from dataclasses import replace
 from discord.app_commands import Range
 from discord.ext import commands
 
-from bot.context import Context
-from bot.dice.cost import plan_odds
-from bot.dice.odds import odds_of
-from bot.dice.parser import parse
-from bot.dice.wording import name_of
-from bot.features.combat_charts import Saved, Shelf
-from bot.frontends.commands import command
-from bot.frontends.options import FileOption, Name, Notation, Page
-from bot.markdown import escaped, quoted, shortened
-from bot.probability import chart_search
-from bot.probability.combat_charts import (
+from bot.combat import chart_search
+from bot.combat.chart import (
     SHOT_DIE,
     TWO_DICE,
     CombatChart,
@@ -24,15 +15,24 @@ from bot.probability.combat_charts import (
     fitted_chart,
     squared_error,
 )
-from bot.reading.combat_sheets import read_columns
+from bot.combat.chart_replies import chart_csv, chart_reply, comparison_reply, fit_notes, summary
+from bot.combat.chart_sheets import read_columns
+from bot.combat.chart_store import Saved, Shelf
+from bot.context import Context
+from bot.dice.cost import plan_odds
+from bot.dice.odds import odds_of
+from bot.dice.parser import parse
+from bot.dice.wording import name_of
+from bot.frontends.commands import command
+from bot.frontends.options import FileOption, Name, Notation, Page
+from bot.markdown import escaped, quoted, shortened
 from bot.reading.faces import read_die, read_face
 from bot.reading.names import matching, read_name
 from bot.reading.numbers import normalised
 from bot.reading.roll_ranges import read_range
+from bot.render.pages import paged
 from bot.render.text import counted, lines, span
 from bot.reply import Refusal, Reply
-from cogs._crt_report import chart_csv, chart_reply, comparison_reply, fit_notes, summary
-from cogs._lists import paged
 
 MOST_FIGURES = 20
 MOST_MEGABYTES = 2

@@ -5,19 +5,19 @@ from discord.ext import commands
 
 from bot.context import Context
 from bot.dice.cost import plan_odds
-from bot.dice.divided import Rounding, divided_notation, divided_roll
-from bot.dice.in_hand import read_in_hand
+from bot.dice.odds_replies import distribution_chart
 from bot.dice.parser import parse
+from bot.dice.tools.conversion_reply import conversion_report
+from bot.dice.tools.divided import Rounding, divided_notation, divided_roll
+from bot.dice.tools.in_hand import read_in_hand
+from bot.dice.tools.shapes import isohedra
 from bot.dice.tree import Dice, walk
 from bot.dice.wording import notation
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
 from bot.markdown import quoted
-from bot.probability.shapes import isohedra
 from bot.render.text import figure, lines, percent, table, uncertain
 from bot.reply import Button, Refusal, Reply
-from cogs._conversion_report import conversion_report
-from cogs._odds_report import distribution_chart
 
 _TABLE_TOPS = (4, 6, 8, 10, 12, 20, 100)
 _TABLE_BOTTOMS = (4, 6, 8, 10, 12, 20)

@@ -9,29 +9,30 @@ from discord.app_commands import Range
 from discord.ext import commands
 
 from bot.context import Context
-from bot.features.fairness import batches, dice, export
-from bot.features.fairness.batches import Entry
-from bot.features.fairness.dice import FEWEST_SIDES, MOST_SIDES, LoggedDie
-from bot.features.people import Person
+from bot.fairness import batch_store as batches
+from bot.fairness import die_store as dice
+from bot.fairness import export, wording
+from bot.fairness.batch_store import Entry
+from bot.fairness.chi_square import seconds_to_fit
+from bot.fairness.die_store import FEWEST_SIDES, MOST_SIDES, LoggedDie
+from bot.fairness.evidence import trail_through
+from bot.fairness.planning import plan
+from bot.fairness.reading.batches import Batch, Faces, read_tally
+from bot.fairness.reading.logs import MOST_MEGABYTES, read_roll_file, read_typed_rolls
+from bot.fairness.report import report_on
+from bot.fairness.tool_replies import fit_reply, plan_reply
+from bot.fairness.wording import Stamp
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, Name, Page, UserOption
 from bot.markdown import escaped, quoted
-from bot.probability.chi_square import seconds_to_fit
-from bot.probability.evidence import trail_through
-from bot.probability.planning import plan
-from bot.reading.batches import Batch, Faces, read_tally
+from bot.people import Person
 from bot.reading.names import matching
-from bot.reading.roll_logs import MOST_MEGABYTES, read_roll_file, read_typed_rolls
 from bot.reading.uploads import Upload
+from bot.render.pages import paged
 from bot.render.text import counted, lines
 from bot.reply import Button, File, Form, NeedsText, Refusal, Reply
 from bot.storage.database import Transaction
-from cogs import _fairness_log as wording
-from cogs._fairness_log import Stamp
-from cogs._fairness_report import report_on
-from cogs._fairness_tools import fit_reply, plan_reply
-from cogs._lists import paged
 
 Sides = Range[int, FEWEST_SIDES, MOST_SIDES]
 

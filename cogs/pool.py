@@ -8,16 +8,16 @@ from discord.app_commands import Range
 from discord.ext import commands
 
 from bot.context import Context
-from bot.features import pools
-from bot.features.pools import OpenRoll
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
-from bot.probability.editions import EDITIONS, MOST_DICE, WILLPOWER_REROLLS, Fifth, System
-from bot.probability.pools import PLAIN, Die, Edition, pool_odds, reroll, score, throw
+from bot.pools import store as pools
+from bot.pools.editions import EDITIONS, MOST_DICE, WILLPOWER_REROLLS, Fifth, System
+from bot.pools.engine import PLAIN, Die, Edition, pool_odds, reroll, score, throw
+from bot.pools.pool_replies import odds_reply, roll_reply, table_reply
+from bot.pools.store import OpenRoll
 from bot.reading.faces import read_faces
 from bot.render.text import counted, listed
 from bot.reply import Button, Refusal, Reply
-from cogs._pool_report import odds_reply, roll_reply, table_reply
 
 Dice = Range[int, 0, MOST_DICE]
 Difficulty = Range[int, 1, MOST_DICE]

@@ -3,11 +3,11 @@
 from discord.ext import commands
 
 from bot.context import Context
-from bot.features import privacy
-from bot.features.privacy import Holdings
-from bot.features.retention import DAYS_AFTER_REMOVAL
 from bot.frontends.commands import command
 from bot.markdown import escaped
+from bot.privacy import holdings as privacy
+from bot.privacy.holdings import Holdings
+from bot.privacy.retention import DAYS_AFTER_REMOVAL
 from bot.render.text import counted, lines, listed
 from bot.reply import Button, Reply
 from bot.storage.button_lines import KEPT_DAYS

@@ -7,6 +7,7 @@ from discord.ext import commands
 from bot.context import Context
 from bot.dice import limits
 from bot.dice.cost import plan_odds
+from bot.dice.odds_replies import comparison_report, odds_report
 from bot.dice.parser import parse
 from bot.dice.rolling import Roll, roll
 from bot.dice.showing import shown_dice
@@ -18,7 +19,6 @@ from bot.frontends.options import Notation
 from bot.markdown import escaped, quoted
 from bot.render.text import lines
 from bot.reply import Button, Refusal, Reply
-from cogs._odds_report import comparison_report, odds_report
 
 MOST_COMPARED = 6
 _MESSAGE_ROOM = 1900

@@ -9,12 +9,12 @@ from discord.ext import commands
 from bot.context import Context
 from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
-from bot.probability.sets import Match, SetPool, matches, wiggle_choices
+from bot.pools.set_notation import read_set_dice
+from bot.pools.set_replies import odds_reply, pool_in_words, table_reply
+from bot.pools.sets import Match, SetPool, matches, wiggle_choices
 from bot.reading.faces import read_faces
-from bot.reading.set_pools import read_set_dice
 from bot.render.text import counted, lines, listed
 from bot.reply import Button, Refusal, Reply
-from cogs._sets_report import odds_reply, pool_in_words, table_reply
 
 System = Literal["ore", "wotg"]
 

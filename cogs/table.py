@@ -15,13 +15,13 @@ from bot.frontends.options import FileOption, Name, Page
 from bot.markdown import escaped, quoted, shortened
 from bot.reading.names import name_key, read_name
 from bot.reading.numbers import normalised
+from bot.render.pages import paged
 from bot.render.sheets import csv_file
 from bot.render.text import counted, fitting, lines, percent, span
 from bot.reply import Button, File, Form, NeedsText, Refusal, Reply
 from bot.tables import lookup
 from bot.tables.importing import Imported, table_from
 from bot.tables.table import RandomTable
-from cogs._lists import paged
 
 MOST_MEGABYTES = 2
 _NAMES = {"name": table_names}

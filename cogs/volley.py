@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from discord.app_commands import Range
 from discord.ext import commands
 
+from bot.combat.damage import Salvo, harm_done, read_damage
+from bot.combat.percentile import PercentRoll, hits_for, roll_percent
+from bot.combat.shots import Advantage, Attack, Shot, figures_hit
+from bot.combat.targets import Target, read_targets
+from bot.combat.volley_reply import Addition, Outcome, damage_addition, figures_addition, volley_reply
+from bot.combat.volley_table import grid_reply, one_need_reply
 from bot.context import Context
-from bot.dice.damage import Salvo, harm_done, read_damage
 from bot.frontends.commands import command
 from bot.frontends.options import Notation
 from bot.markdown import quoted
 from bot.probability.binomial import Binomial
-from bot.probability.percentile import PercentRoll, hits_for, roll_percent
-from bot.probability.shots import Advantage, Attack, Shot, figures_hit
 from bot.probability.source import DiceSource
 from bot.reading.faces import MOST_SIDES, read_percent_roll
-from bot.reading.targets import Target, read_targets
 from bot.reply import Refusal, Reply
-from cogs._volley_report import Addition, Outcome, damage_addition, figures_addition, volley_reply
-from cogs._volley_table import grid_reply, one_need_reply
 
 MOST_ARCHERS = 10_000
 MOST_TABULATED = 100

@@ -27,9 +27,9 @@ from bot.frontends.commands import command
 from bot.frontends.options import Name, Page
 from bot.markdown import escaped
 from bot.reading.names import name_key, read_name
+from bot.render.pages import paged
 from bot.render.text import lines
 from bot.reply import Button, Reply
-from cogs._lists import paged
 
 
 class Zones(commands.GroupCog, name="zone", description="Places, each with its encounter rate and table"):

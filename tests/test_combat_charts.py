@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bot.probability.chart_search import design
-from bot.probability.combat_charts import fitted_chart
+from bot.combat.chart import fitted_chart
+from bot.combat.chart_search import design
 from tests.helpers import workbook
 
 TWO_DICE = np.array([1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]) / 36

@@ -5,10 +5,10 @@ from fractions import Fraction
 import icepool
 import pytest
 
-from bot.dice.divided import ordinary_roll
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
-from bot.probability.shapes import CATALAN, PLATONIC
+from bot.dice.tools.divided import ordinary_roll
+from bot.dice.tools.shapes import CATALAN, PLATONIC
 from tests.dice_cases import exact_chances
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bot.probability.chi_square import chi_square_tail, critical_value, fit, noncentral_tail
-from bot.probability.evidence import log_disagreement, log_evidence
-from bot.probability.fairness import assess, fair_band, odd_one_out
-from bot.probability.planning import loaded_die
+from bot.fairness.assessment import assess, fair_band, odd_one_out
+from bot.fairness.chi_square import chi_square_tail, critical_value, fit, noncentral_tail
+from bot.fairness.evidence import log_disagreement, log_evidence
+from bot.fairness.planning import loaded_die
 from tests.helpers import ScriptedDice
 
 

@@ -7,8 +7,9 @@ import random
 import numpy as np
 import pytest
 
-from bot.features.fairness import dice, export
-from bot.probability.evidence import log_evidence, milestones
+from bot.fairness import die_store as dice
+from bot.fairness import export
+from bot.fairness.evidence import log_evidence, milestones
 
 LONG = "3 17 20 1 12 12 8 19 4 4"
 

@@ -8,8 +8,8 @@ from dataclasses import fields, replace
 import icepool
 import pytest
 
-from bot.probability.editions import EDITIONS, System
-from bot.probability.pools import pool_odds, score, throw
+from bot.pools.editions import EDITIONS, System
+from bot.pools.engine import pool_odds, score, throw
 from tests.helpers import ScriptedDice, every_outcome
 from tests.published import BOTCHES
 

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from bot.features import retention
 from bot.logs import DiscreetFormatter
+from bot.privacy import retention
 from bot.storage.database import open_database
 from tests.helpers import FROZEN, query, stand_in
 from tests.standin import payloads

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.reading.batches import Batch, Faces, read_tally
-from bot.reading.roll_columns import MOST_ROLLS
-from bot.reading.roll_logs import read_roll_file, read_typed_rolls
+from bot.fairness.reading.batches import Batch, Faces, read_tally
+from bot.fairness.reading.columns import MOST_ROLLS
+from bot.fairness.reading.logs import read_roll_file, read_typed_rolls
 from bot.reply import File, Refusal
 from tests.helpers import workbook
 

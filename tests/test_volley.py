@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bot.dice.damage import damage_odds, read_damage
+from bot.combat.damage import damage_odds, read_damage
+from bot.combat.percentile import PercentRoll, hits_for, ranges_around, roll_percent
+from bot.combat.shots import Attack
 from bot.probability.binomial import Binomial
-from bot.probability.percentile import PercentRoll, hits_for, ranges_around, roll_percent
-from bot.probability.shots import Attack
 from bot.reading.faces import read_percent_roll
 from tests.helpers import ScriptedDice, every_outcome
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from bot.campaign.journey import Journey
-from bot.features.people import Person, Place
 from bot.markdown import escaped
+from bot.people import Person, Place
 from bot.probability.source import DiceSource
 from bot.render.text import listed
 from bot.reply import Refusal

@@ -5,8 +5,8 @@ import discord
 from discord import app_commands
 
 from bot.dice.limits import LONGEST_EXPRESSION
-from bot.features.people import Person
 from bot.markdown import quoted
+from bot.people import Person
 from bot.reading.names import LONGEST_NAME
 from bot.reading.uploads import Upload
 from bot.reply import Refusal

@@ -17,7 +17,6 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.context import Context, Services
-from bot.features.people import DIRECT, Person, Place
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
@@ -26,6 +25,7 @@ from bot.frontends.discord_app.lateness import Lateness
 from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
+from bot.people import DIRECT, Person, Place
 from bot.reply import Refusal
 from bot.workers import UserQueue
 

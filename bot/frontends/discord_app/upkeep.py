@@ -6,9 +6,9 @@ import logging
 import math
 import time
 
-from bot.features import retention
 from bot.frontends.discord_app.client import Client
 from bot.health import BEAT_SECONDS, HEALTHY, HealthFile
+from bot.privacy import retention
 from bot.storage.files import StorageError
 
 log = logging.getLogger(__name__)

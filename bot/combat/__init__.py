@@ -1,0 +1,1 @@
+"""Mass combat: volleys on one d%, and single-roll charts."""

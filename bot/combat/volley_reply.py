@@ -1,0 +1,233 @@
+"""The words, tables and charts of /volley."""
+
+import functools
+import operator
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.combat.damage import Damage, Harm, Salvo
+from bot.combat.percentile import PercentRoll, ranges_around
+from bot.combat.shots import Attack
+from bot.combat.targets import Target
+from bot.dice.wording import notation
+from bot.markdown import escaped, quoted, shortened
+from bot.probability.binomial import Binomial
+from bot.probability.distribution import Distribution
+from bot.render.charts import BarChart, binned, visible_part
+from bot.render.text import clipped, counted, figure, lines, percent, span, table, uncertain
+from bot.reply import Reply
+
+_ROWS_EACH_SIDE = 3
+
+
+class Outcome(NamedTuple):
+    target: Target
+    salvo: Salvo
+    roll: PercentRoll
+
+    @property
+    def chance(self) -> str:
+        return percent(float(self.salvo.shot.hit))
+
+
+class Addition(NamedTuple):
+    """What an option adds to the reply."""
+
+    headline: str
+    text: str
+    data: Mapping[str, object]
+    charts: Sequence[BarChart]
+
+
+def volley_reply(
+    attack: Attack,
+    outcomes: Sequence[Outcome],
+    additions: Sequence[Addition],
+    harm: Harm | None,
+    *,
+    typed: bool,
+) -> Reply:
+    salvos, first = [each.salvo for each in outcomes], outcomes[0]
+    archers, hits, crits = (
+        sum(counts)
+        for counts in zip(*((each.archers, each.hits, each.crits) for each in salvos), strict=True)
+    )
+    odds = functools.reduce(
+        operator.add, (Binomial(each.archers, each.shot.hit).distribution for each in salvos)
+    )
+    data: dict[str, object] = {
+        "hits": hits,
+        "crits": crits,
+        "hit_chance": float(sum(each.archers * each.shot.hit for each in salvos) / archers),
+        "roll": first.roll.number if len(outcomes) == 1 else None,
+        "roll_text": " ".join(str(each.roll) for each in outcomes),
+        "pmf": odds.pmf(),
+        **{key: value for each in additions for key, value in each.data.items()},
+    }
+    extras, shooters = [each.text for each in additions], counted(archers, "archer")
+    if first.target.name:
+        body = _many_targets(attack, outcomes, harm, extras)
+        data["targets"] = _targets_data(outcomes, harm)
+    else:
+        body = _one_target(attack, first, extras, typed=typed)
+    head = f"**{counted(hits, 'hit')}**" + f" ({counted(crits, 'crit')})" * any(
+        each.shot.crit for each in salvos
+    )
+    x_label = f"Hits from {shooters}" + f" at {first.chance} each" * (len(outcomes) == 1)
+    return Reply(
+        lines(" ".join([head, *(each.headline for each in additions), f"from {shooters}"]), body),
+        data,
+        charts=[chart for each in additions for chart in each.charts]
+        or [_chart("volley", odds, hits, counted(hits, "hit"), x_label)],
+    )
+
+
+def _targets_data(outcomes: Sequence[Outcome], harm: Harm | None) -> list[dict[str, object]]:
+    return [
+        {
+            "name": target.name,
+            "archers": salvo.archers,
+            "hit_chance": float(salvo.shot.hit),
+            "roll": roll.number,
+            "hits": salvo.hits,
+            "crits": salvo.crits,
+            **({"damage": harm.rolled[place]} if harm else {}),
+        }
+        for place, (target, salvo, roll) in enumerate(outcomes)
+    ]
+
+
+def aim_in_words(attack: Attack, target: Target) -> str:
+    edge = f" with {attack.advantage}" if attack.advantage else ""
+    if target.ac is not None:
+        return f"{attack.bonus:+} against AC {target.ac}{edge}"
+    return f"Need {f'under {target.need}' if attack.under else f'{target.need}+'} on a d{attack.sides}{edge}"
+
+
+def _one_target(attack: Attack, outcome: Outcome, extras: Sequence[str], *, typed: bool) -> str:
+    volley, rolled, hits = (
+        Binomial(outcome.salvo.archers, outcome.salvo.shot.hit),
+        outcome.roll,
+        outcome.salvo.hits,
+    )
+    certain = volley.least == volley.most
+    rows = [
+        (
+            span(each.first, each.last),
+            f"{each.hits:,}",
+            percent(1 if certain else uncertain(volley.pmf[each.hits]), aligned=True),
+            "<" * (each.hits == hits),
+        )
+        for each in ranges_around(volley, rolled, _ROWS_EACH_SIDE)
+    ]
+    is_coarse = float(volley.pmf[hits]) < 0.5 / rolled.steps
+    return lines(
+        f"{aim_in_words(attack, outcome.target)} ({outcome.chance} each). Rolled d% {rolled}.",
+        *extras,
+        table(("d%", "Hits", "Chance", ""), rows),
+        "-# A roll this coarse skips some results. Add digits, as in `39.27`, to reach them."
+        * (typed and is_coarse),
+        "-# The extra digits settle a d% that fell between results." * bool(rolled.decimals and not typed),
+    )
+
+
+def _many_targets(
+    attack: Attack, outcomes: Sequence[Outcome], harm: Harm | None, extras: Sequence[str]
+) -> str:
+    columns: dict[str, Sequence[object]] = {
+        "Target": [clipped(each.target.name, 11) for each in outcomes],
+        "d%": [each.roll if each.salvo.archers else "–" for each in outcomes],
+        "Hits": [each.salvo.hits for each in outcomes],
+    }
+    if any(each.salvo.shot.crit for each in outcomes):
+        columns["Crits"] = [each.salvo.crits if each.salvo.shot.crit else "–" for each in outcomes]
+    if harm:
+        columns["Dmg"] = harm.rolled
+    readings = [
+        f"{escaped(shortened(each.target.name, 16))}: {_shots(each)},"
+        f" {_short_aim(attack, each.target)} ({each.chance})"
+        for each in outcomes
+    ]
+    spare = sum(each.target.spare for each in outcomes)
+    bonus = f" at {attack.bonus:+}" * any(each.target.ac is not None for each in outcomes)
+    edge = f" with {attack.advantage}" if attack.advantage else ""
+    return lines(
+        table(list(columns), zip(*columns.values(), strict=True), "<"),
+        f"Each shot is a d{attack.sides}{bonus}{edge}.",
+        *readings,
+        f"-# {counted(spare, 'archer')} had no target, and joined in evenly." * bool(spare),
+        *extras,
+    )
+
+
+def _shots(outcome: Outcome) -> str:
+    archers, spare = outcome.salvo.archers, outcome.target.spare
+    return f"{archers - spare:,} + {spare:,} shots" if spare else counted(archers, "shot")
+
+
+def _short_aim(attack: Attack, target: Target) -> str:
+    if target.ac is not None:
+        return f"AC {target.ac}"
+    return f"under {target.need}" if attack.under else f"need {target.need}+"
+
+
+def damage_addition(damage: Damage, harm: Harm, salvos: Sequence[Salvo]) -> Addition:
+    total = sum(harm.rolled)
+    rules = (
+        ", double dice on a crit" * any(each.shot.crit for each in salvos)
+        + ", never below 0" * damage.is_floored
+    )
+    return Addition(
+        f"for **{total:,} damage**",
+        lines(
+            f"Damage {quoted(notation(damage.expression.root))} a hit{rules}."
+            f" Such a volley averages {_mean(harm.mean)}.",
+            None if harm.odds else "-# The damage has too many possible totals to chart.",
+        ),
+        {"damage": total, "damage_mean": harm.mean},
+        [_chart("damage", harm.odds, total, f"{total:,} damage", "Damage from the whole volley")]
+        if harm.odds
+        else [],
+    )
+
+
+def figures_addition(odds: Distribution, struck: int, figures: int, hits: int) -> Addition:
+    wasted = f"{counted(hits - struck, 'hit')} fell on figures already struck. " * (hits > struck)
+    return Addition(
+        f"on **{struck:,} of {counted(figures, 'figure')}**",
+        f"{wasted}Such a volley strikes {_mean(odds.mean)} on average.",
+        {"figures_hit": struck, "figures_pmf": odds.pmf()},
+        [
+            _chart(
+                "figures",
+                odds,
+                struck,
+                f"{counted(struck, 'figure')} hit",
+                f"Separate figures hit, of {figures:,}",
+            )
+        ],
+    )
+
+
+def _mean(mean: float) -> str:
+    return figure(round(mean, 9))  # so that two routes to 192.375 round alike
+
+
+def _chart(name: str, odds: Distribution, result: int, finding: str, x_label: str) -> BarChart:
+    """What might have been, with what was."""
+    shown = visible_part(odds.chances, including=min(int(odds.values.searchsorted(result)), odds.size - 1))
+    bins = binned([(odds.values[shown], odds.chances[shown])], whole=True)
+    return BarChart(
+        name=name,
+        title=f"{finding}, where the average is {_mean(odds.mean)}",
+        x_label=x_label,
+        y_label=bins.height_label,
+        description=f"Bar chart of the chance of each result, with {result} marked.",
+        positions=bins.positions,
+        heights=bins.heights[0],
+        bar_width=bins.width,
+        marked=[bins.positions[np.abs(bins.positions - result).argmin()]],
+        pointer=(result, "this volley"),
+    )

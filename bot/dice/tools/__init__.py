@@ -1,0 +1,1 @@
+"""/dice: divided dice, conversions and shapes."""

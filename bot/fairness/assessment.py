@@ -1,0 +1,108 @@
+"""What a die's counts show, and what they rule out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bot.fairness.chi_square import LEAST_EXPECTED, Fit, fit
+from bot.fairness.evidence import ERROR_RATE, LOG_DECISIVE, chance_bounds, log_disagreement, log_evidence
+from bot.probability.binomial import from_ratios
+from bot.probability.distribution import Chances
+
+Verdict = Literal["too_few", "no_evidence", "biased"]
+
+LEAST_ROLLS_PER_FACE = LEAST_EXPECTED
+MOST_CONTRIBUTORS_COMPARED = 50
+_DISAGREEMENT = 100  # for each contributor compared: stricter than the verdict, as it points at a person
+
+
+class Shares(NamedTuple):
+    """Some chances: as seen, on an even die, and the bounds on the truth."""
+
+    seen: Chances
+    even: Chances
+    lowest: Chances
+    highest: Chances
+
+    @property
+    def furthest(self) -> int:
+        return int(np.abs(self.seen - self.even).round(12).argmax())
+
+    @property
+    def widest_change(self) -> float:
+        return float(np.maximum(self.highest - self.even, self.even - self.lowest).max())
+
+
+@dataclass(frozen=True)
+class Assessment:
+    counts: Sequence[int]
+    chi_square: Fit
+    log_evidence: float
+    faces: Shares
+    to_hit: Shares  # of rolling at least 2, at least 3…
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.log_evidence >= LOG_DECISIVE:
+            return "biased"
+        return "too_few" if self.total < LEAST_ROLLS_PER_FACE * len(self.counts) else "no_evidence"
+
+    @property
+    def mean(self) -> float:
+        return 1 + float(self.to_hit.seen.sum())
+
+    @property
+    def mean_bounds(self) -> tuple[float, float]:
+        """The mean is 1 plus the sum of the chances to hit, whose bounds hold together."""
+        return 1 + float(self.to_hit.lowest.sum()), 1 + float(self.to_hit.highest.sum())
+
+    @property
+    def off_faces(self) -> list[int]:
+        """Faces whose own interval excludes an even share, the furthest off first."""
+        seen, even, lowest, highest = self.faces
+        off = np.flatnonzero((lowest > even) | (highest < even)).tolist() if self.verdict == "biased" else []
+        return [place + 1 for place in sorted(off, key=lambda place: -abs(seen[place] - even[place]))]
+
+
+def assess(counts: Sequence[int]) -> Assessment:
+    sides, total = len(counts), sum(counts)
+
+    def shares(seen: Chances, faces: Chances) -> Shares:
+        return Shares(seen / total, faces / sides, *chance_bounds(seen, total, faces, sides))
+
+    return Assessment(
+        counts,
+        fit(counts, np.full(sides, 1 / sides)),
+        float(log_evidence(counts)),
+        shares(np.array(counts), np.ones(sides)),
+        shares(total - np.cumsum(counts[:-1]), np.arange(sides - 1.0, 0, -1)),
+    )
+
+
+def odd_one_out(tallies: Sequence[Sequence[int]]) -> int | None:
+    """Which contributor's rolls disagree with the rest, if any. The biggest contributors come first."""
+    if len(tallies) < 2:
+        return None
+    whole, compared = np.sum(tallies, axis=0), tallies[:MOST_CONTRIBUTORS_COMPARED]
+    bar = math.log(_DISAGREEMENT * len(compared))
+    scores = [log_disagreement(each, whole) for each in compared]
+    # Of two who disagree with each other, the odd one is further from even.
+    suspects = [place for place, score in enumerate(scores) if score >= bar]
+    return max(suspects, key=lambda place: float(log_evidence(tallies[place])), default=None)
+
+
+def fair_band(total: int, sides: int) -> tuple[int, int]:
+    """The counts between which all faces of a fair die stay, at least 95% of the time."""
+    reach = 10 + 8 * math.isqrt(total // sides)  # the binomial has nothing to speak of beyond
+    counts = np.arange(max(0, total // sides - reach), min(total, total // sides + reach))
+    cdf = from_ratios(((total - counts) / ((counts + 1) * (sides - 1)))[None])[0].cumsum()
+    tail = ERROR_RATE / (2 * sides)
+    low, high = counts[0] + np.searchsorted(cdf, [tail, 1 - tail])
+    return int(low), int(high)

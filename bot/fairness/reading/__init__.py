@@ -1,0 +1,1 @@
+"""Rolls and tallies, as people type or save them."""

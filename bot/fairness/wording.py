@@ -1,0 +1,98 @@
+"""What /fairness says about its log: batches taken in and taken back, and the pad."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from bot.fairness.batch_store import Entry
+from bot.fairness.die_store import LoggedDie
+from bot.fairness.export import logged_at
+from bot.fairness.reading.batches import Batch, Faces
+from bot.frontends.command_line import write_line
+from bot.markdown import escaped, shortened
+from bot.people import Person
+from bot.render.text import counted, lines
+from bot.reply import Button
+
+_ECHOED = 20
+_MOST_FACE_BUTTONS = 20
+_BUTTONS_ACROSS = 5
+_BAR_LENGTH = 12
+
+
+class Stamp(NamedTuple):
+    """Ties a button to one die, rather than to a later one of the same name."""
+
+    die_id: int
+    goal: int = 0  # of rolls, on a pad
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        return cls(*map(int, (text or "0").split(".")))
+
+    def __str__(self) -> str:
+        return f"{self.die_id}.{self.goal}"
+
+
+def echo(batch: Batch, faces: Faces, most: int = _ECHOED) -> str:
+    if batch.rolls is not None:
+        return " ".join(map(faces.label, batch.rolls[:most])) + " …" * (len(batch.rolls) > most)
+    pairs = [f"{faces.label(face)}:{count}" for face, count in enumerate(batch.counts, start=1) if count]
+    return " ".join(pairs[:most]) + " …" * (len(pairs) > most)
+
+
+def reading(batch: Batch, faces: Faces) -> str:
+    kind = f"a {faces} tally" if batch.rolls is None else f"{faces} rolls"
+    return lines(f"Read as {kind}: {echo(batch, faces)}", *(f"-# {note}" for note in batch.notes))
+
+
+def repeat_warning(twin: Entry | None, is_whole_log: bool) -> str | None:
+    if twin:
+        return f"**This repeats {described(twin)}.** If it was sent twice, undo it."
+    return "**This repeats the whole log so far.** If it was sent twice, undo it." * is_whole_log
+
+
+def described(entry: Entry) -> str:
+    return f"batch {entry.number:,}, from {who(entry.user)} at {logged_at(entry)} UTC"
+
+
+def history_line(entry: Entry, faces: Faces) -> str:
+    rolls = f"{counted(entry.batch.size, 'roll')}: {echo(entry.batch, faces, 5)}"
+    return f"**{entry.number}** {who(entry.user)}, {logged_at(entry)}, {rolls}"
+
+
+def who(user: Person) -> str:
+    return escaped(shortened(user.name, 32))
+
+
+def report_button(die: LoggedDie, row: int | None = None) -> Button:
+    return Button("Report", write_line("fairness report", die=die.name), row=row)
+
+
+def pad_text(die: LoggedDie, goal: int, *news: str | None) -> str:
+    filled = min(_BAR_LENGTH, _BAR_LENGTH * die.total // goal)
+    progress = f"{'▰' * filled}{'▱' * (_BAR_LENGTH - filled)} {die.total * 100 // goal}% of {goal:,}"
+    return lines(
+        f"**{escaped(die.name)}: {counted(die.total, 'roll')}**",
+        progress if die.total < goal else f"The plan's {goal:,} rolls are in. Press Report.",
+        *news,
+        f"-# Anyone may log here. {goal:,} rolls usually expose a face that is 50% too common.",
+    )
+
+
+def pad_buttons(die: LoggedDie, goal: int) -> Sequence[Button]:
+    stamp, faces = str(Stamp(die.id, goal)), die.faces
+    count = faces.sides if faces.sides <= _MOST_FACE_BUTTONS else 0
+    rows = math.ceil(count / _BUTTONS_ACROSS)
+    keys = [
+        Button(
+            label, write_line("fairness log", die=die.name, rolls=label), stamp, True, place * rows // count
+        )
+        for place, label in enumerate(map(faces.label, range(1, count + 1)))
+    ]
+    return [
+        *keys,
+        Button("Paste many", write_line("fairness log", die=die.name), stamp, True, rows),
+        Button("Undo mine", write_line("fairness undo", die=die.name), stamp, True, rows),
+        report_button(die, rows),
+    ]

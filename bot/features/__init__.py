@@ -1,1 +1,0 @@
-"""Command families that keep state: their rules and their SQL."""

@@ -1,0 +1,175 @@
+"""Each edition's rule, written once. To add one, write its class and name it at the foot of this file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from bot.pools.engine import MISS, PLAIN, Edition, Effect, Score, Signs
+
+MOST_DICE = 100
+HUNGER = "hunger"
+WILLPOWER_REROLLS = 3
+
+_POOL = range(1, MOST_DICE + 1)
+
+
+def _listing(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classic(Edition):
+    title = "Classic Storyteller"
+    outcomes = ("success", "failure", "botch")
+    watched = "botch"
+    limits: ClassVar = {"dice": _POOL, "difficulty": range(2, 11)}
+    variants: ClassVar = {str(each): {"difficulty": each} for each in range(2, 11)}
+    _specialty_does: ClassVar = "10s roll again"
+
+    difficulty: int = 6
+    specialty: bool = False
+    willpower: bool = False
+    no_botch: bool = False
+
+    def effect(self, face: int, role: str) -> Effect:
+        return Effect(
+            (face >= self.difficulty) - (face == 1), then=PLAIN if self.specialty and face == 10 else None
+        )
+
+    def judge(self, points: int, signs: Signs) -> Score:
+        if points > 0 or self.willpower:
+            return Score(max(points, 0) + self.willpower, "success")
+        # This edition leaves no signs, so any excess of 1s is a botch.
+        return Score(0, "botch" if points < 0 and not signs and not self.no_botch else "failure")
+
+    def in_words(self) -> str:
+        return _listing(
+            f"difficulty {self.difficulty}",
+            f"specialty ({self._specialty_does})" * self.specialty,
+            "Willpower (+1 success)" * self.willpower,
+            "no botch" * self.no_botch,
+        )
+
+    def old_botch_estimate(self) -> float:
+        """The approximation that was published for a plain pool."""
+        return float(self.dice * (self.difficulty - 1) ** (self.dice - 1) / 10**self.dice)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revised(Classic):
+    title = "Revised Storyteller"
+
+    def effect(self, face: int, role: str) -> Effect:
+        """Any success, even a cancelled one, averts a botch."""
+        return super().effect(face, role)._replace(signs=("success",) * (face >= self.difficulty))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Twentieth(Revised):
+    title = "V20"
+    _specialty_does = "10s count twice"
+
+    def effect(self, face: int, role: str) -> Effect:
+        effect = super().effect(face, role)
+        return Effect(2, effect.signs) if effect.then else effect
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chronicles(Edition):
+    title = "Chronicles of Darkness"
+    outcomes = ("exceptional", "success", "failure", "dramatic_failure")
+    wins = ("exceptional", "success")
+    watched = "exceptional"
+    limits: ClassVar = {"dice": range(MOST_DICE + 1), "again": range(8, 12)}
+    variants: ClassVar = {"10-ag": {}, "9-ag": {"again": 9}, "8-ag": {"again": 8}, "Rote": {"rote": True}}
+
+    willpower: bool = False
+    again: int = 10  # 11 is none
+    rote: bool = False
+
+    @property
+    def _is_chance_die(self) -> bool:
+        return not (self.dice or self.willpower)
+
+    def roles(self) -> Mapping[str, int]:
+        return {"rote" if self.rote else PLAIN: self.dice + 3 * self.willpower or 1}
+
+    def effect(self, face: int, role: str) -> Effect:
+        if self._is_chance_die and face in (1, 10):
+            return Effect(1) if face == 10 else Effect(signs=("dramatic",))
+        if self._is_chance_die or face < 8:
+            return Effect(then=PLAIN if role == "rote" else None)
+        return Effect(1, then=PLAIN if face >= self.again else None)
+
+    def judge(self, points: int, signs: Signs) -> Score:
+        if points:
+            return Score(points, "exceptional" if points >= 5 else "success")
+        return Score(0, "dramatic_failure" if signs else "failure")
+
+    def in_words(self) -> str:
+        if self._is_chance_die:
+            return _listing("a chance die (only a 10 succeeds, with no n-again)", "rote" * self.rote)
+        again = f"{self.again}-again" if self.again <= 10 else "no 10-again"
+        return _listing("8+ succeeds", again, "rote" * self.rote, "Willpower (+3 dice)" * self.willpower)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fifth(Edition):
+    title = "V5"
+    wins = ("critical", "messy_critical", "success")
+    outcomes = (*wins, "failure", "total_failure", "bestial_failure")
+    watched = "bestial_failure"
+    limits: ClassVar = {"dice": _POOL, "difficulty": _POOL, "hunger": range(6)}
+    variants: ClassVar = {str(each): {"difficulty": each, "hunger": 1} for each in range(1, 8)}
+
+    difficulty: int = 1
+    willpower: bool = False
+    hunger: int = 0
+
+    def roles(self) -> Mapping[str, int]:
+        return {PLAIN: max(0, self.dice - self.hunger), HUNGER: min(self.dice, self.hunger)}
+
+    def effect(self, face: int, role: str) -> Effect:
+        """A pair of 10s is 4 successes: each counts 2, and `judge` takes 1 from an odd one out."""
+        if face == 10:
+            return Effect(2, ("messy", "ten") if role == HUNGER else ("ten",))
+        if face >= 6:
+            return Effect(1)
+        return Effect(signs=("bestial",) * (face == 1) if role == HUNGER else (MISS,) * self.willpower)
+
+    def simplified(self, signs: Signs) -> Signs:
+        tens = signs.count("ten")
+        kept = {"ten": min(tens, 2 + tens % 2), MISS: min(signs.count(MISS), WILLPOWER_REROLLS)}
+        return tuple(sign for sign in dict.fromkeys(signs) for _ in range(kept.get(sign, 1)))
+
+    def judge(self, points: int, signs: Signs) -> Score:
+        tens = signs.count("ten")
+        successes = points - tens % 2
+        if successes < self.difficulty:
+            return Score(
+                successes,
+                "bestial_failure" if "bestial" in signs else "failure" if successes else "total_failure",
+            )
+        return Score(
+            successes, "success" if tens < 2 else "messy_critical" if "messy" in signs else "critical"
+        )
+
+    def second_chances(self, points: int, signs: Signs) -> int:
+        return 0 if self.judge(points, signs).outcome in self.wins else signs.count(MISS)
+
+    def in_words(self) -> str:
+        return _listing(
+            f"difficulty {self.difficulty}",
+            f"{self.roles()[HUNGER]} of them hunger" * bool(self.hunger),
+            f"Willpower (after a miss, up to {WILLPOWER_REROLLS} failed dice roll again)" * self.willpower,
+        )
+
+
+System = Literal["classic", "revised", "v20", "cofd", "v5"]
+EDITIONS: Mapping[str, type[Edition]] = {
+    "classic": Classic,
+    "revised": Revised,
+    "v20": Twentieth,
+    "cofd": Chronicles,
+    "v5": Fifth,
+}

@@ -1,0 +1,284 @@
+"""The replies of /pool. They may be built in a worker, so nothing here imports discord."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bot.dice.odds_replies import odds_rows
+from bot.pools.editions import EDITIONS, HUNGER, Classic
+from bot.pools.engine import LEFT_UNFOLLOWED, Die, Edition, PoolOdds, pool_odds, score
+from bot.pools.store import rule_for
+from bot.probability.distribution import Distribution
+from bot.render.charts import BarChart, chance_map, visible_part
+from bot.render.sheets import csv_file
+from bot.render.text import (
+    chance_grid,
+    counted,
+    figure,
+    fitting,
+    lines,
+    listed,
+    percent,
+    span,
+    table,
+    uncertain,
+)
+from bot.reply import Reply
+
+TABLE_POOLS = range(1, 13)
+_DICE_ROOM = 1300
+_MOST_ROWS = 24
+_TEXT_COLUMNS = 5
+
+
+def _named(outcome: str) -> str:
+    return {"exceptional": "exceptional success"}.get(outcome, outcome.replace("_", " "))
+
+
+def _reading(rule: Edition) -> str:
+    dice = f"{counted(rule.dice, 'die', 'dice')}, " * bool(rule.dice)
+    return f"{rule.title}: {dice}{rule.in_words()}."
+
+
+def _chance(odds: PoolOdds, outcomes: Sequence[str]) -> float:
+    """Exactly 0 or 1 only if it is so."""
+    possible = {outcome for outcome, chance in odds.outcomes.items() if chance}
+    if possible <= {*outcomes} or not possible & {*outcomes}:
+        return float(possible <= {*outcomes})
+    return uncertain(sum(odds.outcomes[outcome] for outcome in outcomes))
+
+
+def roll_reply(rule: Edition, pool: Sequence[Die], odds: PoolOdds, note: str = "") -> Reply:
+    successes, outcome = score(rule, pool)
+    count = counted(successes, "success", "successes")
+    head = count if outcome == "success" else _named(outcome).capitalize() + f": {count}" * bool(successes)
+    likely = _likelihood(rule, odds, outcome)
+    if successes > max(1, odds.successes.low):
+        tail = odds.successes.chances[odds.successes.values >= successes].sum()
+        likely += f"; of {successes} or more: {percent(uncertain(float(tail)))}"
+    return Reply(
+        lines(f"**{head}**", _reading(rule), *_shown_dice(pool), f"{likely}.", note),
+        {
+            "successes": successes,
+            "outcome": outcome,
+            "faces": _in_order_rolled(pool),
+            "chance": odds.outcomes[outcome],
+        },
+    )
+
+
+def _likelihood(rule: Edition, odds: PoolOdds, outcome: str) -> str:
+    """`success` and `failure` leave out their special kinds, so say so where the edition has any."""
+    kin = [
+        each
+        for each, chance in odds.outcomes.items()
+        if chance and (each in rule.wins) == (outcome in rule.wins)
+    ]
+    name = {"botch": "a botch"}.get(outcome, _named(outcome))
+    if outcome in ("success", "failure") and len(kin) > 1:
+        name = f"a plain {outcome}"
+    return f"Chance of {name}: {percent(_chance(odds, [outcome]))}"
+
+
+def _in_order_rolled(pool: Sequence[Die]) -> list[int]:
+    for die in (dice := list(pool)):
+        if die.extra:
+            dice.append(die.extra)
+    rerolled = sorted((die for die in pool if die.replaced), key=lambda die: die.replaced or 0)
+    return [die.replaced or die.face for die in dice] + [die.face for die in rerolled]
+
+
+def _shown_dice(pool: Sequence[Die]) -> list[str]:
+    dice = [die for first in pool for die in first.chain()]
+    can_be_cancelled = [
+        die for die in sorted(dice, key=lambda die: die.face) for _ in range(die.effect.points)
+    ]
+    ones = [die for die in dice if die.effect.points < 0]
+    lost = [id(die) for die in can_be_cancelled[: len(ones)] + ones[: len(can_be_cancelled)]]
+
+    def marked(die: Die) -> str:
+        before, cancelled = f"{die.replaced}→" * bool(die.replaced), lost.count(id(die))
+        if cancelled and cancelled == abs(die.effect.points):
+            return f"~~{die.face}~~"
+        doubled = ("×2" + "−1" * cancelled) * (die.effect.points == 2 and "ten" not in die.effect.signs)
+        return before + (f"**{die.face}**{doubled}" if die.effect.points > 0 else str(die.face))
+
+    rows = []
+    for label, is_hunger in (("Dice", False), ("Hunger", True)):
+        chains = ["→".join(map(marked, die.chain())) for die in pool if (die.role == HUNGER) == is_hunger]
+        if shown := fitting(chains, _DICE_ROOM):
+            rows.append(f"{label}: {' '.join(shown)}{' …' * (len(shown) < len(chains))}")
+    keys = {
+        "bold succeeds": bool(can_be_cancelled),
+        "a 1 cancels what is struck out": bool(lost),
+        "→ leads to the die rolled for it": any(die.extra or die.replaced for die in pool),
+        "a pair of 10s counts 4": sum("ten" in die.effect.signs for die in dice) > 1,
+    }
+    key = "; ".join(words for words, applies in keys.items() if applies)
+    return [*rows, f"-# {key.capitalize()}." * bool(key)]
+
+
+def odds_reply(rule: Edition) -> Reply:
+    odds = pool_odds(rule)
+    successes = odds.successes
+    if odds.is_endless:
+        followed = successes.at_least >= LEFT_UNFOLLOWED / 10
+        successes = Distribution(successes.values[followed], successes.chances[followed])
+    data: dict[str, object] = {
+        "outcomes": odds.outcomes,
+        "pmf": successes.pmf(),
+        "mean": successes.mean,
+        "sd": successes.deviation,
+    }
+    classic = None
+    if type(rule) is Classic:
+        data |= {
+            "net_mean": odds.points.mean,
+            "net_sd": odds.points.deviation,
+            "approximate_botch": rule.old_botch_estimate(),
+        }
+        classic = _classic_notes(rule, odds)
+    notable = (name for name in (rule.watched, "dramatic_failure") if odds.outcomes.get(name))
+    watched = "".join(f", {percent(_chance(odds, [name]))} {_named(name)}" for name in notable)
+    win = f"{percent(_chance(odds, rule.wins))} to succeed"
+    outcomes = [
+        (_named(name).capitalize(), percent(_chance(odds, [name]), aligned=True))
+        for name, chance in odds.outcomes.items()
+        if chance
+    ]
+    shown = visible_part(successes.chances)
+    rows = _success_rows(successes, shown)
+    chart = BarChart(
+        name="pool",
+        title=win + watched,
+        x_label=f"Successes. {_reading(rule)}",
+        y_label="Chance",
+        description=f"Bar chart of the chance of each number of successes. The mean is {figure(successes.mean)}.",
+        positions=successes.values[shown],
+        heights=successes.chances[shown],
+        marked=successes.values[successes.at_least <= _chance(odds, rule.wins) * (1 + 1e-9)].tolist(),
+        marked_label="succeeds",
+    )
+    every_row = zip(
+        successes.values.tolist(), successes.chances.tolist(), successes.at_least.tolist(), strict=True
+    )
+    is_cut = len(rows) < successes.size and successes.high > _MOST_ROWS
+    return Reply(
+        lines(
+            f"**{win}**{watched}",
+            _reading(rule),
+            table(("Outcome", "Chance"), outcomes, "<"),
+            f"Successes: mean {figure(successes.mean)}, deviation {figure(successes.deviation)}.",
+            table(("Successes", "Exactly", "At least"), rows),
+            "-# Some rows are left out; the CSV has them all." * is_cut,
+            classic,
+            f"-# Rerolls are followed until less than {LEFT_UNFOLLOWED:g} is left." * odds.is_endless,
+        ),
+        data,
+        charts=[chart],
+        files=[csv_file("pool", ("successes", "exactly", "at least"), every_row)] if is_cut else (),
+    )
+
+
+def _success_rows(successes: Distribution, shown: slice) -> list[tuple[int, str, str]]:
+    places = range(successes.size)[shown] if successes.size > _MOST_ROWS // 2 else range(successes.size)
+    return odds_rows(successes, places[:: math.ceil(len(places) / _MOST_ROWS)])
+
+
+def _classic_notes(rule: Classic, odds: PoolOdds) -> str:
+    plain = ", which ignores your options," * (rule.specialty or rule.willpower or rule.no_botch)
+    return lines(
+        f"Successes less 1s: mean {figure(odds.points.mean)}, deviation {figure(odds.points.deviation)}.",
+        f"Botch: exactly {_finely(odds.outcomes['botch'])};"
+        f" the old approximation{plain} gives {_finely(rule.old_botch_estimate())}."
+        * bool(odds.outcomes["botch"]),
+    )
+
+
+def _finely(chance: float) -> str:
+    return f"{100 * chance:.4g}%"
+
+
+def table_reply(system: str, options: Mapping[str, Any]) -> Reply:
+    edition = EDITIONS[system]
+    labels, watched = list(edition.variants), _named(edition.watched)
+    asked = {name: value for name, value in options.items() if value is not None}
+    rules = [
+        [rule_for(system, {"dice": dice, **variant, **asked}) for variant in edition.variants.values()]
+        for dice in TABLE_POOLS
+    ]
+    odds = [list(map(pool_odds, row)) for row in rules]
+    wins, watch = (
+        np.array([[_chance(each, names) for each in row] for row in odds])
+        for names in (edition.wins, [edition.watched])
+    )
+    rises = (
+        np.diff(watch, axis=0, prepend=1) > 1e-12
+        if edition.watched not in edition.wins
+        else np.zeros_like(watch, dtype=bool)
+    )
+    across = "difficulty" if "difficulty" in edition.limits else "rule"
+    finding = (
+        _finding(rises, labels, watched)
+        if edition.watched not in edition.wins
+        else f"Success and {watched}, by pool"
+    )
+    # The hardest columns are where the risk lies; for V5, the commonest difficulties.
+    in_text = slice(-_TEXT_COLUMNS, None) if rises.any() and labels[-1] == "10" else slice(_TEXT_COLUMNS)
+    settings = f", hunger {asked.get('hunger', 1)}" * (
+        "hunger" in edition.limits
+    ) + ", with a specialty" * bool(asked.get("specialty"))
+    axes: dict[str, Any] = {
+        "x_label": f"{across.capitalize()} ({edition.title}{settings})",
+        "y_label": "Dice",
+        "columns": labels,
+        "rows": TABLE_POOLS,
+    }
+    rows = [
+        (dice, label, float(wins[down, place]), float(watch[down, place]))
+        for down, dice in enumerate(TABLE_POOLS)
+        for place, label in enumerate(labels)
+    ]
+    return Reply(
+        lines(
+            f"**{finding}**",
+            f"{edition.title}{settings}. Columns are by {across}{' (9-ag is 9-again)' * ('9-ag' in labels)}.",
+            f"{watched.capitalize()}, in %{'; ↑ is riskier than one die fewer' * bool(rises.any())}:",
+            chance_grid(
+                "Dice", labels[in_text], TABLE_POOLS, watch[:, in_text].tolist(), rises[:, in_text].tolist()
+            ),
+            "Success, in %:",
+            chance_grid("Dice", labels[in_text], TABLE_POOLS, wins[:, in_text].tolist()),
+            "-# The heat maps and the CSV have every column." * (len(labels) > _TEXT_COLUMNS),
+        ),
+        {
+            "dice": list(TABLE_POOLS),
+            "columns": labels,
+            "success": wins.tolist(),
+            edition.watched: watch.tolist(),
+        },
+        charts=[
+            chance_map(
+                "pool-risk",
+                f"{watched.capitalize()} %{': boxed where a die more is worse' * bool(rises.any())}",
+                watch,
+                outlined=rises,
+                **axes,
+            ),
+            chance_map("pool-success", "Success %, by pool and " + across, wins, **axes),
+        ],
+        files=[csv_file("pool-table", ("dice", across, "success", edition.watched), rows)],
+    )
+
+
+def _finding(rises: np.typing.NDArray[np.bool_], labels: Sequence[str], watched: str) -> str:
+    if not (risky := [label for label, column in zip(labels, rises.T, strict=True) if column.any()]):
+        return f"More dice never raise the risk of a {watched}"
+    runs = [
+        list(run)
+        for _, run in itertools.groupby(risky, lambda label: labels.index(label) - risky.index(label))
+    ]
+    return f"More dice can raise the risk of a {watched}, at difficulty {listed(span(run[0], run[-1]) for run in runs)}"
