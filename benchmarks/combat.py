@@ -8,7 +8,7 @@ from bot.combat.chart_search import design
 from bot.combat.damage import damage_odds, read_damage
 from bot.combat.shots import Attack
 from bot.probability.distribution import Distribution
-from bot.workers import DEADLINE_SECONDS
+from bot.workers.processes import DEADLINE_SECONDS
 
 ARCHERS = 45
 

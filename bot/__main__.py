@@ -9,7 +9,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Each process has one job at a time; a BLAS thread per core would only cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        from bot.program import start
+        from bot.app.program import start
 
         return start(argv)
     except KeyboardInterrupt:

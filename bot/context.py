@@ -8,7 +8,7 @@ from bot.people import Person, Place
 from bot.probability.source import DiceSource
 from bot.storage.database import Database, Transaction
 from bot.storage.requests import claim_request
-from bot.workers import Runner
+from bot.workers.processes import Runner
 
 
 @dataclass(frozen=True)

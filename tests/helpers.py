@@ -15,7 +15,7 @@ import psutil
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
 from bot.probability.source import DiceSource
-from bot.workers import Runner
+from bot.workers.processes import Runner
 from tests.standin.driver import Wire
 
 ROOT = Path(__file__).parent.parent

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import get_args
 
-from bot import arguments, settings
+from bot.app import arguments, settings
 from bot.context import Services
 from bot.frontends.commands import definition_of
 from bot.frontends.console.shell import load_commands

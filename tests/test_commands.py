@@ -11,7 +11,7 @@ from bot.frontends.commands import definition_of
 from bot.frontends.console.shell import Shell, console_context
 from bot.frontends.discord_app.responder import fitted
 from bot.reply import Reply
-from bot.workers import WorkersBusy
+from bot.workers.processes import WorkersBusy
 from cogs.help import GUIDES
 from tests.helpers import PNG, prepare_for_examples
 

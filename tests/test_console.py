@@ -10,11 +10,11 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from bot.exits import Misconfigured
+from bot.app.exits import Misconfigured
+from bot.app.settings import checked_token, load_settings
 from bot.frontends.console.output import for_terminal
 from bot.frontends.console.prompt import LineCompleter
 from bot.frontends.console.shell import Shell, console_context
-from bot.settings import checked_token, load_settings
 from tests.helpers import PNG, ROOT, sojourn
 
 

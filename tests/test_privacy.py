@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bot.logs import DiscreetFormatter
+from bot.app.logs import DiscreetFormatter
 from bot.privacy import retention
 from bot.storage.database import open_database
 from tests.helpers import FROZEN, query, stand_in

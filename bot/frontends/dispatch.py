@@ -12,7 +12,7 @@ from bot.render.text import lines
 from bot.reply import Chart, File, NeedsText, Refusal, Reply
 from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
-from bot.workers import DeadlinePassed, UserBusy, WorkersBusy
+from bot.workers.processes import DeadlinePassed, UserBusy, WorkersBusy
 
 log = logging.getLogger(__name__)
 

@@ -27,7 +27,7 @@ from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.people import DIRECT, Person, Place
 from bot.reply import Refusal
-from bot.workers import UserQueue
+from bot.workers.processes import UserQueue
 
 log = logging.getLogger(__name__)
 

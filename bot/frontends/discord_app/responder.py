@@ -10,12 +10,12 @@ from typing import Any
 import aiohttp
 import discord
 
+from bot.app.logs import described
 from bot.context import Context
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
 from bot.frontends.discord_app.buttons import modal_of, view_of
-from bot.logs import described
 from bot.markdown import shortened
 from bot.render.text import lines
 from bot.reply import File, Reply

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 from dotenv import dotenv_values
 
-from bot.exits import Misconfigured
+from bot.app.exits import Misconfigured
 from bot.reading.encoding import decode
 
 FOLDERS = platformdirs.PlatformDirs("sojourn", appauthor=False)

@@ -8,18 +8,18 @@ import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from bot.arguments import Arguments
+from bot.app.arguments import Arguments
+from bot.app.exits import REFUSED, Misconfigured
+from bot.app.health import HealthFile
+from bot.app.serving import serve, stay_idle, stop_requested
+from bot.app.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, checked_token
 from bot.context import Services
-from bot.exits import REFUSED, Misconfigured
 from bot.frontends.console.output import Output
 from bot.frontends.console.shell import Shell, console_context, load_commands
-from bot.frontends.discord_app.serve import serve, stay_idle, stop_requested
-from bot.health import HealthFile
 from bot.probability.source import DiceSource
-from bot.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, checked_token
 from bot.storage.database import open_database
 from bot.storage.files import Damaged, sole_server, unusable
-from bot.workers import Workers
+from bot.workers.processes import Workers
 
 log = logging.getLogger(__name__)
 

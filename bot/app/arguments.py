@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from bot.settings import typed_path
+from bot.app.settings import typed_path
 
 _FORMS = """
   sojourn                    serve Discord if DISCORD_TOKEN is set, else open the console

@@ -6,8 +6,8 @@ import logging
 import math
 import time
 
+from bot.app.health import BEAT_SECONDS, HEALTHY, HealthFile
 from bot.frontends.discord_app.client import Client
-from bot.health import BEAT_SECONDS, HEALTHY, HealthFile
 from bot.privacy import retention
 from bot.storage.files import StorageError
 

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot import logs
-from bot.arguments import Arguments, read_arguments
-from bot.exits import FAILED, CannotServe
-from bot.health import HEALTHY, HealthFile
-from bot.settings import Settings, load_settings
+from bot.app import logs
+from bot.app.arguments import Arguments, read_arguments
+from bot.app.exits import FAILED, CannotServe
+from bot.app.health import HEALTHY, HealthFile
+from bot.app.settings import Settings, load_settings
 from bot.storage.backup import back_up, restore
 from bot.storage.files import StorageError, unusable
 
@@ -43,7 +43,7 @@ def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
                 return _back_up(database, arguments.path)
             case "restore":
                 return _restore(arguments.path, database)
-        from bot import running  # discord.py and numpy are slow to load, and a health check runs often
+        from bot.app import running  # discord.py and numpy are slow to load, and a health check runs often
 
         if arguments.form == "serve":
             logs.log_to_stderr(logs.DiscreetFormatter(settings.token), logging.INFO)

@@ -8,12 +8,12 @@ import signal
 import aiohttp
 import discord
 
+from bot.app.exits import CannotServe, Misconfigured
+from bot.app.health import BEAT_SECONDS, HealthFile
+from bot.app.upkeep import Upkeep
 from bot.context import Services
-from bot.exits import CannotServe, Misconfigured
 from bot.frontends.discord_app.client import Client
-from bot.frontends.discord_app.upkeep import Upkeep
-from bot.health import BEAT_SECONDS, HealthFile
-from bot.workers import Workers
+from bot.workers.processes import Workers
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The program around the commands: its arguments, settings, log, health and wiring."""

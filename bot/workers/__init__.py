@@ -1,0 +1,1 @@
+"""Worker processes for charts and heavy maths."""
