@@ -16,7 +16,7 @@ from bot.dice.parser import parse
 from bot.dice.rolling import roll
 from bot.dice.wording import notation
 from bot.probability.source import DiceSource
-from tests.dice_cases import cases, dice_terms, exact_chances
+from tests.dice.cases import cases, dice_terms, exact_chances
 from tests.helpers import every_outcome
 
 

@@ -9,7 +9,7 @@ from bot.dice.odds import odds_of
 from bot.dice.parser import parse
 from bot.dice.tools.divided import ordinary_roll
 from bot.dice.tools.shapes import CATALAN, PLATONIC
-from tests.dice_cases import exact_chances
+from tests.dice.cases import exact_chances
 
 
 @pytest.mark.parametrize(("rounding", "mean"), [("nearest", 5.5625), ("down", 5.225), ("up", 5.7125)])

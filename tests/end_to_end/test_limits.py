@@ -6,7 +6,7 @@ import random
 import pytest
 
 from bot.frontends.dispatch import APOLOGY
-from tests.extreme_input import JUNK, NAMES, VALUES
+from tests.end_to_end.extreme_input import JUNK, NAMES, VALUES
 from tests.standin import rules
 from tests.standin.payloads import ODDLY_NAMED
 
