@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
 from bot.dice.odds import Odds, odds_of
 from bot.dice.parser import parse
+from bot.render import render
 from bot.render.charts import BarChart
 
 Reference = Callable[[int], Any]  # from the explosion depth to icepool's result
@@ -118,8 +119,8 @@ def chart_ratio() -> float:
         name="odds", title="100d6", x_label="Result", y_label="Chance", description="",
         positions=positions, heights=heights, pointer=(350, "mean 350"),
     )  # fmt: skip
-    ours.render()
-    return best_seconds(plain) / best_seconds(ours.render)
+    render(ours)
+    return best_seconds(plain) / best_seconds(lambda: render(ours))
 
 
 def main() -> None:

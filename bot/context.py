@@ -4,11 +4,27 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 
-from bot.people import Person, Place
 from bot.probability.source import DiceSource
 from bot.storage.database import Database, Transaction
 from bot.storage.requests import claim_request
-from bot.workers.processes import Runner
+from bot.workers.runner import Runner
+
+DIRECT = "dm:"  # starts the server of a direct message
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str  # text, because the console's are names
+    name: str
+    is_manager: bool = False
+    is_bot: bool = False
+
+
+@dataclass(frozen=True)
+class Place:
+    server: str  # a direct message counts as a server of its own
+    channel: str
+    parent: str | None = None  # the channel that a thread hangs from
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
 """What a command answers with, whichever front end delivers it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
+
+OPTION_LABEL = re.compile(r"(?<!\S)([a-z_]+):", re.IGNORECASE)
 
 
 class Refusal(Exception):
@@ -42,8 +45,6 @@ class Chart(Protocol):
     @property
     def alt_text(self) -> str: ...
 
-    def render(self) -> bytes: ...
-
 
 @dataclass(frozen=True)
 class File:
@@ -77,3 +78,16 @@ class Reply:
     private: bool = False
     ok: bool = True
     form: Form | None = None
+
+
+def write_line(name: str, /, **options: object) -> str:
+    """For a button or a form."""
+    return " ".join(
+        [f"/{name}", *(f"{key}:{_written(value)}" for key, value in options.items() if value is not None)]
+    )
+
+
+def _written(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    needs_quotes = OPTION_LABEL.search(text) or text.startswith(('"', "“"))
+    return '"{}"'.format(text.replace('"', '""')) if needs_quotes else text

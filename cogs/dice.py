@@ -1,33 +1,18 @@
 """/dice: divided dice, conversions and shapes."""
 
 from discord.app_commands import Range
-from discord.ext import commands
+from discord.ext.commands import GroupCog
 
 from bot.context import Context
-from bot.dice.cost import plan_odds
-from bot.dice.odds_replies import distribution_chart
-from bot.dice.parser import parse
-from bot.dice.tools.conversion_reply import conversion_report
-from bot.dice.tools.divided import Rounding, divided_notation, divided_roll
-from bot.dice.tools.in_hand import read_in_hand
-from bot.dice.tools.shapes import isohedra
-from bot.dice.tree import Dice, walk
-from bot.dice.wording import notation
-from bot.frontends.command_line import write_line
+from bot.dice.tools import commands
+from bot.dice.tools.divided import Rounding
 from bot.frontends.commands import command
-from bot.markdown import quoted
-from bot.render.text import figure, lines, percent, table, uncertain
-from bot.reply import Button, Refusal, Reply
-
-_TABLE_TOPS = (4, 6, 8, 10, 12, 20, 100)
-_TABLE_BOTTOMS = (4, 6, 8, 10, 12, 20)
-_COMMON_DICE = (4, 6, 8, 10, 12, 20, 100)
-_ROUNDED: dict[Rounding, str] = {"nearest": "to the nearest, halves up", "down": "down", "up": "up"}
+from bot.reply import Reply
 
 ShortText = Range[str, 1, 200]
 
 
-class DiceTools(commands.GroupCog, name="dice", description="Divided dice, conversions and shapes"):
+class DiceTools(GroupCog, name="dice", description="Divided dice, conversions and shapes"):
     @command("/dice divided top:d20 bottom:d4", "/dice divided top:100 bottom:2d6 rounding:up", chart=True)
     async def divided(
         self, ctx: Context, top: ShortText, bottom: ShortText, rounding: Rounding = "nearest"
@@ -39,26 +24,7 @@ class DiceTools(commands.GroupCog, name="dice", description="Divided dice, conve
             bottom: The die to divide by
             rounding: Which way to round (default: nearest)
         """
-        top, bottom = _dice_term(top), _dice_term(bottom)
-        written = divided_notation(top, bottom, rounding)
-        found = await ctx.workers.run_if_slow(plan_odds(parse(written).root).seconds, divided_roll, written)
-        results, summary = found.distribution, found.summary
-        zero = (
-            uncertain(results.chance_of(0))
-            if results.size > 1 and 0 in results.values
-            else results.chance_of(0)
-        )
-        return Reply(
-            lines(
-                f"**Mean {figure(results.mean, 4)}**, about the same as {summary['similar']}",
-                f"{quoted(f'{top}/{bottom}')}, rounded {_ROUNDED[rounding]}.",
-                f"Chance of 0: {percent(zero)}. 95% of rolls are {summary['p95']:,} or less;"
-                f" the most is {results.high:,}.",
-            ),
-            data=summary,
-            charts=[distribution_chart(results, f"{top}/{bottom}")],
-            buttons=[Button("Roll it", write_line("roll", expr=written))],
-        )
+        return await commands.divided(ctx, top, bottom, rounding)
 
     @command("/dice divided-table", name="divided-table")
     async def divided_table(self, ctx: Context, rounding: Rounding = "nearest") -> Reply:
@@ -67,20 +33,7 @@ class DiceTools(commands.GroupCog, name="dice", description="Divided dice, conve
         Args:
             rounding: Which way to round (default: nearest)
         """
-        pairs = [(f"d{top}", f"d{bottom}") for top in _TABLE_TOPS for bottom in _TABLE_BOTTOMS]
-        rolls = {"/".join(pair): divided_roll(divided_notation(*pair, rounding)).summary for pair in pairs}
-        rows = [
-            (name, f"{each['mean']:.2f}", each["similar"], f"{each['zero_chance']:.1%}", each["p95"])
-            for name, each in rolls.items()
-        ]
-        return Reply(
-            lines(
-                f"**Divided dice**, rounded {_ROUNDED[rounding]}",
-                table(("Roll", "Mean", "Like", "Zero", "95%"), rows, "<><"),
-                "-# Like: an ordinary roll of about that mean. 95%: the 95th percentile.",
-            ),
-            data={"rolls": rolls},
-        )
+        return commands.divided_table(rounding)
 
     @command(
         "/dice convert want:3d6 have:d%", "/dice convert want:d20 have:d6", "/dice convert want:d6 have:coins"
@@ -95,12 +48,7 @@ class DiceTools(commands.GroupCog, name="dice", description="Divided dice, conve
             have: What you can throw: d%, 2d6, coins, cards, or listed faces such as d{0..9,0..9}
             throws: How many throws to read together (default: as few as will do)
         """
-        wanted = parse(f"d{want}" if want.strip().isdecimal() else want)
-        if wanted.repeats > 1:
-            raise Refusal("`want` is one roll. To multiply, use `*`.")
-        plan_odds(wanted.root)
-        hand = read_in_hand(f"d{have}" if have.strip().isdecimal() else have)
-        return await ctx.workers.run(conversion_report, wanted, hand, throws)
+        return await commands.convert(ctx, want, have, throws)
 
     @command("/dice shape sides:7", "/dice shape sides:24")
     async def shape(self, ctx: Context, sides: Range[int, 1, 1000]) -> Reply:
@@ -109,51 +57,4 @@ class DiceTools(commands.GroupCog, name="dice", description="Divided dice, conve
         Args:
             sides: The number of faces
         """
-        solids = isohedra(sides)
-        described = [f"- {each.name}: {each.edges} edges, {each.vertices} vertices" for each in solids]
-        head = (
-            f"**A d{sides} can be fair by symmetry**"
-            if solids
-            else f"**No solid makes a d{sides} fair by symmetry**"
-        )
-        return Reply(
-            lines(head, *(described or _without_a_solid(sides)), _from_common_dice(sides)),
-            data={
-                "isohedral": bool(solids),
-                "solids": [{**each._asdict(), "vertices": each.vertices} for each in solids],
-            },
-        )
-
-
-def _dice_term(typed: str) -> str:
-    """`12` means a d12 here."""
-    expression = parse(f"d{typed.strip()}" if typed.strip().isdecimal() else typed)
-    if expression.repeats > 1 or expression.label:
-        raise Refusal(f"I can't read {quoted(typed)} as a die, such as `12`, `d12` or `2d6`.")
-    written = notation(expression.root)
-    if any(isinstance(node, Dice) and node.explode for node in walk(expression.root)):
-        raise Refusal("Exploding dice have no largest result. For their odds, use `/odds`.")
-    return written if isinstance(expression.root, Dice) else f"({written})"
-
-
-def _without_a_solid(sides: int) -> list[str]:
-    times, word = (4, "four times") if sides == 1 else (2, "twice")
-    reason = "Faces that are all alike come in even numbers, from 4."
-    labelled = f"Number a {isohedra(sides * times)[0].name} ({sides * times} faces) with 1 to {sides} {word}."
-    prism = "A prism is fair for one way of throwing at best: test it with `/fairness log`."
-    return [reason, labelled, *["Or flip a coin."] * (sides == 2), *[prism] * (sides >= 3)]
-
-
-def _from_common_dice(sides: int) -> str | None:
-    if sides in (1, *_COMMON_DICE):
-        return None
-    if multiple := next((die for die in _COMMON_DICE if die % sides == 0), None):
-        return f"With common dice: roll a d{multiple}, divide by {multiple // sides} and round up."
-    if sides < 20:
-        larger = next(die for die in _COMMON_DICE if die > sides)
-        return f"With common dice: roll a d{larger}, and again on anything over {sides}."
-    return f"With common dice: `/dice convert want:d{sides} have:d%`"
-
-
-async def setup(bot: commands.Bot) -> None:
-    await bot.add_cog(DiceTools())
+        return commands.shape(sides)

@@ -1,31 +1,18 @@
 """/pool: pools of d10s, by the rules of each edition."""
 
-import functools
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 from discord.app_commands import Range
-from discord.ext import commands
+from discord.ext.commands import GroupCog
 
 from bot.context import Context
-from bot.frontends.command_line import write_line
 from bot.frontends.commands import command
-from bot.pools import store as pools
-from bot.pools.editions import EDITIONS, MOST_DICE, WILLPOWER_REROLLS, Fifth, System
-from bot.pools.engine import PLAIN, Die, Edition, pool_odds, reroll, score, throw
-from bot.pools.pool_replies import odds_reply, roll_reply, table_reply
-from bot.pools.store import OpenRoll
-from bot.reading.faces import read_faces
-from bot.render.text import counted, listed
-from bot.reply import Button, Refusal, Reply
+from bot.pools import pool_commands as commands
+from bot.pools.editions import LARGEST_POOL, System
+from bot.reply import Reply
 
-Dice = Range[int, 0, MOST_DICE]
-Difficulty = Range[int, 1, MOST_DICE]
-Again = Range[int, 8, 11]
 Hunger = Range[int, 0, 5]
 
-_SECONDS_A_DIE = 1e-3  # at worst
-_QUIET_FACE = 5  # calls for no further roll once it is itself an extra die
 _DESCRIBED = {
     "dice": "The size of the pool; in cofd, 0 is a chance die",
     "difficulty": "The lowest face that succeeds (default: 6); in v5, the successes needed (default: 1)",
@@ -39,7 +26,20 @@ _DESCRIBED = {
 }
 
 
-class Pools(commands.GroupCog, name="pool", description="Dice pools for the World of Darkness"):
+@dataclass(frozen=True)
+class PoolOptions:
+    dice: Range[int, 0, LARGEST_POOL]
+    difficulty: Range[int, 1, LARGEST_POOL] | None = None
+    system: System | None = None
+    specialty: bool = False
+    willpower: bool = False
+    no_botch: bool = False
+    again: Range[int, 8, 11] | None = None
+    rote: bool = False
+    hunger: Hunger | None = None
+
+
+class Pools(GroupCog, name="pool", description="Dice pools for the World of Darkness"):
     @command(
         "/pool roll dice:7 difficulty:8",
         "/pool roll dice:5 system:cofd",
@@ -49,40 +49,13 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         "/pool roll dice:4 system:v5 hunger:1 faces:2 4 10 7",
         described=_DESCRIBED,
     )
-    async def roll(
-        self,
-        ctx: Context,
-        dice: Dice,
-        difficulty: Difficulty | None = None,
-        system: System | None = None,
-        specialty: bool = False,
-        willpower: bool = False,
-        no_botch: bool = False,
-        again: Again | None = None,
-        rote: bool = False,
-        hunger: Hunger | None = None,
-        faces: str | None = None,
-    ) -> Reply:
+    async def roll(self, ctx: Context, pool: PoolOptions, faces: str | None = None) -> Reply:
         """Roll a pool of d10s, or score one that you rolled.
 
         Args:
             faces: Your own dice: the pool first (hunger dice last), then extra dice in the order rolled
         """
-        rule = await _rule(ctx, system, dice=dice, difficulty=difficulty, specialty=specialty, willpower=willpower,
-                           no_botch=no_botch, again=again, rote=rote, hunger=hunger)  # fmt: skip
-        pool = (
-            throw(rule, functools.partial(ctx.dice.roll, 10))
-            if faces is None
-            else _by_hand(rule, read_faces(faces, 10))
-        )
-        reply = await _scored(ctx, rule, pool)
-        if not isinstance(rule, Fifth):
-            return reply
-        is_open = not any(die.replaced for die in pool)
-        async with ctx.writing() as transaction:
-            kept = OpenRoll(replace(rule, willpower=False), [die.face for die in pool]) if is_open else None
-            stamp = await pools.keep_roll(transaction, ctx.place, ctx.user, kept)
-        return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
+        return await commands.roll(ctx, await commands.rule_in(ctx, **vars(pool)), faces)
 
     @command("/pool reroll which:2 4")
     async def reroll(self, ctx: Context, which: str | None = None) -> Reply:
@@ -91,17 +64,7 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         Args:
             which: Up to 3 faces to roll again, such as 2 4 10 (default: the lowest failed dice)
         """
-        async with ctx.writing() as transaction:
-            kept = await pools.spend_reroll(transaction, ctx.place, ctx.user, ctx.stamp)
-            pool = _by_hand(kept.rule, kept.faces)
-            chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
-            if not chosen:
-                raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
-            for die in chosen:
-                reroll(kept.rule, die, ctx.dice.roll(10))
-        return await _scored(
-            ctx, kept.rule, pool, "-# Willpower is spent. The chances are those of a roll without it."
-        )
+        return await commands.spend_willpower(ctx, which)
 
     @command(
         "/pool odds dice:5 difficulty:6",
@@ -109,23 +72,9 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         chart=True,
         described=_DESCRIBED,
     )
-    async def odds(
-        self,
-        ctx: Context,
-        dice: Dice,
-        difficulty: Difficulty | None = None,
-        system: System | None = None,
-        specialty: bool = False,
-        willpower: bool = False,
-        no_botch: bool = False,
-        again: Again | None = None,
-        rote: bool = False,
-        hunger: Hunger | None = None,
-    ) -> Reply:
+    async def odds(self, ctx: Context, pool: PoolOptions) -> Reply:
         """The exact chance of every outcome of a pool."""
-        rule = await _rule(ctx, system, dice=dice, difficulty=difficulty, specialty=specialty, willpower=willpower,
-                           no_botch=no_botch, again=again, rote=rote, hunger=hunger)  # fmt: skip
-        return await ctx.workers.run_if_slow(dice * _SECONDS_A_DIE, odds_reply, rule)
+        return await commands.odds(ctx, await commands.rule_in(ctx, **vars(pool)))
 
     @command("/pool table", "/pool table system:v5 hunger:3", chart=True, described=_DESCRIBED)
     async def table(
@@ -136,9 +85,7 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         hunger: Hunger | None = None,
     ) -> Reply:
         """Success and botch chances, by pool and difficulty."""
-        chosen, options = await _system(ctx, system), {"specialty": specialty, "hunger": hunger}
-        pools.rule_for(chosen, {"dice": 1, **options})
-        return await ctx.workers.run(table_reply, chosen, options)
+        return await commands.tabulate(ctx, system, specialty=specialty, hunger=hunger)
 
     @command("/pool system name:v20")
     async def system(self, ctx: Context, name: System | None = None) -> Reply:
@@ -147,96 +94,4 @@ class Pools(commands.GroupCog, name="pool", description="Dice pools for the Worl
         Args:
             name: The edition that /pool uses here unless told otherwise
         """
-        if name:
-            async with ctx.writing() as transaction:
-                await pools.set_system(transaction, ctx.place, name)
-        system = await _system(ctx, name)
-        return Reply(
-            f"**Pools here {'now ' * bool(name)}use {EDITIONS[system].title}** (`{system}`)",
-            {"system": system},
-        )
-
-
-async def _system(ctx: Context, system: str | None) -> str:
-    if system:
-        return system
-    async with ctx.reading() as transaction:
-        return await pools.system_in(transaction, ctx.place)
-
-
-async def _rule(ctx: Context, system: str | None, **options: object) -> Edition:
-    return pools.rule_for(await _system(ctx, system), options)
-
-
-async def _scored(ctx: Context, rule: Edition, pool: Sequence[Die], note: str = "") -> Reply:
-    return roll_reply(
-        rule, pool, await ctx.workers.run_if_slow(rule.dice * _SECONDS_A_DIE, pool_odds, rule), note
-    )
-
-
-def _by_hand(rule: Edition, faces: Sequence[int]) -> list[Die]:
-    first, left = sum(rule.roles().values()), list(reversed(faces))
-    if len(faces) < first:
-        raise Refusal(
-            f"The pool has {counted(first, 'die', 'dice')}, and you gave {counted(len(faces), 'face')}."
-        )
-
-    missing = 0
-
-    def next_face() -> int:
-        nonlocal missing
-        missing += not left
-        return left.pop() if left else _QUIET_FACE
-
-    pool = throw(rule, next_face)
-    if missing:
-        raise Refusal(
-            f"Too few `faces`: with {rule.in_words()}, those dice call for {counted(missing, 'more roll')}."
-            " Add at the end, in the order of the dice that called for them."
-        )
-    if left:
-        raise Refusal(
-            f"Too many `faces`: that roll takes {len(faces) - len(left)}, and you gave {len(faces)}."
-        )
-    return pool
-
-
-def _failed(pool: Sequence[Die]) -> list[Die]:
-    failed = [die for die in pool if die.role == PLAIN and not die.effect.points]
-    return sorted(failed, key=lambda die: die.face)[:WILLPOWER_REROLLS]
-
-
-def _chosen(pool: Sequence[Die], faces: Sequence[int]) -> list[Die]:
-    if len(faces) > WILLPOWER_REROLLS:
-        raise Refusal(f"Willpower rerolls up to {WILLPOWER_REROLLS} dice, not {len(faces)}.")
-    free, chosen = [die for die in pool if die.role == PLAIN], []
-    for face in faces:
-        if (place := next((place for place, die in enumerate(free) if die.face == face), None)) is None:
-            raise Refusal(f"That roll has no {face} left to reroll. {_can_be_rerolled(pool)}")
-        chosen.append(free.pop(place))
-    return chosen
-
-
-def _can_be_rerolled(pool: Sequence[Die]) -> str:
-    faces = [str(die.face) for die in pool if die.role == PLAIN]
-    choice = f"`which` can name up to {WILLPOWER_REROLLS} of: {' '.join(faces)}." * bool(faces)
-    return f"{choice} Hunger dice stand.".strip() if len(faces) < len(pool) else choice
-
-
-def _reroll_buttons(rule: Fifth, pool: Sequence[Die], stamp: str) -> list[Button]:
-    choices = [[die.face for die in _failed(pool)]]
-    if score(rule, pool).outcome == "messy_critical":  # giving up the plain 10s may break the pair
-        choices.append([die.face for die in pool if die.role == PLAIN and die.face == 10][:WILLPOWER_REROLLS])
-    return [
-        Button(
-            f"Willpower: reroll {listed(map(str, faces))}",
-            write_line("pool reroll", which=" ".join(map(str, faces))),
-            stamp,
-        )
-        for faces in choices
-        if faces
-    ]
-
-
-async def setup(bot: commands.Bot) -> None:
-    await bot.add_cog(Pools())
+        return await commands.choose_system(ctx, name)

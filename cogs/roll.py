@@ -1,32 +1,15 @@
 """/roll, /odds and /compare: one dice language, rolled or solved."""
 
-from collections.abc import Sequence
-
-from discord.ext import commands
+from discord.ext.commands import Cog
 
 from bot.context import Context
-from bot.dice import limits
-from bot.dice.cost import plan_odds
-from bot.dice.odds_replies import comparison_report, odds_report
-from bot.dice.parser import parse
-from bot.dice.rolling import Roll, roll
-from bot.dice.showing import shown_dice
-from bot.dice.tree import Expression, Number
-from bot.dice.wording import SIGNS, reading
-from bot.frontends.command_line import write_line
+from bot.dice import commands
 from bot.frontends.commands import command
 from bot.frontends.options import Notation
-from bot.markdown import escaped, quoted
-from bot.render.text import lines
-from bot.reply import Button, Refusal, Reply
-
-MOST_COMPARED = 6
-_MESSAGE_ROOM = 1900
-_DETAIL_ROOM = 700  # more than this is no longer read at a glance
-_SECONDS_PER_OUTCOME = 2e-6  # of writing the reply and its CSV
+from bot.reply import Reply
 
 
-class Rolls(commands.Cog):
+class Rolls(Cog):
     @command("/roll expr:4d6kh3", "/roll expr:d20+5 adv stealth", "/roll expr:6x 4d6k3", private="private")
     async def roll(self, ctx: Context, expr: Notation, private: bool = False) -> Reply:
         """Roll dice.
@@ -35,18 +18,7 @@ class Rolls(commands.Cog):
             expr: Such as 4d6kh3, d20+5 adv or 5d10t8; see /help topic:notation
             private: Show the roll only to you
         """
-        expression = parse(expr)
-        rolls = roll(expression, ctx.dice)
-        head, how = _headline(expression, rolls), reading(expression)
-        totals = [each.total for each in rolls]
-        return Reply(
-            lines(head, *_details(expression, rolls, _MESSAGE_ROOM - len(head) - len(how)), how),
-            data={"total": sum(totals), "totals": totals},
-            buttons=[
-                Button(label, write_line(name, expr=expr, private=private or None))
-                for label, name in (("Again", "roll"), ("Odds", "odds"))
-            ],
-        )
+        return commands.roll(ctx.dice, expr, private)
 
     @command("/odds expr:4d6kh3", "/odds expr:d20+2>=13", "/odds expr:10d6!", private="private", chart=True)
     async def odds(self, ctx: Context, expr: Notation, private: bool = False) -> Reply:
@@ -56,8 +28,7 @@ class Rolls(commands.Cog):
             expr: Anything that /roll takes, such as 4d6kh3 or d20+2>=13
             private: Show the odds only to you
         """
-        expression = parse(expr)
-        return await ctx.workers.run_if_slow(_seconds([expression]), odds_report, expression)
+        return await commands.odds(ctx, expr)
 
     @command(
         "/compare dice:2d6; d12", "/compare dice:d{2,2,4,4,9,9}; d{1,1,6,6,8,8}; d{3,3,5,5,7,7}", chart=True
@@ -68,67 +39,4 @@ class Rolls(commands.Cog):
         Args:
             dice: 2 to 6 rolls with ; between them, such as 2d6 greatsword; d12 greataxe
         """
-        parts = [part.strip() for part in dice.replace(" vs ", ";").split(";") if part.strip()]
-        if not 2 <= len(parts) <= MOST_COMPARED:
-            raise Refusal(f"Give 2 to {MOST_COMPARED} rolls with `;` between them; that is {len(parts)}.")
-        expressions = list(map(_entrant, parts))
-        if (seconds := _seconds(expressions)) > 2 * limits.MOST_SECONDS:
-            raise Refusal("Together those would take too long: over the limit on work. Compare fewer.")
-        return await ctx.workers.run_if_slow(seconds, comparison_report, expressions)
-
-
-def _entrant(typed: str) -> Expression:
-    try:
-        expression = parse(typed)
-        plan_odds(expression.root)
-    except Refusal as refusal:
-        raise Refusal(f"In {quoted(typed)}: {refusal.cause}") from None
-    if expression.repeats > 1:
-        raise Refusal(f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.")
-    return expression
-
-
-def _seconds(expressions: Sequence[Expression]) -> float:
-    plans = [plan_odds(expression.root) for expression in expressions]
-    return sum(plan.seconds + plan.extent.size * _SECONDS_PER_OUTCOME for plan in plans)
-
-
-def _headline(expression: Expression, rolls: Sequence[Roll]) -> str:
-    label = f" {escaped(expression.label)}" if expression.label else ""
-    if len(rolls) == 1:
-        return _result(expression, rolls[0]) + label
-    total = sum(each.total for each in rolls)
-    if expression.comparison:
-        return f"**{total} of {len(rolls)} succeed**{label}"
-    return f"**{', '.join(str(each.total) for each in rolls)}**{label} (sum {total:,})"
-
-
-def _result(expression: Expression, rolled: Roll) -> str:
-    if not (comparison := expression.comparison):
-        return f"**{rolled.total:,}**"
-    left, right = rolled.compared
-    sign = SIGNS[comparison.name]
-    return (
-        f"**Success** ({left} {sign} {right})"
-        if rolled.total
-        else f"**Failure** ({left}, not {sign} {right})"
-    )
-
-
-def _details(expression: Expression, rolls: Sequence[Roll], room: int) -> list[str]:
-    if isinstance(expression.root, Number):
-        return []
-    if len(rolls) == 1:
-        return [shown_dice(expression.root, rolls[0], min(room, _DETAIL_ROOM))]
-    results = [_result(expression, each) for each in rolls]
-    each_room = (room - sum(len(result) + 2 for result in results)) // len(rolls)
-    if each_room < 12:
-        return []
-    return [
-        f"{result} {shown_dice(expression.root, each, min(each_room, _DETAIL_ROOM // 4))}"
-        for result, each in zip(results, rolls, strict=True)
-    ]
-
-
-async def setup(bot: commands.Bot) -> None:
-    await bot.add_cog(Rolls())
+        return await commands.compare(ctx, dice)

@@ -15,7 +15,8 @@ import psutil
 from bot.frontends import dispatch
 from bot.frontends.console.shell import Shell, console_context
 from bot.probability.source import DiceSource
-from bot.workers.processes import Runner
+from bot.render import render
+from bot.workers.runner import Runner
 from tests.standin.driver import Wire
 
 ROOT = Path(__file__).parent.parent
@@ -27,7 +28,7 @@ class NoCharts(Runner):
     """Workers that do the maths in this process and draw nothing."""
 
     async def submit(self, job, *, is_optional):
-        return PNG if getattr(job, "__name__", "") == "render" else job()
+        return PNG if job.func is render else job()
 
 
 class Table:

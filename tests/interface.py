@@ -46,7 +46,7 @@ def broken(promises, offers):
 async def offered(table):
     """Run it in an empty folder."""
     flags = (f"--{name.replace('_', '-')}" for name in vars(arguments._parser().parse_args([])))
-    forms = (form for form in get_args(arguments.Form) if form != "command")
+    forms = (form for form in get_args(arguments.ProgramForm) if form != "command")
     promises = {f"sojourn {word}" for word in (*flags, *forms) if word != "--words"}
     promises |= {f"setting {name}" for name in settings.NAMES}
     await prepare_for_examples(table, lambda name, content: Path(name).write_bytes(content))

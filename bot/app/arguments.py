@@ -18,12 +18,12 @@ _FORMS = """
   sojourn health             exit 0 if the bot that serves from the database is well"""
 _CONSOLE_FLAGS = ("json", "out", "seed", "user", "channel")
 
-Form = Literal["serve", "console", "command", "backup", "restore", "health"]
+ProgramForm = Literal["serve", "console", "command", "backup", "restore", "health"]
 
 
 @dataclass(frozen=True)
 class Arguments:
-    form: Form
+    form: ProgramForm
     words: Sequence[str]
     json: bool | None
     db: Path | None
@@ -42,7 +42,7 @@ def read_arguments(argv: Sequence[str] | None, *, has_token: bool) -> Arguments:
     parser = _parser()
     given = parser.parse_intermixed_args(argv)
     first, *rest = given.words or ["serve" if has_token else "console"]
-    form: Form = first if first in get_args(Form) else "command"
+    form: ProgramForm = first if first in get_args(ProgramForm) else "command"
     if form in ("backup", "restore") and len(rest) != 1:
         parser.error(f"{form} takes one PATH")
     if form in ("backup", "restore") and (rest[0].endswith(("/", "\\")) or typed_path(rest[0]).is_dir()):

@@ -1,12 +1,12 @@
 """The host's log, which must hold neither the token nor anything that a user typed."""
 
 import logging
-import os
 import re
-import sqlite3
 import traceback
 
-FORMAT = "%(asctime)s %(levelname)-7s %(name)s: %(message)s"
+from bot.frontends.faults import fault_name
+
+LINE_FORMAT = "%(asctime)s %(levelname)-7s %(name)s: %(message)s"
 _WORKER_FRAME = re.compile(r'^  File "[^"\n]+\.py", line \d+, in [\w<>]+$', re.MULTILINE)
 
 
@@ -14,7 +14,7 @@ class DiscreetFormatter(logging.Formatter):
     """Tracebacks keep their places and types. They lose their messages, which often quote the input."""
 
     def __init__(self, token: str | None) -> None:
-        super().__init__(FORMAT, "%Y-%m-%d %H:%M:%S%z")
+        super().__init__(LINE_FORMAT, "%Y-%m-%d %H:%M:%S%z")
         self._token = token
 
     def format(self, record: logging.LogRecord) -> str:
@@ -41,14 +41,4 @@ def _trace(error: BaseException | None, depth: int = 5) -> list[str]:
         return ["In a worker:", *_WORKER_FRAME.findall(str(error))]
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     frames = [frame.rstrip() for frame in traceback.format_tb(error.__traceback__)]
-    return [*_trace(earlier, depth - 1), "Traceback (most recent call last):", *frames, described(error)]
-
-
-def described(error: BaseException) -> str:
-    """Its type, and any detail that cannot have come from a user."""
-    match error:
-        case OSError(errno=int(number)) if number > 0:
-            return f"{type(error).__name__}: {os.strerror(number)}"
-        case sqlite3.Error(sqlite_errorname=name):
-            return f"{type(error).__name__}: {name}"
-    return type(error).__name__
+    return [*_trace(earlier, depth - 1), "Traceback (most recent call last):", *frames, fault_name(error)]

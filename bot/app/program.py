@@ -1,5 +1,6 @@
 """Read the settings and arguments, and run the form of the program that they ask for."""
 
+import asyncio
 import io
 import logging
 import os
@@ -43,13 +44,13 @@ def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
                 return _back_up(database, arguments.path)
             case "restore":
                 return _restore(arguments.path, database)
-        from bot.app import running  # discord.py and numpy are slow to load, and a health check runs often
+        from bot.app import console, serving  # slow to load, and a health check runs often
 
         if arguments.form == "serve":
             logs.log_to_stderr(logs.DiscreetFormatter(settings.token), logging.INFO)
-            return running.serve_discord(database, settings.token, stays_up=bool(arguments.stay_up))
-        logs.log_to_stderr(logging.Formatter(logs.FORMAT), logging.WARNING)
-        return running.answer_console(database, arguments)
+            return asyncio.run(serving.serve(database, settings.token, stays_up=bool(arguments.stay_up)))
+        logs.log_to_stderr(logging.Formatter(logs.LINE_FORMAT), logging.WARNING)
+        return asyncio.run(console.answer(database, arguments))
     except StorageError as error:
         return _fail(unusable(database, error))
 

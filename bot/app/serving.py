@@ -4,32 +4,51 @@ import asyncio
 import contextlib
 import logging
 import signal
-
-import aiohttp
-import discord
+from pathlib import Path
 
 from bot.app.exits import CannotServe, Misconfigured
 from bot.app.health import BEAT_SECONDS, HealthFile
+from bot.app.settings import checked_token
 from bot.app.upkeep import Upkeep
 from bot.context import Services
 from bot.frontends.discord_app.client import Client
+from bot.frontends.discord_app.connection import Disconnected, stay_connected
+from bot.probability.source import DiceSource
+from bot.storage.database import open_database
+from bot.storage.files import Damaged, sole_server, unusable
 from bot.workers.processes import Workers
 
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 20.0  # a job's deadline, and time to send its answer
-_BAD_TOKEN = "Discord rejected DISCORD_TOKEN. Get a new one from the Bot page of the developer portal."
-_FATAL_CLOSES = {
-    4004: _BAD_TOKEN,
-    4010: "It refused the shard number. Upgrade Sojourn.",
-    4011: "It wants more shards. Start Sojourn again, which asks how many.",
-    4012: "It no longer takes this version of its API. Upgrade Sojourn.",
-    4013: "It refused the intents. Upgrade Sojourn.",
-    4014: "It wants approval for an intent. Upgrade Sojourn, which should need none.",
-}
 
 
-def stop_requested() -> asyncio.Event:
+async def serve(database: Path, token: str | None, *, stays_up: bool) -> int:
+    stop, health = _stop_requested(), HealthFile(database)
+    try:
+        await _serve_from(database, checked_token(token), health, stop)
+    except Misconfigured as error:
+        if not stays_up:
+            raise
+        await _stay_idle(str(error), health, stop)
+    return 0
+
+
+async def _serve_from(path: Path, token: str, health: HealthFile, stop: asyncio.Event) -> None:
+    is_new = not await asyncio.to_thread(path.exists)
+    try:
+        with sole_server(path), contextlib.closing(Workers(2)) as workers:
+            async with open_database(path) as database:
+                await database.try_writing()
+                log.info("Database: %s%s", path, " (new)" if is_new else "")
+                await _run(Services(database, DiceSource(), workers), workers, token, health, stop)
+    except Damaged as error:
+        raise Misconfigured(unusable(path, error)) from None
+    except Disconnected as error:
+        raise (Misconfigured if error.is_final else CannotServe)(str(error)) from None
+
+
+def _stop_requested() -> asyncio.Event:
     stop = asyncio.Event()
     stop_signals = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not under nohup
@@ -40,11 +59,11 @@ def stop_requested() -> asyncio.Event:
     return stop
 
 
-async def serve(
+async def _run(
     services: Services, workers: Workers, token: str, health: HealthFile, stop: asyncio.Event
 ) -> None:
     async with Client(services) as client:
-        running = asyncio.create_task(_run(client, workers, token))
+        running = asyncio.create_task(stay_connected(client, token, lambda: _warm_workers(workers)))
         stopping, upkeep = asyncio.create_task(stop.wait()), asyncio.create_task(Upkeep(client, health).run())
         try:
             await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -59,7 +78,7 @@ async def serve(
     log.info("Stopped")
 
 
-async def stay_idle(cause: str, health: HealthFile, stop: asyncio.Event) -> None:
+async def _stay_idle(cause: str, health: HealthFile, stop: asyncio.Event) -> None:
     """Docker restarts whatever exits, and Discord resets a token that is tried too often."""
     log.error("%s Staying idle until restarted.", cause)
     while not stop.is_set():
@@ -67,26 +86,6 @@ async def stay_idle(cause: str, health: HealthFile, stop: asyncio.Event) -> None
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), BEAT_SECONDS)
     health.remove()
-
-
-async def _run(client: Client, workers: Workers, token: str) -> None:
-    try:
-        await client.login(token)
-        await _warm_workers(workers)
-        await client.connect()
-    except discord.LoginFailure:
-        raise Misconfigured(_BAD_TOKEN) from None
-    except (discord.ConnectionClosed, discord.PrivilegedIntentsRequired) as error:
-        code = getattr(error, "code", 4014)
-        kind = Misconfigured if code in _FATAL_CLOSES else CannotServe
-        raise kind(
-            f"Discord closed the connection, with code {code}. {_FATAL_CLOSES.get(code, '')}".strip()
-        ) from None
-    except discord.HTTPException as error:
-        kind = Misconfigured if error.status in (400, 401) else CannotServe
-        raise kind(f"Discord refused the start-up: {' '.join(str(error).split())[:300]}") from None
-    except (aiohttp.ClientError, OSError) as error:
-        raise CannotServe(f"Cannot reach Discord: {error}") from None
 
 
 async def _warm_workers(workers: Workers) -> None:

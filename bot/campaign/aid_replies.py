@@ -8,16 +8,19 @@ from typing import Literal
 
 from bot.campaign import checks
 from bot.campaign.gametime import duration, mixed_number, rate_in_words, time_of_day
+from bot.campaign.reading.durations import read_duration
+from bot.campaign.reading.rates import read_chance, read_rate
 from bot.campaign.units import DAY, HOUR, Calendar, Period, Rate
 from bot.campaign.waits import ROWS, classic_wait, count_odds, exact_wait
 from bot.probability.source import DiceSource
-from bot.reading.faces import read_face, read_faces, split_rolls
+from bot.reading.faces import read_die, read_face, read_faces, split_rolls
 from bot.render.charts import BarChart, binned
 from bot.render.sheets import csv_file
 from bot.render.text import counted, figure, fitting, lines, listed, percent, span, table, uncertain
 from bot.reply import Refusal, Reply
 
 Style = Literal["classic", "exact"]
+Method = Literal["periods", "d12-d20"]
 
 MOST_FORECAST = 100_000
 MOST_PERIODS = 1000
@@ -29,7 +32,12 @@ _STYLES = {
 }
 
 
-def waits_reply(rate: Rate | None, period: Period, sides: int, style: Style, calendar: Calendar) -> Reply:
+def waits_reply(typed: str | None, per: Period | None, die: str, style: Style, calendar: Calendar) -> Reply:
+    rate, period, sides = (
+        None if typed is None else read_rate(typed, per, calendar),
+        per or "day",
+        read_die(die),
+    )
     if rate and not rate.mean:
         raise Refusal("A safe place has no waits. Give a rate above 0.")
     wait, explanation = _STYLES[style]
@@ -103,7 +111,25 @@ def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
     )
 
 
-def periods_reply(
+def check_reply(
+    chance: str,
+    every: str | None,
+    span: str | None,
+    method: Method,
+    rolls: str | None,
+    calendar: Calendar,
+    dice: DiceSource,
+) -> Reply:
+    odds, minutes = read_chance(chance), None if span is None else read_duration(span, calendar)
+    if method == "periods":
+        period = calendar.watch if every is None else read_duration(every, calendar)
+        return _periods_reply(odds, period, minutes, rolls, dice)
+    if every is not None:
+        raise Refusal("`d12-d20` takes no `every`: it checks each day, or each hour of a shorter `span`.")
+    return _d12_d20_reply(Fraction(*odds), minutes, rolls, dice)
+
+
+def _periods_reply(
     chance: tuple[int, int], every: int, minutes: int | None, typed: str | None, dice: DiceSource
 ) -> Reply:
     ways, sides = chance
@@ -115,10 +141,10 @@ def periods_reply(
     reading = (
         f"A d{sides} every {duration(every)}, with an encounter on {span(1, ways) if ways else 'nothing'}."
     )
-    return _check_reply(after, list(map(duration, after)), "After", count * every, reading, marked)
+    return _found_reply(after, list(map(duration, after)), "After", count * every, reading, marked)
 
 
-def d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dice: DiceSource) -> Reply:
+def _d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dice: DiceSource) -> Reply:
     period = HOUR if minutes and minutes < DAY else DAY
     words = [] if typed is None else split_rolls(typed)
     if len(words) % 2:
@@ -140,14 +166,8 @@ def d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dice
     )
     marked = [f"**{d12}/{d20}**" if d20 <= faces else f"{d12}/{d20}" for d12, d20 in pairs]
     if period == HOUR:
-        return _check_reply(
-            after,
-            list(map(duration, after)),
-            "After",
-            count * period,
-            f"{reading} The d12 counts 5 minutes.",
-            marked,
-        )
+        reading += " The d12 counts 5 minutes."
+        return _found_reply(after, list(map(duration, after)), "After", count * period, reading, marked)
     reading += " The d12 is the hour, and an odd d20 is AM."
     if faces:
         share = checks.morning_share(chance)
@@ -156,8 +176,8 @@ def d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dice
             if faces % 2
             else " The method leans to AM at 5%, 15%, 25% and so on, though not at this chance."
         )
-    times = [f"{time_of_day(each)}{f' on day {each // DAY + 1}' * (count > 1)}" for each in after]
-    return _check_reply(after, times, "At", count * period, reading, marked)
+    times = [time_of_day(each) + (f" on day {each // DAY + 1}" if count > 1 else "") for each in after]
+    return _found_reply(after, times, "At", count * period, reading, marked)
 
 
 def _with_digits_parted(typed: str, sides: int) -> str:
@@ -179,7 +199,7 @@ def _period_count(period: int, minutes: int | None, given: int, noun: str) -> in
     return count
 
 
-def _check_reply(
+def _found_reply(
     after: list[int], times: list[str], word: str, minutes: int, reading: str, rolls: list[str]
 ) -> Reply:
     shown_times, shown_rolls = list(fitting(times, 700)), fitting(rolls, 600)
@@ -190,7 +210,7 @@ def _check_reply(
             f"**{counted(len(after), 'encounter') if after else 'No encounter'}** in {duration(minutes)}",
             f"{word} {listed(shown_times)}." if after else None,
             reading,
-            f"Rolls: {' '.join(shown_rolls)}{' …' * (len(shown_rolls) < len(rolls))}",
+            f"Rolls: {' '.join(shown_rolls)}{' …' if len(shown_rolls) < len(rolls) else ''}",
         ),
         {"after_minutes": after},
     )

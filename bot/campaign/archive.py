@@ -3,26 +3,23 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from bot.campaign import store, travel
-from bot.campaign.atlas import MOST_TABLES, MOST_ZONES, Atlas
 from bot.campaign.journey import Journey, Zone
-from bot.campaign.starters import starter_tables
-from bot.campaign.store import Campaign, Step
-from bot.campaign.travel import Encounter
+from bot.campaign.reading.rates import MOST_PER_DAY
+from bot.campaign.store import Campaign, Encounter, Step
 from bot.campaign.units import DAY, LAST_DAY
+from bot.campaign.zone_store import MOST_ZONES
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME, name_key, read_name
 from bot.reading.sheets import text_of
 from bot.reply import File, Refusal
-from bot.storage.database import Transaction
 from bot.storage.records import BadRecord, decoded, encoded
 from bot.tables import lookup
 from bot.tables.reading.lines import Entry
+from bot.tables.store import MOST_TABLES, starter_tables
 from bot.tables.table import LONGEST_RESULT, RandomTable, build_table
 
 FORMAT, VERSION = "sojourn-campaign", 1
-MOST_MEGABYTES = 25
-_LARGEST_MEAN = DAY  # one a minute, in the longest period
+MOST_ARCHIVE_MEGABYTES = 25
 
 
 @dataclass(frozen=True)
@@ -40,36 +37,25 @@ class Archive(Label):
     history: list[Step]
 
 
-async def export(transaction: Transaction, campaign: Campaign) -> File:
-    atlas = Atlas(transaction, campaign)
-    archive = Archive(
-        FORMAT,
-        VERSION,
-        campaign.journey,
-        list((await atlas.own_zones()).values()),
-        list((await atlas.own_tables()).values()),
-        await travel.logged(transaction, campaign),
-        await store.history(transaction, campaign),
-    )
+async def export(campaign: Campaign) -> File:
+    zones, tables = list((await campaign.zones.own()).values()), list((await campaign.tables.own()).values())
+    log, history = await campaign.logged(), await campaign.history()
+    archive = Archive(FORMAT, VERSION, campaign.journey, zones, tables, log, history)
     return File("campaign.json", encoded(archive).encode())
 
 
-async def is_blank(transaction: Transaction, campaign: Campaign) -> bool:
-    atlas = Atlas(transaction, campaign)
-    return not (
-        await store.history(transaction, campaign, 1) or await atlas.own_zones() or await atlas.own_tables()
-    )
+async def is_blank(campaign: Campaign) -> bool:
+    return not (await campaign.history(1) or await campaign.zones.own() or await campaign.tables.own())
 
 
-async def fill(transaction: Transaction, campaign: Campaign, archive: Archive) -> None:
+async def fill(campaign: Campaign, archive: Archive) -> None:
     """Into a campaign just begun from `archive.journey`."""
-    atlas = Atlas(transaction, campaign)
     for zone in archive.zones:
-        await atlas.put_zone(zone)
+        await campaign.zones.put(zone)
     for table in archive.tables:
-        await atlas.put_table(table)
-    await travel.record(transaction, campaign, archive.encounters)
-    await store.remember(transaction, campaign, archive.history)
+        await campaign.tables.put(table)
+    await campaign.record(archive.encounters)
+    await campaign.remember(archive.history)
 
 
 def read_archive(file: File) -> Archive:
@@ -129,7 +115,7 @@ def _is_sound_journey(journey: Journey) -> bool:
 def _is_sound_zone(zone: Zone) -> bool:
     means = [rate.mean for rate in (zone.rate, zone.night_rate) if rate and rate.mean]
     names = (zone.name, zone.table or "")
-    return all(1e-9 < mean <= _LARGEST_MEAN for mean in means) and max(map(len, names)) <= LONGEST_NAME
+    return all(1e-9 < mean <= MOST_PER_DAY for mean in means) and max(map(len, names)) <= LONGEST_NAME
 
 
 def _checked_tables(tables: list[RandomTable]) -> list[RandomTable]:

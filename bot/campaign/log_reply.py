@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.campaign.gametime import moment, time_of_day
-from bot.campaign.journey import Journey
-from bot.campaign.travel import UNDESCRIBED, Encounter
-from bot.campaign.units import DAY
+from bot.campaign.store import Campaign, Encounter
+from bot.campaign.travel import UNDESCRIBED
+from bot.campaign.units import DAY, HOUR
+from bot.context import Person
 from bot.markdown import escaped, shortened
 from bot.render.charts import Timeline
 from bot.render.sheets import csv_file
@@ -31,12 +32,10 @@ def encounters_csv(log: Sequence[Encounter]) -> File:
     return csv_file("encounters", ("day", "time", "zone", "encounter"), rows)
 
 
-def player_safe(log: Sequence[Encounter], now: int) -> list[Encounter]:
-    """Only the times of those that are over: the one at hand may be an ambush."""
-    return [Encounter(met.number, met.minute, "", UNDESCRIBED) for met in log if met.minute < now]
-
-
-def log_reply(log: Sequence[Encounter], journey: Journey) -> Reply:
+async def log_reply(campaign: Campaign, user: Person) -> Reply:
+    journey, log = campaign.journey, await campaign.logged()
+    if user.id not in campaign.gms:  # only the times of those that are over: the one at hand may be an ambush
+        log = [Encounter(met.number, met.minute, "", UNDESCRIBED) for met in log if met.minute < journey.now]
     data = {"encounters": list(map(encounter_data, log))}
     if not log:
         return Reply(f"**No encounters yet**\nIt is {moment(journey.now)}.", data)
@@ -46,8 +45,9 @@ def log_reply(log: Sequence[Encounter], journey: Journey) -> Reply:
     is_cut = len(latest) < len(log)
     charted = dict(Counter(met.zone for met in log).most_common(_ZONES_CHARTED))
     events: dict[str, list[int]] = {}
+    elsewhere = "elsewhere" if any(charted) else ""
     for met in log:
-        label = shortened(met.zone, 16) if met.zone in charted and met.zone else "elsewhere" * any(charted)
+        label = shortened(met.zone, 16) if met.zone in charted and met.zone else elsewhere
         events.setdefault(label, []).append(met.minute)
     timeline = Timeline(
         name="encounters",
@@ -59,10 +59,9 @@ def log_reply(log: Sequence[Encounter], journey: Journey) -> Reply:
         now=journey.now,
         dawn=journey.calendar.dawn,
         dusk=journey.calendar.dusk,
+        day=DAY,
+        ticks={hour * HOUR: f"{hour:02}:00" for hour in range(0, 25, 6)},
     )
-    return Reply(
-        lines(f"**{finding}**", *reversed(latest), "-# These are the latest; the CSV has them all." * is_cut),
-        data,
-        charts=[timeline],
-        files=[encounters_csv(log)] if is_cut else (),
-    )
+    note = "-# These are the latest; the CSV has them all." if is_cut else None
+    text = lines(f"**{finding}**", *reversed(latest), note)
+    return Reply(text, data, charts=[timeline], files=[encounters_csv(log)] if is_cut else ())

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bot.combat.chart import CombatChart, die_faces, shot_chance, squared_error
+from bot.combat.chart_search import Curve
 from bot.combat.chart_sheets import GRID_CORNER, ColumnSheet
 from bot.markdown import escaped, quoted
 from bot.probability.binomial import Binomial
@@ -29,7 +30,7 @@ def _the_die(chart: CombatChart) -> str:
     return f"a {chart.die}" if chart.die.startswith("d") else chart.die
 
 
-def chart_reply(name: str, chart: CombatChart, curve: Mapping[int, float] | None = None) -> Reply:
+def chart_reply(name: str, chart: CombatChart, curve: Curve | None = None) -> Reply:
     errors = chart.errors
     row, place = np.unravel_index(errors.argmax(), errors.shape)
     worst = f"{counted(chart.figures[row], 'figure')} at Shoot {chart.shoots[place]}"
@@ -81,7 +82,7 @@ def fit_notes(sheet: ColumnSheet, chart: CombatChart) -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def _curve_table(curve: Mapping[int, float], columns: int) -> str:
+def _curve_table(curve: Curve, columns: int) -> str:
     rows = [(count, f"{error:.4f}", "<" * (count == columns)) for count, error in curve.items()]
     note = "-# The other counts had a quicker search, and may do a little better."
     return lines(table(("Columns", "Mean SSE", ""), rows), note)

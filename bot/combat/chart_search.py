@@ -2,6 +2,7 @@
 
 import random
 import string
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +10,21 @@ import numpy as np
 from bot.combat.chart import TWO_DICE, Cells, CombatChart, Indices
 from bot.probability.distribution import Chances
 
-MOST_COLUMNS = len(string.ascii_uppercase)
+MOST_DESIGNED_COLUMNS = len(string.ascii_uppercase)
 
-_COUNTS_COMPARED = (4, 8, 12, 16, 20, MOST_COLUMNS)
+_COUNTS_COMPARED = (4, 8, 12, 16, 20, MOST_DESIGNED_COLUMNS)
 _MOST_SWAPS = 2000
 _WORK = 120_000_000  # a count of steps, not a clock, so that a busy host finds the same chart
 _QUICK_SHARE = 12  # the other column counts get this many times fewer swaps
 _LEEWAY = 0.015  # at first, a swap may be this much worse and still be kept
 _DISORDER = 1.01  # the price of overruling least SSE for order; two columns of one mean pay it five times
 
+Curve = Mapping[int, float]  # mean SSE, by the number of columns allowed
+
 
 class Design(NamedTuple):
     chart: CombatChart
-    errors_by_count: dict[int, float]  # mean SSE, by the number of columns allowed
+    errors_by_count: Curve
 
 
 class _Layout(NamedTuple):

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 from bot.markdown import quoted
 from bot.reading import sheets
-from bot.reading.faces import MOST_SIDES
-from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
+from bot.reading.faces import MOST_PHYSICAL_SIDES
+from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
 from bot.reply import File, Refusal
-from bot.tables.reading.layouts import with_ends_joined
 
-MOST_COLUMNS = 40
+MOST_FITTED_COLUMNS = 40
 MOST_HITS = 100
 GRID_CORNER = "Figures / Shoot"  # where the second part of an exported chart begins
 
@@ -63,7 +62,7 @@ def read_columns(file: File, name: str) -> ColumnSheet:
     start = next((place for place, row in enumerate(rows) if _is_data(row)), None)
     if (
         start is None
-        or len(rows) > 2 * MOST_SIDES
+        or len(rows) > 2 * MOST_PHYSICAL_SIDES
         or not (rows[start + 1 :] or read_range(rows[start].cell(0)))
     ):
         raise Refusal(
@@ -117,8 +116,8 @@ def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int]
     places = [
         place for place in places if (header and header.cell(place)) or any(row.cell(place) for row in body)
     ]
-    if not 1 <= len(places) <= MOST_COLUMNS:
-        raise Refusal(f"A chart has 1 to {MOST_COLUMNS} columns, and that sheet has {len(places):,}.")
+    if not 1 <= len(places) <= MOST_FITTED_COLUMNS:
+        raise Refusal(f"A chart has 1 to {MOST_FITTED_COLUMNS} columns, and that sheet has {len(places):,}.")
     headings = [header.cell(place) if header else "" for place in places]
     labels = _labels(headings)
     by_face: dict[int, list[int]] = {}
@@ -171,7 +170,7 @@ def _faces(row: Row) -> range:
         low, high = (
             (10, 10) if rolls == (0, 0) else (rolls.low or rolls.high or 0, rolls.high or rolls.low or 0)
         )
-        if 1 <= low <= high <= MOST_SIDES:
+        if 1 <= low <= high <= MOST_PHYSICAL_SIDES:
             return range(low, high + 1)
     cause = " A spreadsheet made a date of it: format that column as text." * is_date(row.cell(0))
     raise Refusal(

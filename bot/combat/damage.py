@@ -20,7 +20,7 @@ from bot.probability.source import DiceSource
 from bot.reply import Refusal
 
 MOST_PER_HIT = 10_000
-MOST_DICE = 200_000  # if every shot were to hit
+MOST_DAMAGE_DICE = 200_000  # if every shot were to hit
 
 _MOST_TOTALS = 2_000_000
 _MOST_LIKELY_TOTALS = 120_000
@@ -61,9 +61,9 @@ def read_damage(typed: str, archers: int) -> Damage:
     if expression.repeats > 1 or expression.comparison:
         raise Refusal(f"`damage` is what one hit does, such as `1d8+1`, and {quoted(typed)} is not.")
     plan = plan_odds(expression.root)
-    if plan.extent.high > MOST_PER_HIT or plan.dice * archers > MOST_DICE:
+    if plan.extent.high > MOST_PER_HIT or plan.dice * archers > MOST_DAMAGE_DICE:
         raise Refusal(
-            f"That is too much damage: the limits are {MOST_PER_HIT:,} a hit and {MOST_DICE:,} dice a volley."
+            f"That is too much damage: the limits are {MOST_PER_HIT:,} a hit and {MOST_DAMAGE_DICE:,} dice a volley."
         )
     on_hit, on_crit = (
         Operation("max", (Number(0), root)) for root in (expression.root, _doubled(expression.root))

@@ -2,12 +2,18 @@
 
 import bisect
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from bot.markdown import quoted
 from bot.probability.binomial import Binomial
 from bot.probability.source import DiceSource
+from bot.reading.numbers import normalised
+from bot.reply import Refusal
+
+_MOST_DECIMALS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +37,7 @@ class PercentRoll:
 
 
 @dataclass(frozen=True, slots=True)
-class RollRange:
+class PercentRange:
     hits: int
     first: PercentRoll
     last: PercentRoll
@@ -55,7 +61,7 @@ def _straddles(volley: Binomial, roll: PercentRoll) -> bool:
     return at_bottom != volley.quantile(Fraction(roll.step, roll.steps))
 
 
-def range_holding(volley: Binomial, roll: PercentRoll) -> RollRange:
+def range_holding(volley: Binomial, roll: PercentRoll) -> PercentRange:
     """All rolls of the same precision that give the same hits."""
 
     def hits_at(step: int) -> int:
@@ -65,10 +71,10 @@ def range_holding(volley: Binomial, roll: PercentRoll) -> RollRange:
     hits = hits_at(roll.step)
     first = bisect.bisect_left(steps, hits, hi=roll.step, key=hits_at) + 1
     last = bisect.bisect_right(steps, hits, lo=roll.step, key=hits_at)
-    return RollRange(hits, PercentRoll(first, roll.decimals), PercentRoll(last, roll.decimals))
+    return PercentRange(hits, PercentRoll(first, roll.decimals), PercentRoll(last, roll.decimals))
 
 
-def ranges_around(volley: Binomial, roll: PercentRoll, each_side: int) -> list[RollRange]:
+def ranges_around(volley: Binomial, roll: PercentRoll, each_side: int) -> list[PercentRange]:
     ranges = [range_holding(volley, roll)]
     for _ in range(each_side):
         if (below := ranges[0].first.step - 1) >= 1:
@@ -78,12 +84,26 @@ def ranges_around(volley: Binomial, roll: PercentRoll, each_side: int) -> list[R
     return ranges
 
 
-def all_ranges(cumulative: Sequence[Fraction], decimals: int) -> dict[int, RollRange]:
+def all_ranges(cumulative: Sequence[Fraction], decimals: int) -> dict[int, PercentRange]:
     """By hits, the rolls that `hits_for` reads as that result. Results that no roll gives are left out."""
     steps = PercentRoll(1, decimals).steps
     lasts = [(2 * steps * each.numerator + each.denominator) // (2 * each.denominator) for each in cumulative]
     return {
-        hits: RollRange(hits, PercentRoll(before + 1, decimals), PercentRoll(last, decimals))
+        hits: PercentRange(hits, PercentRoll(before + 1, decimals), PercentRoll(last, decimals))
         for hits, (before, last) in enumerate(itertools.pairwise([0, *lasts]))
         if last > before
     }
+
+
+def read_percent_roll(typed: str) -> PercentRoll:
+    match = re.fullmatch(rf"(\d{{0,3}})(?:[.,](\d{{1,{_MOST_DECIMALS}}}))? ?%?", normalised(typed))
+    if match and any(match.groups()):
+        whole, decimals = match[1], match[2] or ""
+        digits, top = int(whole + decimals), 100 * 10 ** len(decimals)
+        if digits == 0 and len(whole) > 1:
+            digits = top
+        if 1 <= digits <= top:
+            return PercentRoll(digits, len(decimals))
+    raise Refusal(
+        f"{quoted(typed)} is not a d% roll. Give 1 to 100 (`00` is 100), or decimals as in `39.27`."
+    )

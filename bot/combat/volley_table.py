@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from bot.combat.percentile import RollRange, all_ranges
+from bot.combat.percentile import PercentRange, all_ranges
 from bot.combat.shots import Attack
 from bot.combat.targets import Target
 from bot.combat.volley_reply import aim_in_words
@@ -30,7 +30,7 @@ class _Column:
         return _span(self.whole.get(hits)), _span(self.hundredths.get(hits))
 
 
-def _span(rolls: RollRange | None) -> str:
+def _span(rolls: PercentRange | None) -> str:
     return span(rolls.first, rolls.last) if rolls else _UNREACHED
 
 

@@ -49,7 +49,7 @@ class Extent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Estimate:
     seconds: float
     dice: int
     depths: dict[int, int]  # by id() of each exploding Dice node: how many explosions are followed
@@ -67,7 +67,7 @@ def check_rollable(expression: Expression) -> int:
     return survey.dice
 
 
-def plan_odds(root: Node) -> Plan:
+def plan_odds(root: Node) -> Estimate:
     survey = _Survey(root)
     extent = survey.extent(root)
     _check_dice(survey.dice)
@@ -78,7 +78,7 @@ def plan_odds(root: Node) -> Plan:
             "Exact odds for that would take too long: over the limit on work. Try fewer or smaller dice."
         )
     endless_extent = _Survey(root, endless=True).extent(root) if survey.depths else extent
-    return Plan(survey.seconds, survey.dice, survey.depths, extent, endless_extent)
+    return Estimate(survey.seconds, survey.dice, survey.depths, extent, endless_extent)
 
 
 def _check_dice(dice: int) -> None:

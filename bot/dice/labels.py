@@ -2,9 +2,8 @@
 
 import re
 
-from bot.campaign.reading.durations import with_digits
 from bot.markdown import quoted
-from bot.reading.numbers import normalised
+from bot.reading.numbers import normalised, with_digits
 from bot.reply import Refusal
 
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!="})

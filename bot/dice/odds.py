@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.dice import quotients
-from bot.dice.cost import Plan, plan_odds
+from bot.dice.cost import Estimate, plan_odds
 from bot.dice.quotients import DIVIDES_BY_ZERO, Quotients
 from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Operation, Spans, divides, walk
 from bot.dice.wording import notation
@@ -84,7 +84,7 @@ _OPERATIONS: dict[str, Callable[..., Distribution]] = {
 
 
 class _Solver:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Estimate) -> None:
         self._depths = plan.depths
 
     def solve(self, node: Node) -> Distribution:

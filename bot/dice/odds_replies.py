@@ -1,7 +1,7 @@
 """The replies of /odds and /compare. They may be built in a worker, so nothing here imports discord."""
 
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -244,15 +244,3 @@ def _matrix(result: Contest, sign: int, all_odds: Sequence[Odds]) -> str:
     return table(
         ("", *letters), [(letters[row], *(cell(row, column) for column in places)) for row in places]
     )
-
-
-def odds_rows(found: Distribution, places: Iterable[int]) -> list[tuple[int, str, str]]:
-    """An outcome, its chance, and the chance of at least it."""
-    return [
-        (
-            int(found.values[place]),
-            percent(uncertain(found.chances[place]) if found.size > 1 else 1, aligned=True),
-            percent(uncertain(found.at_least[place]) if place else 1, aligned=True),
-        )
-        for place in places
-    ]

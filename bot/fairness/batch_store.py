@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bot.context import Person
 from bot.fairness.die_store import LoggedDie, trail_of
 from bot.fairness.evidence import Trail, log_evidence, milestones, trail_through
 from bot.fairness.reading.batches import Batch
-from bot.people import Person
 from bot.reply import Refusal
-from bot.storage.database import Row, Transaction
+from bot.storage.database import StoredRow, Transaction
 from bot.storage.records import encoded
 
-MOST_ROLLS = 100_000_000  # of one die
+MOST_LOGGED_ROLLS = 100_000_000  # of one die
 
 _SHORTEST_REPEAT = 8
 _LOG_UNLIKELY = math.log(1e6)
@@ -27,7 +27,7 @@ _SELECT = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class LoggedBatch:
     number: int
     user: Person
     logged_at: int
@@ -36,8 +36,8 @@ class Entry:
 
 async def add(transaction: Transaction, die: LoggedDie, user: Person, batch: Batch) -> tuple[LoggedDie, int]:
     """The die after this batch, and the batch's number."""
-    if die.total + batch.size > MOST_ROLLS:
-        raise Refusal(f"That would take the die past {MOST_ROLLS:,} rolls, the limit.")
+    if die.total + batch.size > MOST_LOGGED_ROLLS:
+        raise Refusal(f"That would take the die past {MOST_LOGGED_ROLLS:,} rolls, the limit.")
     (row,) = await transaction.rows("SELECT batches_begun + 1 FROM fairness_dice WHERE id = ?", die.id)
     await transaction.run("UPDATE fairness_dice SET batches_begun = ? WHERE id = ?", row[0], die.id)
     await transaction.run(
@@ -48,7 +48,7 @@ async def add(transaction: Transaction, die: LoggedDie, user: Person, batch: Bat
     return await _rewritten(transaction, die, die.counts, [batch]), row[0]
 
 
-async def remove(transaction: Transaction, die: LoggedDie, entry: Entry) -> LoggedDie:
+async def remove(transaction: Transaction, die: LoggedDie, entry: LoggedBatch) -> LoggedDie:
     later = [
         each.batch
         for each in await _entries(transaction, die, "AND number > ? ORDER BY number", entry.number)
@@ -61,20 +61,20 @@ async def remove(transaction: Transaction, die: LoggedDie, entry: Entry) -> Logg
     return await _rewritten(transaction, die, before.tolist(), later)
 
 
-async def numbered(transaction: Transaction, die: LoggedDie, number: int) -> Entry | None:
+async def numbered(transaction: Transaction, die: LoggedDie, number: int) -> LoggedBatch | None:
     return await _first(transaction, die, "AND number = ?", number)
 
 
-async def last_by(transaction: Transaction, die: LoggedDie, user: Person) -> Entry | None:
+async def last_by(transaction: Transaction, die: LoggedDie, user: Person) -> LoggedBatch | None:
     return await _first(transaction, die, "AND user = ? ORDER BY number DESC LIMIT 1", user.id)
 
 
-async def latest(transaction: Transaction, die: LoggedDie, count: int) -> list[Entry]:
+async def latest(transaction: Transaction, die: LoggedDie, count: int) -> list[LoggedBatch]:
     """The newest first."""
     return await _entries(transaction, die, "ORDER BY number DESC LIMIT ?", count)
 
 
-async def twin_of(transaction: Transaction, die: LoggedDie, batch: Batch) -> Entry | None:
+async def twin_of(transaction: Transaction, die: LoggedDie, batch: Batch) -> LoggedBatch | None:
     """An earlier batch just like this one, if it is too long for that to be chance."""
     if batch.size < _SHORTEST_REPEAT or batch.size * math.log(die.faces.sides) < _LOG_UNLIKELY:
         return None
@@ -82,17 +82,21 @@ async def twin_of(transaction: Transaction, die: LoggedDie, batch: Batch) -> Ent
     return await _first(transaction, die, same, batch.size, encoded(batch.counts), batch.rolls)
 
 
-async def _first(transaction: Transaction, die: LoggedDie, clause: str, *values: object) -> Entry | None:
+async def _first(
+    transaction: Transaction, die: LoggedDie, clause: str, *values: object
+) -> LoggedBatch | None:
     return next(iter(await _entries(transaction, die, clause, *values)), None)
 
 
-async def _entries(transaction: Transaction, die: LoggedDie, clause: str, *values: object) -> list[Entry]:
+async def _entries(
+    transaction: Transaction, die: LoggedDie, clause: str, *values: object
+) -> list[LoggedBatch]:
     return list(map(_entry, await transaction.rows(f"{_SELECT} {clause}", die.id, *values)))
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: StoredRow) -> LoggedBatch:
     user = Person(row["user"], row["user_name"])
-    return Entry(row["number"], user, row["logged_at"], Batch(json.loads(row["counts"]), row["rolls"]))
+    return LoggedBatch(row["number"], user, row["logged_at"], Batch(json.loads(row["counts"]), row["rolls"]))
 
 
 async def _credit(transaction: Transaction, die: LoggedDie, user: Person, change: Sequence[int]) -> None:

@@ -4,16 +4,16 @@ import json
 import re
 from dataclasses import dataclass, replace
 
+from bot.context import Context, Person
 from bot.fairness.evidence import Trail
 from bot.fairness.reading.batches import Faces
 from bot.markdown import quoted
-from bot.people import Person
 from bot.reading.names import LONGEST_NAME, name_key, read_name, suggestion
 from bot.reply import Refusal
-from bot.storage.database import Row, Transaction
+from bot.storage.database import StoredRow, Transaction
 
-FEWEST_SIDES, MOST_SIDES = 2, 120
-MOST_DICE = 1000
+FEWEST_SIDES, MOST_LOGGED_SIDES = 2, 120
+MOST_LOGGED_DICE = 1000
 FUDGE = Faces(3, is_fudge=True)
 
 _DIE_IN_NAME = re.compile(r"(?<![a-z0-9])(\d*)d[ -]?(\d{1,9}|%|f\b)")
@@ -68,16 +68,10 @@ async def existing(transaction: Transaction, server: str, name: str) -> LoggedDi
 
 
 async def existing_or_new(
-    transaction: Transaction,
-    server: str,
-    user: Person,
-    typed: str,
-    sides: int | None,
-    *,
-    has_signs: bool = False,
+    transaction: Transaction, ctx: Context, typed: str, sides: int | None, *, has_signs: bool = False
 ) -> LoggedDie:
     """A new die is not stored yet. `has_signs` says that its rolls look like a Fudge die's."""
-    name = read_name(typed)
+    name, server = read_name(typed), ctx.place.server
     if die := await find(transaction, server, name):
         if sides not in (None, die.faces.sides):
             raise Refusal(
@@ -89,7 +83,7 @@ async def existing_or_new(
     except Refusal as refusal:
         hint = suggestion(name, await names(transaction, server))
         raise Refusal(refusal.cause + hint, refusal.example) from None
-    return LoggedDie(0, name, faces, user.id, [0] * faces.sides)
+    return LoggedDie(0, name, faces, ctx.user.id, [0] * faces.sides)
 
 
 async def stored(transaction: Transaction, server: str, die: LoggedDie) -> LoggedDie:
@@ -99,8 +93,8 @@ async def stored(transaction: Transaction, server: str, die: LoggedDie) -> Logge
         return now
     if now or die.id:
         raise Refusal(f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again.")
-    if len(await names(transaction, server)) >= MOST_DICE:
-        raise Refusal(f"This server has {MOST_DICE:,} dice in its log, the limit.", "/fairness list")
+    if len(await names(transaction, server)) >= MOST_LOGGED_DICE:
+        raise Refusal(f"This server has {MOST_LOGGED_DICE:,} dice in its log, the limit.", "/fairness list")
     die_id = await transaction.insert(
         "INSERT INTO fairness_dice (server, name_key, name, is_fudge, owner, counts) VALUES (?, ?, ?, ?, ?, ?)",
         *(server, name_key(die.name), die.name, die.faces.is_fudge, die.owner, json.dumps(die.counts)),
@@ -126,7 +120,7 @@ async def contributors(transaction: Transaction, die: LoggedDie) -> list[Contrib
     return sorted(found, key=lambda each: (-sum(each.counts), each.name))
 
 
-def _die(row: Row) -> LoggedDie:
+def _die(row: StoredRow) -> LoggedDie:
     counts = json.loads(row["counts"])
     return LoggedDie(row["id"], row["name"], Faces(len(counts), bool(row["is_fudge"])), row["owner"], counts)
 
@@ -151,6 +145,6 @@ def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:
             f"I can't tell how many sides {quoted(name)} has. Put that in its name, or give `sides`.",
             "/fairness log die:old faithful sides:20 rolls:3 17 20",
         )
-    if not FEWEST_SIDES <= (faces := named.pop()).sides <= MOST_SIDES:
-        raise Refusal(f"The log takes dice from d{FEWEST_SIDES} to d{MOST_SIDES}, not a {faces}.")
+    if not FEWEST_SIDES <= (faces := named.pop()).sides <= MOST_LOGGED_SIDES:
+        raise Refusal(f"The log takes dice from d{FEWEST_SIDES} to d{MOST_LOGGED_SIDES}, not a {faces}.")
     return faces

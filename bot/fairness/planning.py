@@ -11,8 +11,9 @@ from bot.fairness.evidence import ERROR_RATE, LOG_DECISIVE, log_evidence
 from bot.probability.distribution import Chances, Values
 
 OLD_ROLLS_PER_FACE = 10
+USUAL_BIAS, USUAL_POWER = 50, 80  # percentages
 
-_MOST_DICE, _MOST_COUNTS = 4000, 40_000  # of a simulation, at each look
+_MOST_SIMULATED_DICE, _MOST_COUNTS = 4000, 40_000  # of a simulation, at each look
 _LOOKS = 200  # or so, before a fixed test is likely to succeed; never closer than 10 rolls
 _FOLLOWED_UNTIL = 0.97
 
@@ -40,7 +41,7 @@ def plan(sides: int, factor: float, power: float) -> Plan:
 
     fixed = bisect.bisect_left(range(1 << 40), power, lo=1, key=fixed_power)
     every = 10 * max(1, round(critical / effect / (10 * _LOOKS)))
-    dice = min(_MOST_DICE, _MOST_COUNTS // sides)
+    dice = min(_MOST_SIMULATED_DICE, _MOST_COUNTS // sides)
     looks, caught = _caught_by_look(loaded_die(sides, factor), dice, every, max(power, _FOLLOWED_UNTIL))
     return Plan(
         fixed,
@@ -55,7 +56,7 @@ def plan(sides: int, factor: float, power: float) -> Plan:
 
 def _caught_by_one_test(chances: Chances, rolls: int, critical: float) -> float:
     expected = rolls / len(chances)
-    counts = np.random.default_rng(0).multinomial(rolls, chances, _MOST_DICE)
+    counts = np.random.default_rng(0).multinomial(rolls, chances, _MOST_SIMULATED_DICE)
     return float((((counts - expected) ** 2).sum(axis=1) / expected > critical).mean())
 
 

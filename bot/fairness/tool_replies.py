@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -15,16 +16,21 @@ from bot.fairness.reading.batches import read_counts
 from bot.fairness.report import chi_square_in_words
 from bot.markdown import quoted
 from bot.probability.distribution import Chances
-from bot.reading.numbers import normalised, read_weights
+from bot.reading.numbers import AMOUNT, normalised, read_amount
 from bot.render.charts import CurveChart, Series, SeriesChart
 from bot.render.text import clipped, counted, figure, lines, listed, percent, span, table
 from bot.reply import Refusal, Reply
 
 MOST_BINS = 1000
+_LEAST_BIAS = 5
 _MOST_ROWS = 24
 
 
 def plan_reply(sides: int, bias: float, power: float) -> Reply:
+    if abs(bias) < _LEAST_BIAS:
+        raise Refusal(f"`bias` is a percentage, of at least {_LEAST_BIAS}: 50 is half as common again.")
+    if bias > (most := 100 * (sides - 1)):
+        raise Refusal(f"At a `bias` of {most}, a d{sides} already shows that face every time.")
     factor, old_rolls = 1 + bias / 100, OLD_ROLLS_PER_FACE * sides
     found = plan(sides, factor, power / 100)
     fault = f"one face {figure(abs(bias))}% too {'common' if bias > 0 else 'rare'}"
@@ -164,10 +170,25 @@ def _against_dice(typed: str, counts: Sequence[int], tally: dict[int, int]) -> _
     return _Bins(labels, counts, np.append(found.chances[:last], found.chances[last:].sum()), against)
 
 
+def _read_weights(typed: str) -> list[Fraction]:
+    """`9:3:3:1`, `25% 75%`, `1/6, 5/6` or `0,1; 0,9`."""
+    text = normalised(typed).replace("%", " ")
+    has_decimal_commas = (
+        bool(re.search(r"\d,\d", text) and re.search(r"\d,?[ ;:]+\d", text)) and "." not in text
+    )
+    words = re.findall(r"[^ ;:|\[\]()]+", re.sub(r",(?!\d)" if has_decimal_commas else ",", " ", text))
+    for word in words or [typed]:
+        if not re.fullmatch(AMOUNT, word):
+            raise Refusal(
+                f"{quoted(word)} is not a weight. Give numbers such as `9 3 3 1`, or dice such as `2d6`."
+            )
+    return list(map(read_amount, words))
+
+
 def _against_weights(
     typed: str | None, labels: Sequence[str], counts: Sequence[int], tally: dict[int, int]
 ) -> _Bins:
-    weights = read_weights(typed) if typed else None
+    weights = _read_weights(typed) if typed else None
     if tally and (not weights or len(weights) != len(counts)):
         run = range(min(1, *tally), max(tally) + 1)  # a face that is left out never came up
         if len(run) > MOST_BINS:

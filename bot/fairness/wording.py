@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from bot.fairness.batch_store import Entry
+from bot.context import Person
+from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.export import logged_at
+from bot.fairness.planning import USUAL_BIAS
 from bot.fairness.reading.batches import Batch, Faces
-from bot.frontends.command_line import write_line
 from bot.markdown import escaped, shortened
-from bot.people import Person
 from bot.render.text import counted, lines
-from bot.reply import Button
+from bot.reply import Button, write_line
 
 _ECHOED = 20
 _MOST_FACE_BUTTONS = 20
@@ -46,17 +46,17 @@ def reading(batch: Batch, faces: Faces) -> str:
     return lines(f"Read as {kind}: {echo(batch, faces)}", *(f"-# {note}" for note in batch.notes))
 
 
-def repeat_warning(twin: Entry | None, is_whole_log: bool) -> str | None:
+def repeat_warning(twin: LoggedBatch | None, is_whole_log: bool) -> str | None:
     if twin:
         return f"**This repeats {described(twin)}.** If it was sent twice, undo it."
     return "**This repeats the whole log so far.** If it was sent twice, undo it." * is_whole_log
 
 
-def described(entry: Entry) -> str:
+def described(entry: LoggedBatch) -> str:
     return f"batch {entry.number:,}, from {who(entry.user)} at {logged_at(entry)} UTC"
 
 
-def history_line(entry: Entry, faces: Faces) -> str:
+def history_line(entry: LoggedBatch, faces: Faces) -> str:
     rolls = f"{counted(entry.batch.size, 'roll')}: {echo(entry.batch, faces, 5)}"
     return f"**{entry.number}** {who(entry.user)}, {logged_at(entry)}, {rolls}"
 
@@ -76,7 +76,7 @@ def pad_text(die: LoggedDie, goal: int, *news: str | None) -> str:
         f"**{escaped(die.name)}: {counted(die.total, 'roll')}**",
         progress if die.total < goal else f"The plan's {goal:,} rolls are in. Press Report.",
         *news,
-        f"-# Anyone may log here. {goal:,} rolls usually expose a face that is 50% too common.",
+        f"-# Anyone may log here. {goal:,} rolls usually expose a face that is {USUAL_BIAS}% too common.",
     )
 
 

@@ -1,4 +1,4 @@
-"""Read and write lines such as `/volley archers:45 need:12`, for the console and for buttons."""
+"""Read lines such as `/volley archers:45 need:12`, for the console and for buttons."""
 
 import difflib
 import math
@@ -14,12 +14,11 @@ from bot.markdown import quoted
 from bot.reading.names import suggestion
 from bot.reading.numbers import normalised
 from bot.render.text import figure, listed
-from bot.reply import Refusal
+from bot.reply import OPTION_LABEL, Refusal
 
 Readers = Mapping[OptionType, Callable[[str], object]]
 
 _NO_READERS: Readers = {}
-_OPTION = re.compile(r"(?<!\S)([a-z_]+):", re.IGNORECASE)
 _QUOTED = re.compile(r'\s*(?:"((?:[^"]|"")*+)"|“([^”]*)”)(?=\s+[a-z_]+:|\s*$)', re.IGNORECASE)
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -29,12 +28,6 @@ class Invocation:
     command: Command
     options: Options
     hint: str = ""  # worth saying only if the command refuses
-
-
-def write_line(name: str, /, **options: object) -> str:
-    return " ".join(
-        [f"/{name}", *(f"{key}:{_written(value)}" for key, value in options.items() if value is not None)]
-    )
 
 
 def read_line(line: str, commands: Mapping[str, Command], readers: Readers = _NO_READERS) -> Invocation:
@@ -80,7 +73,7 @@ def _split_options(command: Command, text: str) -> tuple[dict[str, str], str]:
     hint, name, position = "", None, 0
     while True:
         protected = _QUOTED.match(text, position)
-        labels = list(_OPTION.finditer(text, protected.end() if protected else position))
+        labels = list(OPTION_LABEL.finditer(text, protected.end() if protected else position))
         following = next((label for label in labels if label[1].lower() in names), None)
         end = following.start() if following else len(text)
         if labels and labels[0] is not following:
@@ -154,9 +147,3 @@ def _number(option: Parameter, text: str) -> float:
 
 def _not_a(option: Parameter, wanted: str, text: str) -> Refusal:
     return Refusal(f"`{option.name}` must be {wanted}, not {quoted(text)}.")
-
-
-def _written(value: object) -> str:
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    needs_quotes = _OPTION.search(text) or text.startswith(('"', "“"))
-    return '"{}"'.format(text.replace('"', '""')) if needs_quotes else text

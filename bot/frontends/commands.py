@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Protocol, cast
 
 import discord
@@ -17,6 +17,7 @@ Handler = Callable[..., Awaitable[Reply]]
 Completer = Callable[[Any, Context, str], Awaitable[Sequence[str]]]
 
 _CHART_OPTION = inspect.Parameter("chart", inspect.Parameter.KEYWORD_ONLY, default=True, annotation=bool)
+_DESCRIBED = {"chart": "Attach the chart (default: true)", "page": "Which page of a long list"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,13 @@ class Definition:
     examples: Sequence[str]
     private: bool | str
     completers: Mapping[str, Completer]
+    groups: Mapping[str, Any]  # by parameter, the dataclass whose fields are options
+
+    def run(self, cog: object, ctx: Context, options: Options) -> Awaitable[Reply]:
+        given = dict(options)
+        for name, group in self.groups.items():
+            given[name] = group(**{each.name: given.pop(each.name, each.default) for each in fields(group)})
+        return self.handler(cog, ctx, **given)
 
     def is_private(self, options: Options) -> bool:
         return bool(options.get(self.private)) if isinstance(self.private, str) else self.private
@@ -48,6 +56,8 @@ def command(
 ) -> Callable[[Handler], Command]:
     """Make a slash command of a cog method. Its docstring describes it, and under Args, its options.
 
+    A parameter that is a dataclass stands for its fields, so that commands can share a set of options.
+
     Args:
         examples: Lines that work. /help shows them, a refusal offers one, and a test runs them all.
         name: The command's name, where the method's will not do.
@@ -63,15 +73,20 @@ def command(
             await cast(_Client, interaction.client).answer_command(interaction, options)
 
         signature = inspect.signature(handler, eval_str=True)
-        parameters = [*signature.parameters.values(), *([_CHART_OPTION] if chart else [])]
+        cog, ctx, *own = signature.parameters.values()
+        groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+        parameters = [cog, ctx]
+        for each in [*own, _CHART_OPTION] if chart else own:
+            parameters += (
+                inspect.signature(each.annotation).parameters.values() if each.name in groups else [each]
+            )
         callback.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         for attribute in ("__qualname__", "__module__", "__doc__"):
             setattr(callback, attribute, getattr(handler, attribute))
-        shared = {"chart": "Attach the chart (default: true)", **(described or {})}
-        app_commands.describe(**{each.name: shared[each.name] for each in parameters if each.name in shared})(
-            callback
-        )
-        definition = Definition(handler, examples, private, complete or {})
+        shared = {**_DESCRIBED, **(described or {})}
+        descriptions = {each.name: shared[each.name] for each in parameters if each.name in shared}
+        app_commands.describe(**descriptions)(callback)
+        definition = Definition(handler, examples, private, complete or {}, groups)
         built: Command = app_commands.Command(
             name=name or handler.__name__,
             description=inspect.cleandoc(handler.__doc__ or "").partition("\n")[0],

@@ -4,15 +4,17 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, definition_of
+from bot.render import render
 from bot.render.text import lines
 from bot.reply import Chart, File, NeedsText, Refusal, Reply
 from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
-from bot.workers.processes import DeadlinePassed, UserBusy, WorkersBusy
+from bot.workers.runner import DeadlinePassed, UserBusy, WorkersBusy
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     definition = definition_of(command)
     wants_charts = options.pop("chart", True)
     try:
-        reply = await definition.handler(command.binding, ctx, **options)
+        reply = await definition.run(command.binding, ctx, options)
     except AlreadyHandled:
         raise
     except Exception as error:
@@ -101,9 +103,8 @@ async def _with_charts_drawn(ctx: Context, reply: Reply) -> Reply:
 async def _draw(ctx: Context, chart: Chart, *, is_optional: bool) -> File | str:
     """The picture, or a note on why it is missing."""
     try:
-        return File(
-            chart.filename, await ctx.workers.submit(chart.render, is_optional=is_optional), chart.alt_text
-        )
+        picture = await ctx.workers.submit(partial(render, chart), is_optional=is_optional)
+        return File(chart.filename, picture, chart.alt_text)
     except UserBusy:
         return "-# No chart this time: I am still busy with your last few."
     except WorkersBusy:

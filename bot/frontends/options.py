@@ -4,9 +4,9 @@ import aiohttp
 import discord
 from discord import app_commands
 
+from bot.context import Person
 from bot.dice.limits import LONGEST_EXPRESSION
 from bot.markdown import quoted
-from bot.people import Person
 from bot.reading.names import LONGEST_NAME
 from bot.reading.uploads import Upload
 from bot.reply import Refusal

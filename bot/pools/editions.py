@@ -1,16 +1,18 @@
-"""Each edition's rule, written once. To add one, write its class and name it at the foot of this file."""
+"""Each edition's rule, written once. To add one, write its class and name it in EDITIONS."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Literal
 
 from bot.pools.engine import MISS, PLAIN, Edition, Effect, Score, Signs
+from bot.render.text import listed
+from bot.reply import Refusal
 
-MOST_DICE = 100
+LARGEST_POOL = 100
 HUNGER = "hunger"
 WILLPOWER_REROLLS = 3
 
-_POOL = range(1, MOST_DICE + 1)
+_POOL = range(1, LARGEST_POOL + 1)
 
 
 def _listing(*parts: str) -> str:
@@ -80,7 +82,7 @@ class Chronicles(Edition):
     outcomes = ("exceptional", "success", "failure", "dramatic_failure")
     wins = ("exceptional", "success")
     watched = "exceptional"
-    limits: ClassVar = {"dice": range(MOST_DICE + 1), "again": range(8, 12)}
+    limits: ClassVar = {"dice": range(LARGEST_POOL + 1), "again": range(8, 12)}
     variants: ClassVar = {"10-ag": {}, "9-ag": {"again": 9}, "8-ag": {"again": 8}, "Rote": {"rote": True}}
 
     willpower: bool = False
@@ -173,3 +175,20 @@ EDITIONS: Mapping[str, type[Edition]] = {
     "cofd": Chronicles,
     "v5": Fifth,
 }
+
+
+def rule_for(system: str, options: Mapping[str, Any]) -> Edition:
+    """Options that are None or False were not asked for."""
+    edition = EDITIONS[system]
+    asked = {name: value for name, value in options.items() if value is not None and value is not False}
+    for name, value in asked.items():
+        if name not in _options_of(edition):
+            owners = listed(f"`{other}`" for other, each in EDITIONS.items() if name in _options_of(each))
+            raise Refusal(f"`{system}` has no `{name}`. That option is for {owners}; choose with `system`.")
+        if (allowed := edition.limits.get(name)) and value not in allowed:
+            raise Refusal(f"In `{system}`, `{name}` runs from {allowed[0]} to {allowed[-1]}, not {value}.")
+    return edition(**asked)
+
+
+def _options_of(edition: type[Edition]) -> set[str]:
+    return {field.name for field in fields(edition)}

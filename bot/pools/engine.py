@@ -10,12 +10,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from bot.dice.limits import LEFT_UNFOLLOWED
 from bot.probability.distribution import Chances, Distribution, convolve, merged
 
 FACES = range(1, 11)
 PLAIN = "plain"  # the role of an ordinary die
 MISS = "miss"  # the sign of a die that a second chance may replace
-LEFT_UNFOLLOWED = 1e-15  # of endless rerolls
 
 Signs = tuple[str, ...]  # sorted
 
@@ -67,25 +67,25 @@ class Edition(ABC):
 
 
 @dataclass
-class Die:
+class PoolDie:
     role: str
     face: int
     effect: Effect
-    extra: "Die | None" = None
+    extra: "PoolDie | None" = None
     replaced: int | None = None  # the face that it showed before a reroll
 
-    def chain(self) -> list["Die"]:
+    def chain(self) -> list["PoolDie"]:
         dice = [self]
         while dice[-1].extra:
             dice.append(dice[-1].extra)
         return dice
 
 
-def throw(rule: Edition, next_face: Callable[[], int]) -> list[Die]:
+def throw(rule: Edition, next_face: Callable[[], int]) -> list[PoolDie]:
     """The first dice, each holding those that it set off. Faces are taken in the order rolled at a table."""
 
-    def new_die(role: str) -> Die:
-        return Die(role, face := next_face(), rule.effect(face, role))
+    def new_die(role: str) -> PoolDie:
+        return PoolDie(role, face := next_face(), rule.effect(face, role))
 
     pool = [new_die(role) for role, count in rule.roles().items() for _ in range(count)]
     for die in (waiting := list(pool)):
@@ -98,15 +98,15 @@ def throw(rule: Edition, next_face: Callable[[], int]) -> list[Die]:
     return pool
 
 
-def reroll(rule: Edition, die: Die, face: int) -> None:
+def reroll(rule: Edition, die: PoolDie, face: int) -> None:
     die.replaced, die.face, die.effect = die.face, face, rule.effect(face, die.role)
 
 
-def score(rule: Edition, pool: Sequence[Die]) -> Score:
+def score(rule: Edition, pool: Sequence[PoolDie]) -> Score:
     return rule.judge(*_tally(rule, pool))
 
 
-def _tally(rule: Edition, pool: Sequence[Die]) -> tuple[int, Signs]:
+def _tally(rule: Edition, pool: Sequence[PoolDie]) -> tuple[int, Signs]:
     effects = [die.effect for first in pool for die in first.chain()]
     signs = tuple(sorted(sign for effect in effects for sign in effect.signs))
     return sum(effect.points for effect in effects), rule.simplified(signs)
@@ -129,7 +129,7 @@ class _Tallies:
 
 
 def pool_odds(rule: Edition) -> PoolOdds:
-    solver = _Solver(rule)
+    solver = _PoolSolver(rule)
     tallies = functools.reduce(
         solver.joined, (solver.repeated(*each) for each in rule.roles().items() if each[1])
     )
@@ -153,7 +153,7 @@ def pool_odds(rule: Edition) -> PoolOdds:
     return PoolOdds(capped, successes, merged(np.concatenate(points), weight), solver.is_endless)
 
 
-class _Solver:
+class _PoolSolver:
     def __init__(self, rule: Edition) -> None:
         self._rule = rule
         self._both = functools.cache(lambda a, b: rule.simplified(tuple(sorted(a + b))))

@@ -2,15 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from bot.dice.odds_replies import odds_rows
-from bot.pools.editions import EDITIONS, HUNGER, Classic
-from bot.pools.engine import LEFT_UNFOLLOWED, Die, Edition, PoolOdds, pool_odds, score
-from bot.pools.store import rule_for
+from bot.dice.limits import LEFT_UNFOLLOWED
+from bot.pools.editions import EDITIONS, HUNGER, Classic, rule_for
+from bot.pools.engine import Edition, PoolDie, PoolOdds, pool_odds, score
 from bot.probability.distribution import Distribution
 from bot.render.charts import BarChart, chance_map, visible_part
 from bot.render.sheets import csv_file
@@ -51,7 +50,7 @@ def _chance(odds: PoolOdds, outcomes: Sequence[str]) -> float:
     return uncertain(sum(odds.outcomes[outcome] for outcome in outcomes))
 
 
-def roll_reply(rule: Edition, pool: Sequence[Die], odds: PoolOdds, note: str = "") -> Reply:
+def roll_reply(rule: Edition, pool: Sequence[PoolDie], odds: PoolOdds, note: str = "") -> Reply:
     successes, outcome = score(rule, pool)
     count = counted(successes, "success", "successes")
     head = count if outcome == "success" else _named(outcome).capitalize() + f": {count}" * bool(successes)
@@ -83,7 +82,7 @@ def _likelihood(rule: Edition, odds: PoolOdds, outcome: str) -> str:
     return f"Chance of {name}: {percent(_chance(odds, [outcome]))}"
 
 
-def _in_order_rolled(pool: Sequence[Die]) -> list[int]:
+def _in_order_rolled(pool: Sequence[PoolDie]) -> list[int]:
     for die in (dice := list(pool)):
         if die.extra:
             dice.append(die.extra)
@@ -91,7 +90,7 @@ def _in_order_rolled(pool: Sequence[Die]) -> list[int]:
     return [die.replaced or die.face for die in dice] + [die.face for die in rerolled]
 
 
-def _shown_dice(pool: Sequence[Die]) -> list[str]:
+def _shown_dice(pool: Sequence[PoolDie]) -> list[str]:
     dice = [die for first in pool for die in first.chain()]
     can_be_cancelled = [
         die for die in sorted(dice, key=lambda die: die.face) for _ in range(die.effect.points)
@@ -99,7 +98,7 @@ def _shown_dice(pool: Sequence[Die]) -> list[str]:
     ones = [die for die in dice if die.effect.points < 0]
     lost = [id(die) for die in can_be_cancelled[: len(ones)] + ones[: len(can_be_cancelled)]]
 
-    def marked(die: Die) -> str:
+    def marked(die: PoolDie) -> str:
         before, cancelled = f"{die.replaced}→" * bool(die.replaced), lost.count(id(die))
         if cancelled and cancelled == abs(die.effect.points):
             return f"~~{die.face}~~"
@@ -282,3 +281,15 @@ def _finding(rises: np.typing.NDArray[np.bool_], labels: Sequence[str], watched:
         for _, run in itertools.groupby(risky, lambda label: labels.index(label) - risky.index(label))
     ]
     return f"More dice can raise the risk of a {watched}, at difficulty {listed(span(run[0], run[-1]) for run in runs)}"
+
+
+def odds_rows(found: Distribution, places: Iterable[int]) -> list[tuple[int, str, str]]:
+    """An outcome, its chance, and the chance of at least it."""
+    return [
+        (
+            int(found.values[place]),
+            percent(uncertain(found.chances[place]) if found.size > 1 else 1, aligned=True),
+            percent(uncertain(found.at_least[place]) if place else 1, aligned=True),
+        )
+        for place in places
+    ]

@@ -1,14 +1,14 @@
 """Pools of the One-Roll Engine: `6d+2hd+1wd`, `4d + ed7`."""
 
 import re
-from typing import NamedTuple
 
 from bot.markdown import quoted
+from bot.pools.sets import SetPool
 from bot.reading.faces import read_face
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
-MOST_DICE = 30
+LARGEST_SET_POOL = 30
 
 _TERM = re.compile(
     r"(?P<count>\d{1,9})? ?(?:"
@@ -18,14 +18,7 @@ _TERM = re.compile(
 )
 
 
-class SetDice(NamedTuple):
-    rolled: int
-    hard: int
-    expert: tuple[int, ...]
-    wiggle: int
-
-
-def read_set_dice(typed: str) -> SetDice:
+def read_set_dice(typed: str) -> SetPool:
     text, position = normalised(typed), 0
     counts, experts = {"plain": 0, "hard": 0, "wiggle": 0}, list[tuple[int, int]]()
     while position < len(text):
@@ -44,11 +37,7 @@ def read_set_dice(typed: str) -> SetDice:
             raise Refusal(
                 "An expert die is set before the roll, so give its face: `ed7`.", "/sets roll dice:4d+ed7"
             )
-    if not 1 <= (total := sum(counts.values()) + sum(count for _, count in experts)) <= MOST_DICE:
-        raise Refusal(f"A pool for sets has 1 to {MOST_DICE} dice, and that is {total:,}.")
-    return SetDice(
-        counts["plain"],
-        counts["hard"],
-        tuple(face for face, count in experts for _ in range(count)),
-        counts["wiggle"],
-    )
+    if not 1 <= (total := sum(counts.values()) + sum(count for _, count in experts)) <= LARGEST_SET_POOL:
+        raise Refusal(f"A pool for sets has 1 to {LARGEST_SET_POOL} dice, and that is {total:,}.")
+    expert = tuple(face for face, count in experts for _ in range(count))
+    return SetPool(counts["plain"], counts["hard"], expert, counts["wiggle"])

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bot.dice.odds_replies import odds_rows
+from bot.pools.pool_replies import odds_rows
 from bot.pools.sets import ORE_FACES, WOTG_FACES, SetOdds, SetPool
 from bot.probability.distribution import Distribution
 from bot.render.charts import BarChart, chance_map, visible_part

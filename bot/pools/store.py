@@ -1,14 +1,10 @@
-"""A channel's edition, the options that each edition takes, and V5's one reroll."""
+"""A channel's edition, and the V5 rolls that can still be rerolled."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
-from bot.people import Person, Place
-from bot.pools.editions import EDITIONS, Fifth
-from bot.pools.engine import Edition
-from bot.render.text import listed
+from bot.context import Person, Place
+from bot.pools.editions import Fifth
 from bot.reply import Refusal
 from bot.storage.database import Transaction
 from bot.storage.records import decoded, encoded
@@ -23,23 +19,6 @@ _V5_EXAMPLE = "/pool roll dice:6 system:v5 hunger:2"
 class OpenRoll:
     rule: Fifth
     faces: list[int]
-
-
-def rule_for(system: str, options: Mapping[str, Any]) -> Edition:
-    """Options that are None or False were not asked for."""
-    edition = EDITIONS[system]
-    asked = {name: value for name, value in options.items() if value is not None and value is not False}
-    for name, value in asked.items():
-        if name not in _options_of(edition):
-            owners = listed(f"`{other}`" for other, each in EDITIONS.items() if name in _options_of(each))
-            raise Refusal(f"`{system}` has no `{name}`. That option is for {owners}; choose with `system`.")
-        if (allowed := edition.limits.get(name)) and value not in allowed:
-            raise Refusal(f"In `{system}`, `{name}` runs from {allowed[0]} to {allowed[-1]}, not {value}.")
-    return edition(**asked)
-
-
-def _options_of(edition: type[Edition]) -> set[str]:
-    return {field.name for field in fields(edition)}
 
 
 async def system_in(transaction: Transaction, place: Place) -> str:

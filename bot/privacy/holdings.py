@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bot.people import DIRECT, Person, Place
+from bot.context import DIRECT, Person, Place
 from bot.privacy.retention import NAMED_TABLES, UNNAMED_TABLES, erase_server
 from bot.storage.database import Transaction
 
@@ -46,7 +46,7 @@ class Holdings:
     has_chat_extras: bool  # this direct message's pool edition or long button lines, which name nobody
 
 
-async def holdings(transaction: Transaction, user: Person, place: Place) -> Holdings:
+async def holdings_of(transaction: Transaction, user: Person, place: Place) -> Holdings:
     async def column(sql: str) -> list[str]:
         return [row[0] for row in await transaction.rows(sql, user.id)]
 
@@ -56,7 +56,7 @@ async def holdings(transaction: Transaction, user: Person, place: Place) -> Hold
     extras = place.server.startswith(DIRECT) and await _has_rows(transaction, place.server, UNNAMED_TABLES)
     return Holdings(
         names=await column(_NAMES),
-        servers=sorted({*await column(_SERVERS), *[place.server] * extras}),
+        servers=sorted({*await column(_SERVERS), *([place.server] if extras else [])}),
         campaigns=await total("campaign_gms WHERE user = ?1"),
         dice=await total("fairness_dice WHERE owner = ?1"),
         rolls=await total("fairness_batches WHERE user = ?1", of="size"),
@@ -69,7 +69,7 @@ async def holdings(transaction: Transaction, user: Person, place: Place) -> Hold
     )
 
 
-async def forget(transaction: Transaction, user: Person, held: Holdings) -> None:
+async def erase(transaction: Transaction, user: Person, held: Holdings) -> None:
     """Delete what is theirs alone, and take their id and name off what a group shares."""
     for source in (
         _OWN_CAMPAIGNS,

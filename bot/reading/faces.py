@@ -6,8 +6,7 @@ from bot.markdown import quoted
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
-MOST_SIDES = 1000
-MOST_DECIMALS = 12
+MOST_PHYSICAL_SIDES = 1000
 
 _SEPARATORS = re.compile(r"(?:[\s,;|/、\[\]()\"']|\band\b)+")
 
@@ -18,8 +17,8 @@ def read_die(typed: str) -> int:
     if not match:
         raise Refusal(f"I can't read {quoted(typed)} as a single die, such as `d12`.")
     sides = 100 if match[1] == "%" else int(match[1])
-    if not 2 <= sides <= MOST_SIDES:
-        raise Refusal(f"A die needs 2 to {MOST_SIDES:,} sides; {quoted(typed)} has {sides:,}.")
+    if not 2 <= sides <= MOST_PHYSICAL_SIDES:
+        raise Refusal(f"A die needs 2 to {MOST_PHYSICAL_SIDES:,} sides; {quoted(typed)} has {sides:,}.")
     return sides
 
 
@@ -60,16 +59,6 @@ def read_faces(typed: str, sides: int) -> list[int]:
     return faces
 
 
-def read_percent_roll(typed: str) -> tuple[int, int]:
-    """A d% as its digits and how many of them are decimals: 39.27 is (3927, 2)."""
-    match = re.fullmatch(rf"(\d{{0,3}})(?:[.,](\d{{1,{MOST_DECIMALS}}}))? ?%?", normalised(typed))
-    if match and any(match.groups()):
-        whole, decimals = match[1], match[2] or ""
-        digits, top = int(whole + decimals), 100 * 10 ** len(decimals)
-        if digits == 0 and len(whole) > 1:
-            digits = top
-        if 1 <= digits <= top:
-            return digits, len(decimals)
-    raise Refusal(
-        f"{quoted(typed)} is not a d% roll. Give 1 to 100 (`00` is 100), or decimals as in `39.27`."
-    )
+def as_die(typed: str) -> str:
+    """Where a die is asked for, `12` means a d12."""
+    return f"d{typed.strip()}" if typed.strip().isdecimal() else typed

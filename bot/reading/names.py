@@ -37,3 +37,7 @@ def suggestion(typed: str, names: Iterable[str]) -> str:
     close = [by_key[key] for key in difflib.get_close_matches(name_key(typed), by_key, n=1)]
     best = matching(typed, by_key.values()) or close
     return f" Did you mean {quoted(best[0], LONGEST_NAME)}?" if best else ""
+
+
+def unknown(kind: str, typed: str, names: Iterable[str], example: str) -> Refusal:
+    return Refusal(f"There is no {kind} {quoted(typed, LONGEST_NAME)}.{suggestion(typed, names)}", example)

@@ -12,6 +12,7 @@ AMOUNT = rf"(?:(?:\d{{1,12}}[ -])?\d{{1,12}} ?/ ?\d{{1,12}}|{_DECIMAL})"
 
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _SUPERSCRIPT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉])")
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SIGNS = str.maketrans("⁄∕−‐‑–—", "//-----", "\u200b\u200e\u200f\u2060\ufeff")
 
 
@@ -38,16 +39,9 @@ def read_amount(text: str) -> Fraction:
     return Fraction(text.replace(",", "."))
 
 
-def read_weights(typed: str) -> list[Fraction]:
-    """`9:3:3:1`, `25% 75%`, `1/6, 5/6` or `0,1; 0,9`."""
-    text = normalised(typed).replace("%", " ")
-    has_decimal_commas = (
-        bool(re.search(r"\d,\d", text) and re.search(r"\d,?[ ;:]+\d", text)) and "." not in text
-    )
-    words = re.findall(r"[^ ;:|\[\]()]+", re.sub(r",(?!\d)" if has_decimal_commas else ",", " ", text))
-    for word in words or [typed]:
-        if not re.fullmatch(AMOUNT, word):
-            raise Refusal(
-                f"{quoted(word)} is not a weight. Give numbers such as `9 3 3 1`, or dice such as `2d6`."
-            )
-    return list(map(read_amount, words))
+def with_digits(text: str) -> str:
+    """Normalised text, with small numbers in words turned into digits."""
+    text = re.sub(r"\b(?:and )?(?:a )?half(?: an?)?\b", "1/2", normalised(text))
+    for number, word in enumerate(_NUMBER_WORDS, start=1):
+        text = re.sub(rf"\b{word}\b", str(number), text)
+    return text

@@ -1,9 +1,11 @@
-"""The left-hand column of a random table: 01–06, 96-00, 7, <=0, 2+, 11 or more."""
+"""The column of rolls in a table or a chart: 01–06, 96-00, 7, <=0, 2+, 11 or more."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.reading.numbers import normalised
+from bot.reading.sheets import Row
 
 _NUMBER = r"-?\d{1,9}(?:\.0)?"
 RANGE = (
@@ -14,6 +16,7 @@ RANGE = (
 )
 DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+)*(?!\w)")
 _WHOLE = re.compile(rf"(?:{RANGE})[.:)%]?")
+_ENDS = re.compile(r"(?:min|minimum|from|low|start) (?:max|maximum|to|high|end)")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
     rf"\d{{1,2}}[-./ ] ?{_MONTH}(?:[-./ ]\d{{2,4}})?|{_MONTH}[-./ ]\d{{1,4}}"
@@ -61,3 +64,13 @@ def range_of(match: re.Match[str]) -> RollRange:
 
 def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(plain_cell(cell)))
+
+
+def with_ends_joined(header: Row, body: Sequence[Row]) -> list[Row]:
+    """Columns headed From and To as one column of ranges, header first. Empty if there are none."""
+    if len(header.cells) < 3 or not _ENDS.fullmatch(plain_cell(" ".join(header.cells[:2]))):
+        return []
+    rows = (
+        Row(row.number, [f"{row.cell(0)} to {row.cell(1) or row.cell(0)}", *row.cells[2:]]) for row in body
+    )
+    return [Row(header.number, ["Roll", *header.cells[2:]]), *rows]

@@ -1,4 +1,4 @@
-"""Charts as plain data. Only `render()` loads matplotlib, and only workers call it."""
+"""Charts as plain data. Only workers load matplotlib, to draw them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -33,11 +33,6 @@ class Picture:
     @property
     def alt_text(self) -> str:
         return f"{self.title}. {self.description}"
-
-    def render(self) -> bytes:
-        from bot.render.drawing import draw
-
-        return draw(self)
 
 
 @dataclass(frozen=True)
@@ -97,6 +92,8 @@ class Timeline(Picture):
     now: int
     dawn: int
     dusk: int
+    day: int  # its length
+    ticks: Mapping[int, str]  # times of day, with their labels
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from bot.campaign.units import DAY, HOUR
 from bot.render.canvas import BLUE, INK, ORANGE, PALETTE, PAPER, new_axes, scale_heights, to_png
-from bot.render.charts import Band, BarChart, CurveChart, HeatMap, Numbers, Picture, SeriesChart, Timeline
+from bot.render.charts import Band, BarChart, CurveChart, HeatMap, Numbers, SeriesChart, Timeline
+from bot.render.printing import print_page
+from bot.reply import Chart
 
 _MOST_BARS_WITH_GAPS = 120
 _MOST_BARS_SIDE_BY_SIDE = 64
@@ -18,8 +19,11 @@ _DASHES = ("-", "--", "-.", ":", "-", "--")
 
 
 @singledispatch
-def draw(picture: Picture) -> bytes:
-    raise NotImplementedError(type(picture))
+def draw(chart: Chart) -> bytes:
+    raise NotImplementedError(type(chart))
+
+
+draw.register(print_page)
 
 
 def warm_up() -> None:
@@ -110,20 +114,20 @@ def _draw_curves(chart: CurveChart) -> bytes:
 @draw.register
 def _draw_timeline(chart: Timeline) -> bytes:
     axes = new_axes(chart)
-    for night in ((0, chart.dawn), (chart.dusk, DAY)):
+    for night in ((0, chart.dawn), (chart.dusk, chart.day)):
         axes.axhspan(*night, color=INK, alpha=0.13, linewidth=0)
     size = 110 if sum(map(len, chart.events.values())) < 100 else 25
     for (label, minutes), colour, marker in zip(chart.events.items(), PALETTE, "os^DvP", strict=False):
-        days, times = np.divmod(minutes, DAY)
+        days, times = np.divmod(minutes, chart.day)
         axes.scatter(
             days + 1, times, size, colour, marker=marker, label=_shown(label), clip_on=False, zorder=3
         )
     moments = [chart.now, *(minute for minutes in chart.events.values() for minute in minutes)]
-    axes.set_xlim(min(moments) // DAY + 0.5, max(moments) // DAY + 1.5)
+    axes.set_xlim(min(moments) // chart.day + 0.5, max(moments) // chart.day + 1.5)
     legend_rows = math.ceil(len(chart.events) / 3) if any(chart.events) else 0
-    axes.set_ylim(DAY, -170 * legend_rows)
-    axes.set_yticks(range(0, DAY + 1, 6 * HOUR), [f"{hour:02}:00" for hour in range(0, 25, 6)])
-    axes.spines["left"].set_bounds(0, DAY)
+    axes.set_ylim(chart.day, -170 * legend_rows)
+    axes.set_yticks(list(chart.ticks), list(chart.ticks.values()))
+    axes.spines["left"].set_bounds(0, chart.day)
     if legend_rows:
         axes.legend(loc="upper center", borderaxespad=-0.3, ncols=3, handletextpad=0.1)
     return to_png(axes)

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.frontends.command_line import write_line
 from bot.render.text import counted, fitting, lines
-from bot.reply import Button, Refusal, Reply
+from bot.reply import Button, Refusal, Reply, write_line
 
 _PAGE_ROOM = 1700
 _MOST_ROWS = 25

@@ -34,8 +34,3 @@ class Printout:
     @property
     def alt_text(self) -> str:
         return f"{self.title}. A printable table. {self.subtitle}"
-
-    def render(self) -> bytes:
-        from bot.render.printing import print_page
-
-        return print_page(self)

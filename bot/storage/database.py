@@ -13,7 +13,7 @@ import aiosqlite
 from bot.storage.files import LOCKED, Damaged, StorageError, explained_errors
 from bot.storage.schema import prepare
 
-Row = sqlite3.Row
+StoredRow = sqlite3.Row
 
 _PATIENCE_SECONDS = 15.0  # in the queue, where each command ahead may wait 5 s for another program
 
@@ -22,10 +22,10 @@ class Transaction:
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
 
-    async def rows(self, sql: str, *values: object) -> list[Row]:
+    async def rows(self, sql: str, *values: object) -> list[StoredRow]:
         return list(await self._connection.execute_fetchall(sql, values))
 
-    async def row(self, sql: str, *values: object) -> Row | None:
+    async def row(self, sql: str, *values: object) -> StoredRow | None:
         return next(iter(await self.rows(sql, *values)), None)
 
     async def run(self, sql: str, *values: object) -> None:
@@ -100,7 +100,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         await asyncio.to_thread(prepare, path)
         connection = await aiosqlite.connect(path, isolation_level=None)
     try:
-        connection.row_factory = Row
+        connection.row_factory = StoredRow
         await connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
         )

@@ -13,14 +13,15 @@ from bot.dice.tree import Dice, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
+from bot.reading.faces import as_die
 from bot.reading.roll_ranges import RollRange
 from bot.reply import Refusal
 from bot.tables.inline import check_inline_dice
 from bot.tables.reading.lines import Entry
-from bot.tables.reading.sources import MOST_ROWS
+from bot.tables.reading.sources import MOST_TABLE_ROWS
 
 LONGEST_RESULT = 500
-_MOST_DICE = 20
+_MOST_TABLE_DICE = 20
 _MOST_SECONDS = 0.01  # a table's odds are worked out in the gateway process
 _COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 _D66 = "d6 × 10 + d6"
@@ -60,8 +61,8 @@ class RandomTable:
 
 def build_table(name: str, entries: Sequence[Entry], die: str | None) -> RandomTable:
     """Refuses, by row, whatever would leave a roll with no result or with two."""
-    if not 1 <= len(entries) <= MOST_ROWS:
-        raise Refusal(f"A table needs 1 to {MOST_ROWS:,} rows, and I found {len(entries):,}.")
+    if not 1 <= len(entries) <= MOST_TABLE_ROWS:
+        raise Refusal(f"A table needs 1 to {MOST_TABLE_ROWS:,} rows, and I found {len(entries):,}.")
     entries = sorted(
         _with_zero_as_top(entries, die), key=lambda entry: (entry.rolls.low is not None, entry.rolls.low)
     )
@@ -132,7 +133,7 @@ def _die_for(entries: Sequence[Entry]) -> str:
 
 
 def _checked_die(typed: str, entries: Sequence[Entry]) -> str:
-    typed = f"d{typed.strip()}" if typed.strip().isdecimal() else typed
+    typed = as_die(typed)
     expression = parse({"d00": "d%"}.get(typed, typed))
     if notation(expression.root) == "d66" and _is_d66(entries):
         return _D66
@@ -142,7 +143,7 @@ def _checked_die(typed: str, entries: Sequence[Entry]) -> str:
     terms = [node for node in walk(expression.root) if isinstance(node, Dice)]
     if expression.repeats > 1 or expression.label or not terms or plan.depths:
         raise Refusal(f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.")
-    if plan.seconds > _MOST_SECONDS or plan.dice > _MOST_DICE or len(typed) > 100:
+    if plan.seconds > _MOST_SECONDS or plan.dice > _MOST_TABLE_DICE or len(typed) > 100:
         raise Refusal(f"{quoted(typed)} is too large for a table's die.")
     return notation(expression.root)
 

@@ -1,84 +1,24 @@
-"""Warm worker processes for charts and heavy maths: each job under a deadline, and each user in turn."""
+"""Warm worker processes for charts and heavy maths: each job under a deadline."""
 
-import abc
 import asyncio
-import contextlib
 import gc
 import importlib
 import multiprocessing
 import os
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import pebble
 
-P = ParamSpec("P")
-T = TypeVar("T")
+from bot.workers.runner import OPTIONAL_WAIT_SECONDS, DeadlinePassed, JobQueue, Runner, T, WorkersBusy
 
 DEADLINE_SECONDS = 15.0
 WAITING_JOBS_PER_WORKER = 8
-JOBS_PER_USER = 3
-_OPTIONAL_WAIT_SECONDS = 2.0
-_BRIEF_SECONDS = 0.03
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 _WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
-
-
-class WorkersBusy(Exception):
-    """Too many jobs are waiting already."""
-
-
-class UserBusy(WorkersBusy):
-    """Too many of this user's own jobs are waiting."""
-
-
-class DeadlinePassed(Exception):
-    """The job was stopped at its deadline."""
-
-
-class _Line:
-    """Jobs that take turns at a few places. One that cannot wait is turned away with `busy`."""
-
-    def __init__(self, places: int, busy: type[WorkersBusy]) -> None:
-        self._places, self._busy = asyncio.Semaphore(places), busy
-        self._jobs = 0
-
-    @contextlib.asynccontextmanager
-    async def turn(self, most_jobs: int, seconds: float | None) -> AsyncIterator[None]:
-        if self._jobs >= most_jobs:
-            raise self._busy
-        self._jobs += 1
-        try:
-            await self._wait(seconds)
-            try:
-                yield
-            finally:
-                self._places.release()
-        finally:
-            self._jobs -= 1
-
-    async def _wait(self, seconds: float | None) -> None:
-        try:
-            async with asyncio.timeout(seconds):
-                await self._places.acquire()
-        except TimeoutError:
-            raise self._busy from None
-
-
-class Runner(abc.ABC):
-    @abc.abstractmethod
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        """An optional job, such as a chart, is the first to be turned away."""
-
-    async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.submit(partial(job, *args, **kwargs), is_optional=False)
-
-    async def run_if_slow(self, seconds: float, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Do a job here if it is estimated to be brief, so that it never waits behind charts."""
-        return job(*args, **kwargs) if seconds < _BRIEF_SECONDS else await self.run(job, *args, **kwargs)
 
 
 class Workers(Runner):
@@ -89,7 +29,7 @@ class Workers(Runner):
         self._deadline = deadline
         self._pool: pebble.ProcessPool | None = None
         self._starting = asyncio.Lock()
-        self._line = _Line(count, WorkersBusy)
+        self._queue = JobQueue(count, WorkersBusy)
 
     async def warm(self) -> pebble.ProcessPool:
         async with self._starting:
@@ -100,7 +40,7 @@ class Workers(Runner):
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
         most_jobs = self._count * (1 + WAITING_JOBS_PER_WORKER // (2 if is_optional else 1))
-        async with self._line.turn(most_jobs, _OPTIONAL_WAIT_SECONDS if is_optional else self._deadline):
+        async with self._queue.turn(most_jobs, OPTIONAL_WAIT_SECONDS if is_optional else self._deadline):
             try:
                 return await self._run_once(job)
             except (BrokenProcessPool, pebble.ProcessExpired):  # jobs have no side effects
@@ -124,17 +64,6 @@ class Workers(Runner):
         self.close()
         self._pool = pebble.ProcessPool(self._count, initializer=_set_up_worker, context=_process_context())
         self._pool.schedule(os.getpid).result(_WARM_UP_SECONDS)
-
-
-class UserQueue(Runner):
-    """One user's jobs run one at a time, so that a flood of them leaves a worker free for others."""
-
-    def __init__(self, workers: Runner) -> None:
-        self._workers, self._line = workers, _Line(1, UserBusy)
-
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        async with self._line.turn(JOBS_PER_USER, _OPTIONAL_WAIT_SECONDS if is_optional else None):
-            return await self._workers.submit(job, is_optional=is_optional)
 
 
 def _tidily(job: Callable[[], T]) -> T:

@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bot.combat.damage import damage_odds, read_damage
-from bot.combat.percentile import PercentRoll, hits_for, ranges_around, roll_percent
+from bot.combat.percentile import PercentRoll, hits_for, ranges_around, read_percent_roll, roll_percent
 from bot.combat.shots import Attack
 from bot.probability.binomial import Binomial
-from bot.reading.faces import read_percent_roll
 from tests.helpers import ScriptedDice, every_outcome
 
 
@@ -234,7 +233,7 @@ async def test_the_table_and_a_typed_roll_always_agree(table, archers, sides):
     for need, hits, _, _, *ends in rows:
         volley = Binomial(archers, Fraction(sides + 1 - int(need), sides))
         for first, last in filter(all, (ends[:2], ends[2:])):
-            first, last = (PercentRoll(*read_percent_roll(end)) for end in (first, last))
+            first, last = map(read_percent_roll, (first, last))
             assert hits_for(volley, first) == hits_for(volley, last) == int(hits)
             covered[need] += last.step - first.step + 1
     assert set(covered.values()) == {100 + 10_000}

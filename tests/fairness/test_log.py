@@ -67,7 +67,7 @@ async def test_only_a_long_repeat_is_flagged(table):
     ("kind", "rolls", "tally"), [("d10", "0 1 1 " * 9, "3:40 0:2"), ("dF", "+-0" * 9, "+:7 -:1")]
 )
 async def test_an_export_imports_back(table, saved, monkeypatch, most_rows, kind, rolls, tally):
-    monkeypatch.setattr(export, "MOST_ROWS", most_rows)
+    monkeypatch.setattr(export, "MOST_EXPORTED_ROWS", most_rows)
     for user in ("=1+1", "Total", "12"):
         await table(
             f"/fairness log die:{kind} {f'counts:{tally}' if user == '12' else f'rolls:{rolls}'}", user=user

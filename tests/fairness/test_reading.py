@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.fairness.reading.batches import Batch, Faces, read_tally
-from bot.fairness.reading.columns import MOST_ROLLS
+from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE
 from bot.fairness.reading.logs import read_roll_file, read_typed_rolls
 from bot.reply import File, Refusal
 from tests.helpers import workbook
@@ -182,7 +182,7 @@ def test_doubt_ends_in_a_question_that_column_answers(content, question, column)
         ("Face,Marks\n" + tally("{},III"), "faces of a tally"),
         ("Formula,Result\n1d20+5,8\n1d20+5,17", "a plain d20"),
         ("I rolled it 3 times", "no rolls"),
-        ("1\n" * (MOST_ROLLS + 2000), "250,000"),
+        ("1\n" * (MOST_ROLLS_IN_A_FILE + 2000), "250,000"),
     ],
     ids=lambda text: text[:20],
 )

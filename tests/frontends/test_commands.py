@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from bot.frontends import dispatch
-from bot.frontends.command_line import read_line, write_line
+from bot.frontends.command_line import read_line
 from bot.frontends.commands import definition_of
 from bot.frontends.console.shell import Shell, console_context
 from bot.frontends.discord_app.responder import fitted
-from bot.reply import Reply
-from bot.workers.processes import WorkersBusy
-from cogs.help import GUIDES
+from bot.frontends.help import GUIDES
+from bot.reply import Reply, write_line
+from bot.workers.runner import WorkersBusy
 from tests.helpers import PNG, prepare_for_examples
 
 

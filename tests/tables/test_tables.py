@@ -7,7 +7,8 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from bot.campaign.starters import starter_tables, starter_zones
+from bot.campaign.zone_store import starter_zones
+from bot.tables.store import starter_tables
 from tests.helpers import ScriptedDice, workbook
 
 BOOK = "Moor (d100)\n01–06 Fog\n07–11 2d4 boars\n12-60. Reeds\n61—95: A light\n96–00 The Crow Queen\n"

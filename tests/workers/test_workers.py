@@ -6,7 +6,8 @@ import time
 import pebble
 import pytest
 
-from bot.workers.processes import WAITING_JOBS_PER_WORKER, DeadlinePassed, Workers, WorkersBusy
+from bot.workers.processes import WAITING_JOBS_PER_WORKER, Workers
+from bot.workers.runner import DeadlinePassed, WorkersBusy
 
 
 async def test_a_job_past_its_deadline_is_stopped_and_the_next_one_runs():

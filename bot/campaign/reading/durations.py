@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from bot.campaign.units import DAY, HOUR, Calendar, Period
 from bot.markdown import quoted
-from bot.reading.numbers import AMOUNT, normalised, read_amount
+from bot.reading.numbers import AMOUNT, read_amount, with_digits
 from bot.reply import Refusal
 
 LONGEST_DAYS = 36_500
@@ -24,16 +24,7 @@ _SPELLINGS: tuple[tuple[str, Fraction, Period], ...] = (
 _UNITS = {word: (multiple, period) for words, multiple, period in _SPELLINGS for word in words.split()}
 
 _PART = re.compile(rf"({AMOUNT}) ?([a-z]+)\.?(?:,? and |, | ?\+ ?| |,)?")
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _UNIT_LIST = "minutes, turns, hours, watches, days or weeks"
-
-
-def with_digits(text: str) -> str:
-    """Normalised text, with small numbers in words turned into digits."""
-    text = re.sub(r"\b(?:and )?(?:a )?half(?: an?)?\b", "1/2", normalised(text))
-    for number, word in enumerate(_NUMBER_WORDS, start=1):
-        text = re.sub(rf"\b{word}\b", str(number), text)
-    return text
 
 
 def read_unit(word: str) -> tuple[Fraction, Period]:

@@ -2,9 +2,10 @@
 
 import re
 
-from bot.campaign.reading.durations import read_duration, with_digits
+from bot.campaign.reading.durations import read_duration
 from bot.campaign.units import DAY, HOUR, LAST_DAY, Calendar
 from bot.markdown import quoted
+from bot.reading.numbers import with_digits
 from bot.reply import Refusal
 
 _CLOCK = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d))? ?(?:([ap])\.?m\.?|h|o'clock)?")

@@ -3,11 +3,11 @@
 import re
 from fractions import Fraction
 
-from bot.campaign.reading.durations import LONGEST_DAYS, read_unit, with_digits
+from bot.campaign.reading.durations import LONGEST_DAYS, read_unit
 from bot.campaign.units import DAY, Calendar, Period, Rate
 from bot.markdown import quoted
-from bot.reading.faces import MOST_SIDES
-from bot.reading.numbers import AMOUNT, read_amount
+from bot.reading.faces import MOST_PHYSICAL_SIDES
+from bot.reading.numbers import AMOUNT, read_amount, with_digits
 from bot.reply import Refusal
 
 MOST_PER_DAY = DAY  # one a minute, the clock's smallest step
@@ -66,12 +66,12 @@ def read_chance(typed: str) -> tuple[int, int]:
         percentage = read_amount(match[1])
         if 0 < percentage < 1 and not match[2]:
             raise Refusal(f"{quoted(typed)} could be a share or a percentage. Write it as `25%` or `1/4`.")
-        faces = next((sides for sides in (10, 100, MOST_SIDES) if percentage * sides % 100 == 0), 0)
+        faces = next((sides for sides in (10, 100, MOST_PHYSICAL_SIDES) if percentage * sides % 100 == 0), 0)
         ways = int(percentage * faces / 100)
     else:
         raise Refusal(f"I can't read {quoted(typed)} as a chance, such as `25%`, `1/4` or `1-in-4`.")
-    if not (2 <= faces <= MOST_SIDES and ways <= faces):
-        raise Refusal(f"{quoted(typed)} is not a chance on any die up to a d{MOST_SIDES}.")
+    if not (2 <= faces <= MOST_PHYSICAL_SIDES and ways <= faces):
+        raise Refusal(f"{quoted(typed)} is not a chance on any die up to a d{MOST_PHYSICAL_SIDES}.")
     return ways, faces
 
 

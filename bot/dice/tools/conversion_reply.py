@@ -14,15 +14,15 @@ from bot.render.sheets import csv_file
 from bot.render.text import counted, figure, lines, listed, percent, table
 from bot.reply import Refusal, Reply
 
-MOST_OUTCOMES = 1000
+_MOST_WANTED = 1000
 _MOST_ROWS = 32
 _TABLE_ROOM = 1300
 
 
 def conversion_report(want: Expression, hand: InHand, throws: int | None) -> Reply:
     wanted = odds_of(want.root).distribution
-    if not 2 <= wanted.size <= MOST_OUTCOMES:
-        raise Refusal(f"A table takes 2 to {MOST_OUTCOMES:,} results, and that roll has {wanted.size:,}.")
+    if not 2 <= wanted.size <= _MOST_WANTED:
+        raise Refusal(f"A table takes 2 to {_MOST_WANTED:,} results, and that roll has {wanted.size:,}.")
     if throws is None and (count := _as_plain_sum(want, hand)):
         head = f"**Exact**: {quoted(notation(want.root))} needs no table"
         data = {"exact": True, "max_error": 0, "expected_throws": count, "table": []}

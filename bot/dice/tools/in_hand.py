@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.campaign.reading.durations import with_digits
 from bot.dice.parser import parse
 from bot.dice.tree import Dice, Number
 from bot.dice.wording import notation
 from bot.markdown import quoted
+from bot.reading.faces import MOST_PHYSICAL_SIDES
+from bot.reading.numbers import with_digits
 from bot.reply import Refusal
 
-_MOST_FACES = 1000
 _MOST_AT_ONCE = 20
 _CARDS = [f"{rank}{suit}" for rank in ("A", *map(str, range(2, 11)), "J", "Q", "K") for suit in "♣♦♥♠"]
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
@@ -54,8 +54,8 @@ def read_in_hand(typed: str) -> InHand:
             f"I can't throw {quoted(typed)}. `have` is plain dice (`2d6`), `coins`, `cards`,"
             " or listed faces (`d{0..9,0..9}`)."
         )
-    if not 2 <= sum(run.high - run.low + 1 for run in dice.die.runs) <= _MOST_FACES:
-        raise Refusal(f"The die in hand needs 2 to {_MOST_FACES:,} different faces.")
+    if not 2 <= sum(run.high - run.low + 1 for run in dice.die.runs) <= MOST_PHYSICAL_SIDES:
+        raise Refusal(f"The die in hand needs 2 to {MOST_PHYSICAL_SIDES:,} different faces.")
     faces = [(str(face), run.weight) for run in dice.die.runs for face in range(run.low, run.high + 1)]
     labels, weights = zip(*faces, strict=True)
     return _checked(InHand(notation(dice), labels, weights, dice.count.value))

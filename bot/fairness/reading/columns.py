@@ -15,8 +15,8 @@ from bot.reading.numbers import normalised
 from bot.reading.sheets import Row
 from bot.reply import Refusal
 
-MOST_ROLLS = 250_000
-TOO_MANY = f"That is over {MOST_ROLLS:,} rolls, the limit for one file. Split it."
+MOST_ROLLS_IN_A_FILE = 250_000
+TOO_MANY = f"That is over {MOST_ROLLS_IN_A_FILE:,} rolls, the limit for one file. Split it."
 
 _MOST_COLUMNS = 130  # any wider is a run of rolls, not a table
 _SURELY_NUMBERED = 5  # fewer rolls may count up by chance
@@ -194,7 +194,7 @@ class RollTable:
         return face
 
     def _batch(self, rolls: Sequence[int], notes: Sequence[str]) -> Batch:
-        if len(rolls) > MOST_ROLLS:
+        if len(rolls) > MOST_ROLLS_IN_A_FILE:
             raise Refusal(TOO_MANY)
         return Batch.of_rolls(rolls, self.faces.sides, notes)
 

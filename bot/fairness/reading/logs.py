@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.fairness.reading.batches import Batch, Faces, read_list
-from bot.fairness.reading.columns import MOST_ROLLS, TOO_MANY, Column, RollTable
+from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE, TOO_MANY, Column, RollTable
 from bot.fairness.reading.headings import Meaning, meaning
 from bot.fairness.reading.sheets import (
     COLOUR,
@@ -25,9 +25,9 @@ from bot.reading.numbers import normalised
 from bot.reading.sheets import chosen_column, column_list, is_workbook, only_sheet, text_of, workbook_sheets
 from bot.reply import File, Refusal
 
-MOST_MEGABYTES = 8
+MOST_LOG_MEGABYTES = 8
 
-_MOST_LINES = MOST_ROLLS + 1000  # with room for titles and totals
+_MOST_LINES = MOST_ROLLS_IN_A_FILE + 1000  # with room for titles and totals
 _WRAPPED_WIDTH = 4  # from here up, columns with no headings are a list wrapped into lines
 _SURELY_HEADINGS = 5  # a shorter first line may count up by chance
 _USUAL_SIDES = {"4", "6", "8", "10", "12", "20", "100"}
@@ -58,7 +58,7 @@ def _of_bearable_size(text: str) -> str:
     """Refuse at once what is sure to hold too many rolls."""
     for count, line in enumerate(re.finditer(r"\d[^\r\n]*", text), start=1):
         if count > _MOST_LINES or (
-            len(line[0]) > MOST_ROLLS and re.subn(r"[\d.]+", "", line[0])[1] > MOST_ROLLS
+            len(line[0]) > MOST_ROLLS_IN_A_FILE and re.subn(r"[\d.]+", "", line[0])[1] > MOST_ROLLS_IN_A_FILE
         ):
             raise Refusal(TOO_MANY)
     return text

@@ -13,7 +13,7 @@ from bot.reading.numbers import normalised
 from bot.reading.sheets import DELIMITERS, Row, delimited_rows, text_lines
 from bot.reply import Refusal
 
-Numbers = Callable[[str], Sequence[str]]
+NumberReader = Callable[[str], Sequence[str]]
 
 _SPELLED = (
     *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -53,14 +53,14 @@ SUMMARY = re.compile(
 
 @dataclass
 class RollSheet:
-    numbers: Numbers  # those in a cell; none if it holds anything else
+    numbers: NumberReader  # those in a cell; none if it holds anything else
     header: Sequence[str] = ()
     rows: list[Row] = field(default_factory=list)
     totals: list[Row] = field(default_factory=list)
     skipped: list[Row] = field(default_factory=list)
 
 
-def number_reader(faces: Faces) -> Numbers:
+def number_reader(faces: Faces) -> NumberReader:
     def numbers(cell: str) -> Sequence[str]:
         return (cell,) if cell.isdecimal() and cell.isascii() and not faces.is_fudge else picked_out(cell)
 
@@ -94,7 +94,7 @@ def sheet_of_text(text: str, faces: Faces) -> RollSheet:
     return sheet_of_rows(_prose_joined(rows, numbers), numbers)
 
 
-def sheet_of_rows(rows: Sequence[Row], numbers: Numbers) -> RollSheet:
+def sheet_of_rows(rows: Sequence[Row], numbers: NumberReader) -> RollSheet:
     rows = [row for row in rows if not _is_comment(row)]
     sheet = RollSheet(numbers)
     start = _first_data(rows, numbers)
@@ -201,7 +201,7 @@ def _pairs(text: str, sample: Sequence[str]) -> list[Row]:
     ]
 
 
-def _spaced_cells(line: str, numbers: Numbers) -> list[str]:
+def _spaced_cells(line: str, numbers: NumberReader) -> list[str]:
     """Each number is a cell, and so is each run of words."""
     if not any(map(numbers, words := line.split())):
         return words
@@ -218,7 +218,7 @@ def _spaced_cells(line: str, numbers: Numbers) -> list[str]:
     return cells
 
 
-def _prose_joined(rows: list[Row], numbers: Numbers) -> list[Row]:
+def _prose_joined(rows: list[Row], numbers: NumberReader) -> list[Row]:
     """Among bare numbers, `Session 4` is a line of text; among `Ann 4` and `Bo 17`, it would be data."""
     with_numbers = [row for row in rows[:_SAMPLE] if any(map(numbers, row.cells))]
     bare = sum(all(map(numbers, row.cells)) for row in with_numbers)
@@ -235,7 +235,7 @@ def _prose_joined(rows: list[Row], numbers: Numbers) -> list[Row]:
     return [Row(row.number, [" ".join(row.cells)]) if is_prose(row) else row for row in rows]
 
 
-def _first_data(rows: Sequence[Row], numbers: Numbers) -> int:
+def _first_data(rows: Sequence[Row], numbers: NumberReader) -> int:
     """Lines such as `Sides,20` may stand above a header; a line of bare numbers may not."""
     first = next((place for place, row in enumerate(rows) if any(map(numbers, row.cells))), len(rows))
     if first and any(map(meaning, rows[first - 1].cells)) and len(rows[first - 1].cells) > 1:

@@ -8,14 +8,13 @@ from pathlib import Path
 
 from discord import AppCommandOptionType
 
-from bot.context import Context, Services
+from bot.context import Context, Person, Place, Services
 from bot.frontends import dispatch
 from bot.frontends.command_line import Readers, read_line
 from bot.frontends.commands import Command
 from bot.frontends.console.output import Output
 from bot.frontends.discord_app.client import Client
 from bot.markdown import one_line, quoted
-from bot.people import Person, Place
 from bot.reading.names import name_key
 from bot.reading.uploads import Upload
 from bot.reply import Button, Refusal, Reply

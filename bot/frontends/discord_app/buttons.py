@@ -19,7 +19,7 @@ _LONGEST_TITLE = 45
 _ID = r"[su]\d+:[^:]*:[/#][\s\S]*"
 
 
-class _Client(Protocol):
+class _ButtonClient(Protocol):
     async def answer_button(self, interaction: discord.Interaction, custom_id: str) -> None: ...
 
 
@@ -56,7 +56,7 @@ class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
         return cls(match[0])
 
     async def callback(self, interaction: discord.Interaction) -> None:
-        await cast(_Client, interaction.client).answer_button(interaction, self.custom_id)
+        await cast(_ButtonClient, interaction.client).answer_button(interaction, self.custom_id)
 
 
 async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | None:

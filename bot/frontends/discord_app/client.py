@@ -1,7 +1,8 @@
 """The Discord client: it loads the cogs, and turns each interaction into a context and a command."""
 
 import asyncio
-import importlib.util
+import importlib
+import inspect
 import logging
 import math
 import pkgutil
@@ -16,7 +17,7 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.context import Context, Services
+from bot.context import DIRECT, Context, Person, Place, Services
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
@@ -25,9 +26,8 @@ from bot.frontends.discord_app.lateness import Lateness
 from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
-from bot.people import DIRECT, Person, Place
 from bot.reply import Refusal
-from bot.workers.processes import UserQueue
+from bot.workers.runner import UserQueue
 
 log = logging.getLogger(__name__)
 
@@ -82,11 +82,11 @@ class Client(commands.AutoShardedBot):
         self._in_hand: set[asyncio.Task[Any]] = set()
 
     async def load_cogs(self) -> None:
-        package = importlib.util.find_spec(COGS_PACKAGE)
-        assert package is not None
-        for module in pkgutil.iter_modules(package.submodule_search_locations):
-            if not module.name.startswith("_"):
-                await self.load_extension(f"{COGS_PACKAGE}.{module.name}")
+        """Every cog in the package, each given this client."""
+        for found in pkgutil.iter_modules(importlib.import_module(COGS_PACKAGE).__path__, f"{COGS_PACKAGE}."):
+            for _, cog in inspect.getmembers(importlib.import_module(found.name), inspect.isclass):
+                if issubclass(cog, commands.Cog) and cog.__module__ == found.name:
+                    await self.add_cog(cog(self))
         self.slash_commands = all_commands(self.tree)
 
     async def setup_hook(self) -> None:

@@ -10,12 +10,12 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.app.logs import described
 from bot.context import Context
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
 from bot.frontends.discord_app.buttons import modal_of, view_of
+from bot.frontends.faults import fault_name
 from bot.markdown import shortened
 from bot.render.text import lines
 from bot.reply import File, Reply
@@ -77,7 +77,7 @@ class Responder:
             cause = "it was too late" if error.code == _TOO_LATE else f"HTTP {error.status}"
             log.warning("Discord refused the reply to %s: %s (code %s)", self._subject, cause, error.code)
         except _NETWORK_ERRORS as error:
-            log.warning("The reply to %s did not reach Discord: %s", self._subject, described(error))
+            log.warning("The reply to %s did not reach Discord: %s", self._subject, fault_name(error))
         finally:
             work.cancel()  # if it is unfinished, its user has seen it fail, and will type it again
             await asyncio.gather(work, return_exceptions=True)

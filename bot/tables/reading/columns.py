@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.tables.reading.lines import Entry, RollsInLine, rolls_in_line
-from bot.tables.reading.sources import MOST_ROWS
+from bot.tables.reading.sources import MOST_TABLE_ROWS
 
 _WIDEST_PAGE = 1000  # in characters; the search for columns takes the square of a line's length
 
@@ -35,7 +35,7 @@ def unfolded(entries: Sequence[Entry], highest_roll: int | None) -> Unfolded:
     done: list[Entry] = []
     column, columns = list(entries), 1
     while len(column) > 1 and (foot := column[-1].rolls.high) is not None:
-        if (highest_roll is not None and foot >= highest_roll) or len(done) + len(column) > MOST_ROWS:
+        if (highest_roll is not None and foot >= highest_roll) or len(done) + len(column) > MOST_TABLE_ROWS:
             break
         cuts = _cuts(column, foot, is_d66=entries[0].rolls.low == 11)
         if not cuts or (len(cuts) == 1 and (cuts[0].is_doubtful or not (done or highest_roll))):

@@ -2,16 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Sequence
 
 from bot.reading import sheets
-from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range
+from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
 from bot.reply import Refusal
 
 ROLL_HEADING = re.compile(rf"{DIE.pattern}|\b(?:roll|range|die|dice)\b")
 
-_ENDS = re.compile(r"(?:min|minimum|from|low|start) (?:max|maximum|to|high|end)")
 _ROW_NUMBER = re.compile(r"|#|no\.?|row|id|index")
 
 
@@ -62,16 +60,6 @@ def _runs_on_beside_itself(rows: list[Row]) -> bool:
         return False
     ranges = [read_range(row.cell(0)) if row.cell(1) else None for row in _stacked(rows, 2)]
     return all(a and b and a.high is not None and b.low == a.high + 1 for a, b in itertools.pairwise(ranges))
-
-
-def with_ends_joined(header: Row, body: Sequence[Row]) -> list[Row]:
-    """Columns headed From and To as one column of ranges, header first. Empty if there are none."""
-    if len(header.cells) < 3 or not _ENDS.fullmatch(plain_cell(" ".join(header.cells[:2]))):
-        return []
-    rows = (
-        Row(row.number, [f"{row.cell(0)} to {row.cell(1) or row.cell(0)}", *row.cells[2:]]) for row in body
-    )
-    return [Row(header.number, ["Roll", *header.cells[2:]]), *rows]
 
 
 def _is_blank(cell: str) -> bool:

@@ -22,7 +22,7 @@ from bot.tables.reading.lines import (
     with_line_breaks,
 )
 
-MOST_ROWS = 1000
+MOST_TABLE_ROWS = 1000
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*])")
 _LINK = re.compile(r"\[([^][]+)\]\([^ ()]+\)")
@@ -82,8 +82,8 @@ def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
 
 
 def _check_length(rows: Sequence[Row]) -> None:
-    if len(rows) > 3 * MOST_ROWS:
-        raise Refusal(f"That is {len(rows):,} lines, and a table has at most {MOST_ROWS:,} rows.")
+    if len(rows) > 3 * MOST_TABLE_ROWS:
+        raise Refusal(f"That is {len(rows):,} lines, and a table has at most {MOST_TABLE_ROWS:,} rows.")
 
 
 def _ranged_count(rows: Sequence[Row]) -> int:

@@ -1,0 +1,131 @@
+"""What /encounter does with a campaign's rate and its wait."""
+
+from dataclasses import replace
+
+from bot.campaign.access import admitted
+from bot.campaign.aid_replies import forecast_reply
+from bot.campaign.gametime import duration, mixed_number, moment, short_rate
+from bot.campaign.journey import Journey
+from bot.campaign.reading.moments import read_span
+from bot.campaign.reading.rates import read_rate
+from bot.campaign.store import Campaign
+from bot.campaign.units import Period, Rate
+from bot.campaign.waits import ROWS, classic_wait, shifted
+from bot.campaign.wording import SHOW_PLAYERS, advance_button, outlook, outlook_data, rates_in_words
+from bot.context import Context
+from bot.probability.source import DiceSource
+from bot.reading.faces import read_die, read_face
+from bot.render.text import lines
+from bot.reply import Button, Refusal, Reply
+
+_NO_RATE = "This campaign has no encounter rate yet. Give one, or enter a zone."
+
+
+async def schedule(
+    campaign: Campaign,
+    dice: DiceSource,
+    rate: str | None,
+    per: Period | None,
+    roll: str | None,
+    die: str | None,
+    reroll: bool,
+) -> Reply:
+    _check_period(rate, per)
+    if die is not None and roll is None:
+        raise Refusal(
+            "`die` says what your `roll` was made on, so give both.", "/encounter next roll:7 die:d12"
+        )
+    if roll is not None and reroll:
+        raise Refusal("`roll` and `reroll` both replace the wait. Give only one.", "/encounter next roll:5")
+    before, journey = campaign.journey, _with_rate(campaign.journey, rate, per)
+    if roll is not None:
+        journey, origin = _by_hand(journey, roll, die)
+    elif reroll:
+        journey, origin = journey.redrawn(dice), "Drawn anew."
+    else:
+        origin = _kept_draw(before, journey)
+    await campaign.save(journey, "a change of rate" if journey.zone != before.zone else "a new wait")
+    clock, buttons = f"The clock stays at {moment(journey.now)}.", advance_button(campaign)
+    if journey.wait is not None:
+        clock = f"{origin} {clock}"
+        buttons.append(Button("Reroll", "/encounter next reroll:true", campaign.stamp))
+    lost_nights = rate and before.zone and before.zone.night_rate
+    note = "It holds by night too, until you next enter a zone." if lost_nights else None
+    text = lines(f"**{outlook(journey)}**", rates_in_words(journey), note, clock)
+    return Reply(text, outlook_data(journey), buttons=[*buttons, SHOW_PLAYERS])
+
+
+async def shift(campaign: Campaign, rows: int) -> Reply:
+    before, journey = campaign.journey, _shifted(campaign.journey, rows)
+    await campaign.save(journey, "a shift of the rate")
+    assert before.rate and journey.rate
+    is_cut_short = journey.rate.mean == shifted(before.rate.mean, rows - 1 if rows > 0 else rows + 1)
+    text = lines(
+        f"**From {short_rate(before.rate)} to {short_rate(journey.rate)}**",
+        rates_in_words(journey),
+        f"{outlook(journey)}.",
+        f"-# {'The rows end there. ' if is_cut_short else ''}Entering a zone brings back its own rate.",
+    )
+    return Reply(text, outlook_data(journey), buttons=[*advance_button(campaign), SHOW_PLAYERS])
+
+
+def forecast(ctx: Context, campaign: Campaign, span: str, rate: str | None, per: Period | None) -> Reply:
+    """The campaign's own rate is a secret, and one that is given is not."""
+    _check_period(rate, per)
+    journey = _with_rate((admitted(ctx, campaign) if rate is None else campaign).journey, rate, per)
+    minutes = read_span(span, journey.now, journey.calendar)
+    return forecast_reply(float(journey.expected(minutes)), minutes, rates_in_words(journey))
+
+
+def _check_period(rate: str | None, per: Period | None) -> None:
+    if per and rate is None:
+        raise Refusal("`per` is the period of a `rate`, so give both.")
+
+
+def _with_rate(journey: Journey, rate: str | None, per: Period | None) -> Journey:
+    if rate is None and journey.zone is None:
+        raise Refusal(_NO_RATE)
+    return journey if rate is None else journey.with_rates(read_rate(rate, per, journey.calendar))
+
+
+def _shifted(journey: Journey, rows: int) -> Journey:
+    def moved(rate: Rate) -> Rate:
+        return replace(rate, mean=shifted(rate.mean, rows))
+
+    if (zone := journey.zone) is None:
+        raise Refusal(_NO_RATE, "/encounter next rate:1/2")
+    if not rows:
+        raise Refusal("0 rows would change nothing.")
+    if not zone.rate.mean and not (zone.night_rate and zone.night_rate.mean):
+        raise Refusal("This is a safe place, so there is no rate to shift.", "/encounter next rate:1/2")
+    after = journey.with_rates(moved(zone.rate), zone.night_rate and moved(zone.night_rate))
+    if after == journey:
+        ends = f"{mixed_number(ROWS[0])} to {mixed_number(ROWS[-1])}"
+        raise Refusal(
+            f"The rows run from {ends}, and the rate is {short_rate(zone.rate)}.", "/encounter next rate:2"
+        )
+    return after
+
+
+def _by_hand(journey: Journey, roll: str, die: str | None) -> tuple[Journey, str]:
+    sides = 10 if die is None else read_die(die)
+    face = read_face(roll, sides)
+    if not (journey.rate and journey.rate.mean):
+        raise Refusal(
+            "A safe place has no wait to roll for. Give a rate above 0.", "/encounter next rate:1/2 roll:5"
+        )
+    wait = classic_wait(face, sides, journey.rate, journey.calendar)
+    after, origin = journey.with_wait(wait), f"Read {face} on a d{sides}, on the classic table"
+    if not wait and journey.rate.period == "day":
+        origin += ", which rounds a daily rate's wait to the hour"
+    if after.wait != wait:
+        origin += f". That is {duration(wait)} at the present rate; dawn and dusk rescale it"
+    return after, f"{origin}."
+
+
+def _kept_draw(before: Journey, journey: Journey) -> str:
+    if before.zone is None:
+        return "Newly drawn."
+    if before.zone == journey.zone or journey.wait == 0:
+        return "As already drawn."
+    return "The rest of the wait was rescaled to the new rate."

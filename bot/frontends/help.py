@@ -1,0 +1,81 @@
+"""/help's pages, built from the commands themselves and the guides in data/."""
+
+import re
+from collections.abc import Mapping
+
+from bot.bundled import DATA
+from bot.frontends.commands import Command, accepted_values, definition_of
+from bot.markdown import quoted
+from bot.reading.names import name_key, suggestion
+from bot.render.text import lines, listed
+from bot.reply import Refusal, Reply
+
+GUIDES = {path.stem: path for path in sorted((DATA / "guides").glob("*.md"))}
+_SEE_ALSO = {"dice": "To roll dice, see `/roll`, `/odds` and `/help topic:notation`."}
+_MOST_FOUND = 10
+
+
+def help_on(topic: str | None, known: Mapping[str, Command]) -> Reply:
+    families = _families(known)
+    if topic is None:
+        return Reply(_overview(families))
+    key = name_key(topic).removeprefix("/")
+    if key not in topics(known) and key.removesuffix("s") in families:
+        key = key.removesuffix("s")
+    if key in known:
+        return Reply(_details(known[key]))
+    if key in families:
+        more = f"For its options, name a command: `/help topic:{families[key][0].qualified_name}`"
+        return Reply(lines(f"**/{key}**", *map(_summary, families[key]), more, _SEE_ALSO.get(key)))
+    if key in GUIDES:
+        return Reply(GUIDES[key].read_text(encoding="utf-8").strip())
+    if found := [each for each in known.values() if key and _mentions(each, key)][:_MOST_FOUND]:
+        rows = (f"`/{each.qualified_name}`: {each.description}" for each in found)
+        return Reply(lines(f"**Commands that mention {quoted(topic)}**", *rows))
+    raise Refusal(f"There is no help on {quoted(topic)}.{suggestion(key, topics(known))}")
+
+
+def topics(known: Mapping[str, Command]) -> list[str]:
+    return sorted({*known, *_families(known), *GUIDES})
+
+
+def _families(known: Mapping[str, Command]) -> dict[str, list[Command]]:
+    families: dict[str, list[Command]] = {}
+    for name, each in known.items():
+        families.setdefault(name.split()[0], []).append(each)
+    return families
+
+
+def _mentions(each: Command, word: str) -> bool:
+    texts = (part.description for part in (each, each.parent, *each.parameters) if part)
+    return bool(re.search(rf"\b{re.escape(word)}s?\b", " ".join(texts), re.IGNORECASE))
+
+
+def _overview(families: Mapping[str, list[Command]]) -> str:
+    rows = []
+    for name, (first, *others) in sorted(families.items()):
+        members = f" ({', '.join(each.name for each in (first, *others))})" if first.parent else ""
+        description = (first.parent or first).description.rstrip(".")
+        rows.append(f"**/{name}**{members}: {description}\n`{definition_of(first).examples[0]}`")
+    guides = listed((f"`{name}`" for name in GUIDES), "or")
+    return lines(
+        "**Sojourn: real probability at the table**",
+        "New here? Try `/zone enter name:road`.",
+        *rows,
+        f"Give a `topic` for more: a command, {guides}.",
+    )
+
+
+def _summary(each: Command) -> str:
+    return f"**{each.name}**: {each.description}\n`{definition_of(each).examples[0]}`"
+
+
+def _details(each: Command) -> str:
+    options = []
+    for option in each.parameters:
+        choices = f" [{values}]" if (values := accepted_values(option)) else ""
+        options.append(
+            f"- `{option.name}`{' (required)' if option.required else ''}: {option.description}{choices}"
+        )
+    examples = (f"`{example}`" for example in definition_of(each).examples)
+    return lines(f"**/{each.qualified_name}**: {each.description}", *options, "For example:", *examples)

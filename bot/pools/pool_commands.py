@@ -1,0 +1,140 @@
+"""What /pool does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.context import Context
+from bot.pools import store
+from bot.pools.editions import EDITIONS, WILLPOWER_REROLLS, Fifth, rule_for
+from bot.pools.engine import PLAIN, Edition, PoolDie, pool_odds, reroll, score, throw
+from bot.pools.pool_replies import odds_reply, roll_reply, table_reply
+from bot.pools.store import OpenRoll
+from bot.reading.faces import read_faces
+from bot.render.text import counted, listed
+from bot.reply import Button, Refusal, Reply, write_line
+
+_SECONDS_A_DIE = 1e-3  # at worst
+_QUIET_FACE = 5  # calls for no further roll once it is itself an extra die
+
+
+async def rule_in(ctx: Context, system: str | None, **options: object) -> Edition:
+    return rule_for(await _system(ctx, system), options)
+
+
+async def roll(ctx: Context, rule: Edition, faces: str | None) -> Reply:
+    pool = throw(rule, lambda: ctx.dice.roll(10)) if faces is None else _by_hand(rule, read_faces(faces, 10))
+    reply = await _scored(ctx, rule, pool)
+    if not isinstance(rule, Fifth):
+        return reply
+    is_open = not any(die.replaced for die in pool)
+    async with ctx.writing() as transaction:
+        kept = OpenRoll(replace(rule, willpower=False), [die.face for die in pool]) if is_open else None
+        stamp = await store.keep_roll(transaction, ctx.place, ctx.user, kept)
+    return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
+
+
+async def spend_willpower(ctx: Context, which: str | None) -> Reply:
+    async with ctx.writing() as transaction:
+        kept = await store.spend_reroll(transaction, ctx.place, ctx.user, ctx.stamp)
+        pool = _by_hand(kept.rule, kept.faces)
+        chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
+        if not chosen:
+            raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
+        for die in chosen:
+            reroll(kept.rule, die, ctx.dice.roll(10))
+    note = "-# Willpower is spent. The chances are those of a roll without it."
+    return await _scored(ctx, kept.rule, pool, note)
+
+
+async def odds(ctx: Context, rule: Edition) -> Reply:
+    return await ctx.workers.run_if_slow(rule.dice * _SECONDS_A_DIE, odds_reply, rule)
+
+
+async def tabulate(ctx: Context, system: str | None, **options: object) -> Reply:
+    rule_for(system := await _system(ctx, system), {"dice": 1, **options})
+    return await ctx.workers.run(table_reply, system, options)
+
+
+async def choose_system(ctx: Context, name: str | None) -> Reply:
+    if name:
+        async with ctx.writing() as transaction:
+            await store.set_system(transaction, ctx.place, name)
+    system = await _system(ctx, name)
+    text = f"**Pools here {'now use' if name else 'use'} {EDITIONS[system].title}** (`{system}`)"
+    return Reply(text, {"system": system})
+
+
+async def _system(ctx: Context, system: str | None) -> str:
+    if system:
+        return system
+    async with ctx.reading() as transaction:
+        return await store.system_in(transaction, ctx.place)
+
+
+async def _scored(ctx: Context, rule: Edition, pool: Sequence[PoolDie], note: str = "") -> Reply:
+    chances = await ctx.workers.run_if_slow(rule.dice * _SECONDS_A_DIE, pool_odds, rule)
+    return roll_reply(rule, pool, chances, note)
+
+
+def _by_hand(rule: Edition, faces: Sequence[int]) -> list[PoolDie]:
+    first, left = sum(rule.roles().values()), list(reversed(faces))
+    if len(faces) < first:
+        raise Refusal(
+            f"The pool has {counted(first, 'die', 'dice')}, and you gave {counted(len(faces), 'face')}."
+        )
+
+    missing = 0
+
+    def next_face() -> int:
+        nonlocal missing
+        missing += not left
+        return left.pop() if left else _QUIET_FACE
+
+    pool = throw(rule, next_face)
+    if missing:
+        raise Refusal(
+            f"Too few `faces`: with {rule.in_words()}, those dice call for {counted(missing, 'more roll')}."
+            " Add at the end, in the order of the dice that called for them."
+        )
+    if left:
+        raise Refusal(
+            f"Too many `faces`: that roll takes {len(faces) - len(left)}, and you gave {len(faces)}."
+        )
+    return pool
+
+
+def _failed(pool: Sequence[PoolDie]) -> list[PoolDie]:
+    failed = [die for die in pool if die.role == PLAIN and not die.effect.points]
+    return sorted(failed, key=lambda die: die.face)[:WILLPOWER_REROLLS]
+
+
+def _chosen(pool: Sequence[PoolDie], faces: Sequence[int]) -> list[PoolDie]:
+    if len(faces) > WILLPOWER_REROLLS:
+        raise Refusal(f"Willpower rerolls up to {WILLPOWER_REROLLS} dice, not {len(faces)}.")
+    free, chosen = [die for die in pool if die.role == PLAIN], []
+    for face in faces:
+        if (place := next((place for place, die in enumerate(free) if die.face == face), None)) is None:
+            raise Refusal(f"That roll has no {face} left to reroll. {_can_be_rerolled(pool)}")
+        chosen.append(free.pop(place))
+    return chosen
+
+
+def _can_be_rerolled(pool: Sequence[PoolDie]) -> str:
+    faces = [str(die.face) for die in pool if die.role == PLAIN]
+    choice = f"`which` can name up to {WILLPOWER_REROLLS} of: {' '.join(faces)}." if faces else ""
+    return f"{choice} Hunger dice stand.".strip() if len(faces) < len(pool) else choice
+
+
+def _reroll_buttons(rule: Fifth, pool: Sequence[PoolDie], stamp: str) -> list[Button]:
+    choices = [[die.face for die in _failed(pool)]]
+    if score(rule, pool).outcome == "messy_critical":  # giving up the plain 10s may break the pair
+        choices.append([die.face for die in pool if die.role == PLAIN and die.face == 10][:WILLPOWER_REROLLS])
+    return [
+        Button(
+            f"Willpower: reroll {listed(map(str, faces))}",
+            write_line("pool reroll", which=" ".join(map(str, faces))),
+            stamp,
+        )
+        for faces in choices
+        if faces
+    ]
