@@ -39,7 +39,9 @@ def _family(command: Command) -> str:
 
 def _entry(command: Command) -> Iterator[str]:
     definition = definition_of(command)
-    marks = ["*private*"] * (definition.private is True) + ["*chart*"] * bool(command.get_parameter("chart"))
+    marks = ["*private*"] if definition.private is True else []
+    if command.get_parameter("chart"):
+        marks.append("*chart*")
     yield ""
     yield f"**`/{command.qualified_name}`** {command.description} {', '.join(marks)}".rstrip()
     if options := [each for each in command.parameters if each.name != "chart"]:

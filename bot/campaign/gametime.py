@@ -43,5 +43,5 @@ def rate_in_words(rate: Rate, calendar: Calendar) -> str:
     gap = duration(minutes) if minutes % DAY else counted(minutes // DAY, "day").removeprefix("1 ")
     noun = "encounter" if rate.mean <= 1 else "encounters"
     length = {"watch": f" ({duration(calendar.watch)})", "turn": " (10m)"}.get(rate.period, "")
-    spacing = f", or about one every {gap}" * (rate.mean != 1)
+    spacing = f", or about one every {gap}" if rate.mean != 1 else ""
     return f"a mean of {mixed_number(rate.mean)} {noun} {_EACH[rate.period]}{length}{spacing}"

@@ -78,7 +78,7 @@ class Cells:
         self.faces = die_faces(die).chances
         self.hits = np.arange(figures + 1)
         self.figures = np.repeat(self.hits[1:], len(shoots))
-        self.lean = LEAN * favor_fewer
+        self.lean = LEAN if favor_fewer else 0.0
         self.true = np.array(
             [
                 np.pad(binomial_pmf(n, shot_chance(shoot)), (0, figures - n))

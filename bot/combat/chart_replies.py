@@ -83,7 +83,7 @@ def fit_notes(sheet: ColumnSheet, chart: CombatChart) -> list[str]:
 
 
 def _curve_table(curve: Curve, columns: int) -> str:
-    rows = [(count, f"{error:.4f}", "<" * (count == columns)) for count, error in curve.items()]
+    rows = [(count, f"{error:.4f}", "<" if count == columns else "") for count, error in curve.items()]
     note = "-# The other counts had a quicker search, and may do a little better."
     return lines(table(("Columns", "Mean SSE", ""), rows), note)
 

@@ -172,7 +172,7 @@ def _faces(row: Row) -> range:
         )
         if 1 <= low <= high <= MOST_PHYSICAL_SIDES:
             return range(low, high + 1)
-    cause = " A spreadsheet made a date of it: format that column as text." * is_date(row.cell(0))
+    cause = " A spreadsheet made a date of it: format that column as text." if is_date(row.cell(0)) else ""
     raise Refusal(
         f"Row {row.number} has {quoted(row.cell(0))} where a roll such as `7` or `3-5` belongs.{cause}"
     )

@@ -50,10 +50,8 @@ def volley_reply(
     typed: bool,
 ) -> Reply:
     salvos, first = [each.salvo for each in outcomes], outcomes[0]
-    archers, hits, crits = (
-        sum(counts)
-        for counts in zip(*((each.archers, each.hits, each.crits) for each in salvos), strict=True)
-    )
+    archers = sum(each.archers for each in salvos)
+    hits, crits = sum(each.hits for each in salvos), sum(each.crits for each in salvos)
     odds = functools.reduce(
         operator.add, (Binomial(each.archers, each.shot.hit).distribution for each in salvos)
     )
@@ -72,10 +70,11 @@ def volley_reply(
         data["targets"] = _targets_data(outcomes, harm)
     else:
         body = _one_target(attack, first, extras, typed=typed)
-    head = f"**{counted(hits, 'hit')}**" + f" ({counted(crits, 'crit')})" * any(
-        each.shot.crit for each in salvos
-    )
-    x_label = f"Hits from {shooters}" + f" at {first.chance} each" * (len(outcomes) == 1)
+    head, x_label = f"**{counted(hits, 'hit')}**", f"Hits from {shooters}"
+    if any(each.shot.crit for each in salvos):
+        head += f" ({counted(crits, 'crit')})"
+    if len(outcomes) == 1:
+        x_label += f" at {first.chance} each"
     return Reply(
         lines(" ".join([head, *(each.headline for each in additions), f"from {shooters}"]), body),
         data,
@@ -107,30 +106,25 @@ def aim_in_words(attack: Attack, target: Target) -> str:
 
 
 def _one_target(attack: Attack, outcome: Outcome, extras: Sequence[str], *, typed: bool) -> str:
-    volley, rolled, hits = (
-        Binomial(outcome.salvo.archers, outcome.salvo.shot.hit),
-        outcome.roll,
-        outcome.salvo.hits,
-    )
+    _, salvo, rolled = outcome
+    volley, hits = Binomial(salvo.archers, salvo.shot.hit), salvo.hits
     certain = volley.least == volley.most
     rows = [
         (
             span(each.first, each.last),
             f"{each.hits:,}",
             percent(1 if certain else uncertain(volley.pmf[each.hits]), aligned=True),
-            "<" * (each.hits == hits),
+            "<" if each.hits == hits else "",
         )
         for each in ranges_around(volley, rolled, _ROWS_EACH_SIDE)
     ]
-    is_coarse = float(volley.pmf[hits]) < 0.5 / rolled.steps
-    return lines(
-        f"{aim_in_words(attack, outcome.target)} ({outcome.chance} each). Rolled d% {rolled}.",
-        *extras,
-        table(("d%", "Hits", "Chance", ""), rows),
-        "-# A roll this coarse skips some results. Add digits, as in `39.27`, to reach them."
-        * (typed and is_coarse),
-        "-# The extra digits settle a d% that fell between results." * bool(rolled.decimals and not typed),
-    )
+    note = None
+    if typed and float(volley.pmf[hits]) < 0.5 / rolled.steps:
+        note = "-# A roll this coarse skips some results. Add digits, as in `39.27`, to reach them."
+    elif rolled.decimals and not typed:
+        note = "-# The extra digits settle a d% that fell between results."
+    reading = f"{aim_in_words(attack, outcome.target)} ({outcome.chance} each). Rolled d% {rolled}."
+    return lines(reading, *extras, table(("d%", "Hits", "Chance", ""), rows), note)
 
 
 def _many_targets(
@@ -151,13 +145,13 @@ def _many_targets(
         for each in outcomes
     ]
     spare = sum(each.target.spare for each in outcomes)
-    bonus = f" at {attack.bonus:+}" * any(each.target.ac is not None for each in outcomes)
+    bonus = f" at {attack.bonus:+}" if any(each.target.ac is not None for each in outcomes) else ""
     edge = f" with {attack.advantage}" if attack.advantage else ""
     return lines(
         table(list(columns), zip(*columns.values(), strict=True), "<"),
         f"Each shot is a d{attack.sides}{bonus}{edge}.",
         *readings,
-        f"-# {counted(spare, 'archer')} had no target, and joined in evenly." * bool(spare),
+        f"-# {counted(spare, 'archer')} had no target, and joined in evenly." if spare else None,
         *extras,
     )
 
@@ -175,10 +169,9 @@ def _short_aim(attack: Attack, target: Target) -> str:
 
 def damage_addition(damage: Damage, harm: Harm, salvos: Sequence[Salvo]) -> Addition:
     total = sum(harm.rolled)
-    rules = (
-        ", double dice on a crit" * any(each.shot.crit for each in salvos)
-        + ", never below 0" * damage.is_floored
-    )
+    rules = ", double dice on a crit" if any(each.shot.crit for each in salvos) else ""
+    if damage.is_floored:
+        rules += ", never below 0"
     return Addition(
         f"for **{total:,} damage**",
         lines(
@@ -194,20 +187,13 @@ def damage_addition(damage: Damage, harm: Harm, salvos: Sequence[Salvo]) -> Addi
 
 
 def figures_addition(odds: Distribution, struck: int, figures: int, hits: int) -> Addition:
-    wasted = f"{counted(hits - struck, 'hit')} fell on figures already struck. " * (hits > struck)
+    wasted = f"{counted(hits - struck, 'hit')} fell on figures already struck. " if hits > struck else ""
+    x_label = f"Separate figures hit, of {figures:,}"
     return Addition(
         f"on **{struck:,} of {counted(figures, 'figure')}**",
         f"{wasted}Such a volley strikes {_mean(odds.mean)} on average.",
         {"figures_hit": struck, "figures_pmf": odds.pmf()},
-        [
-            _chart(
-                "figures",
-                odds,
-                struck,
-                f"{counted(struck, 'figure')} hit",
-                f"Separate figures hit, of {figures:,}",
-            )
-        ],
+        [_chart("figures", odds, struck, f"{counted(struck, 'figure')} hit", x_label)],
     )
 
 

@@ -72,7 +72,7 @@ def grid_reply(archers: int, attack: Attack) -> Reply:
         lines(
             f"**{counted(archers, 'archer')} on one d%**, for every `need` on a d{attack.sides}",
             "Each `need` has a range of rolls for each number of hits.",
-            f"-# The pictures go in steps of {step}; the CSV has every `need`." * (step > 1),
+            f"-# The pictures go in steps of {step}; the CSV has every `need`." if step > 1 else None,
         ),
         {"cumulative": {str(column.need): column.cumulative for column in columns}},
         charts=pages,
@@ -109,7 +109,7 @@ def _page(archers: int, attack: Attack, columns: Sequence[_Column]) -> Printout:
     return Printout(
         name=f"volley-table-{columns[0].need}",
         title=f"{counted(archers, 'archer')} on one d%",
-        subtitle=f"Need {'under ' * attack.under}{needs} on a d{attack.sides}. Your d% gives the row.",
+        subtitle=f"Need {'under ' if attack.under else ''}{needs} on a d{attack.sides}. Your d% gives the row.",
         grids=[grid],
         footnote="The grey figure is the highest roll for that row in hundredths (four d10s).\n"
         "A dash: no whole d% reaches it.",

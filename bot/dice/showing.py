@@ -23,12 +23,10 @@ def _term(dice: Dice, roll: Roll, most: int, root: Node) -> str:
     subtotal = sum(die.score for die in rolled if die.kept)
     if not most:
         return f"[{subtotal}]"
-    shown = "".join(
-        (" → " if die.is_extra else ", ") * bool(place) + _die(dice, die)
-        for place, die in enumerate(rolled[:most])
-    )
+    shown = "".join((" → " if die.is_extra else ", ") + _die(dice, die) for die in rolled[:most])
+    shown = shown.removeprefix(", ")
     if hidden := rolled[most:]:
-        shown += f", and {len(hidden):,} more" + f": {subtotal:,} in all" * (dice is not root)
+        shown += f", and {len(hidden):,} more" + ("" if dice is root else f": {subtotal:,} in all")
     return f"[{shown or 'no dice'}]"
 
 
@@ -36,7 +34,7 @@ def _die(dice: Dice, die: RolledDie) -> str:
     text = "+".join(_throw(throw, die.kept) for throw in die.throws[:_THROWS_SHOWN])
     natural = sum(throw.face for throw in die.throws)
     if len(die.throws) > 1:
-        text += f"{'…' * (len(die.throws) > _THROWS_SHOWN)}={natural}"
+        text += f"…={natural}" if len(die.throws) > _THROWS_SHOWN else f"={natural}"
     if die.value != natural:
         text += f"{'↑' if die.value > natural else '↓'}{die.value}"
     if not die.kept:
@@ -47,4 +45,4 @@ def _die(dice: Dice, die: RolledDie) -> str:
 def _throw(throw: Throw, kept: bool) -> str:
     # Strike-outs cannot nest, and a dropped die is struck out whole.
     replaced = "".join(f"~~{face}~~↻" if kept else f"{face}↻" for face in throw.rerolled)
-    return f"{replaced}{throw.face}{'!' * throw.exploded}"
+    return f"{replaced}{throw.face}{'!' if throw.exploded else ''}"

@@ -80,7 +80,8 @@ def milestones(after: int, up_to: int) -> list[int]:
     """Totals 5% apart, so that the trail of a million rolls is hardly longer than that of a thousand."""
     found, total = [], 1
     while total <= up_to:
-        found += [total] * (total > after)
+        if total > after:
+            found.append(total)
         total += 1 + total // 20
     return found
 

@@ -69,7 +69,7 @@ def report_on(
 def chi_square_in_words(fit: Fit) -> str:
     p = "< 0.0001" if uncertain(fit.p_value) < 0.0001 else f"= {fit.p_value:.2g}"
     p = "> 0.99" if p == "= 1" else p
-    return f"Chi-square {fit.statistic:,.2f} on {fit.freedom} df, p {p}{' (simulated)' * fit.is_simulated}"
+    return f"Chi-square {fit.statistic:,.2f} on {fit.freedom} df, p {p}{' (simulated)' if fit.is_simulated else ''}"
 
 
 def _size_of_bias(found: Assessment, faces: Faces) -> list[str]:
@@ -99,9 +99,9 @@ def _multiples(found: Assessment, faces: slice) -> tuple[float, float]:
 
 def _ruled_out(found: Assessment) -> str:
     least, most = _multiples(found, slice(None))
-    limits = [f"over {figure(most)}×"] * (most < len(found.counts)) + [f"under {figure(least)}×"] * (
-        least > 0
-    )
+    limits = [f"over {figure(most)}×"] if most < len(found.counts) else []
+    if least > 0:
+        limits.append(f"under {figure(least)}×")
     points = figure(math.ceil(1000 * found.to_hit.widest_change) / 10)
     any_face = f"any face coming up {listed(limits, 'or')} its share; " if limits else ""
     return f"Ruled out (95% sure): {any_face}any chance to hit off by over {points} points."
@@ -120,7 +120,8 @@ def _odd_faces(found: Assessment, faces: Faces) -> list[str]:
         return [f"No one face is proven off, but together they are. Most often: {share(most)}"]
     others = [faces.label(face) for face in off[_FACES_NAMED:]]
     more = listed(others) if 0 < len(others) <= 12 else f"{len(others)} more"
-    return [*(f"Face {share(face)}" for face in off[:_FACES_NAMED]), *[f"Also off: {more}."] * bool(others)]
+    named = [f"Face {share(face)}" for face in off[:_FACES_NAMED]]
+    return [*named, f"Also off: {more}."] if others else named
 
 
 def _rates_table(found: Assessment, faces: Faces) -> str:
@@ -160,14 +161,14 @@ def _contributors(people: Sequence[Contributor], odd: int | None) -> str | None:
     shown = [
         f"{name} ({sum(each.counts):,})" for name, each in zip(names[:_PEOPLE_NAMED], people, strict=False)
     ]
-    more = len(people) - _PEOPLE_NAMED
-    rest = f"those from {names[1 - odd]}" if odd is not None and len(people) == 2 else "the rest"
-    return lines(
-        f"Logged by {listed(shown + [f'{more:,} more'] * (more > 0))}.",
-        None
-        if odd is None
-        else f"**The rolls from {names[odd]} disagree with {rest}.** Another die, or a slip in typing?"
-        " `/fairness history` lists the batches.",
+    if len(people) > _PEOPLE_NAMED:
+        shown.append(f"{len(people) - _PEOPLE_NAMED:,} more")
+    if odd is None:
+        return f"Logged by {listed(shown)}."
+    rest = f"those from {names[1 - odd]}" if len(people) == 2 else "the rest"
+    return (
+        f"Logged by {listed(shown)}.\n**The rolls from {names[odd]} disagree with {rest}.**"
+        " Another die, or a slip in typing? `/fairness history` lists the batches."
     )
 
 
@@ -181,22 +182,20 @@ def _evidence(found: Assessment) -> str:
 def _disagreement(found: Assessment, trail: Trail) -> str | None:
     alarmed = found.chi_square.p_value < ERROR_RATE
     if found.verdict == "biased":
-        return (
-            None
-            if alarmed
-            else "-# Chi-square misses this: it watches all faces at once, so it is weak against one."
-        )
+        note = "-# Chi-square misses this: it watches all faces at once, so it is weak against one."
+        return None if alarmed else note
     if found.verdict == "too_few":
-        return "-# So few rolls often look odd. The verdict allows for that." * alarmed
-    peaks = [total for total, evidence in trail if evidence >= LOG_DECISIVE]
-    if peaks or alarmed:
-        return lines(
-            f"-# The evidence was decisive at {counted(peaks[-1], 'roll')}, and has fallen since."
-            if peaks
-            else None,
+        return "-# So few rolls often look odd. The verdict allows for that." if alarmed else None
+    notes = []
+    if peaks := [total for total, evidence in trail if evidence >= LOG_DECISIVE]:
+        notes.append(f"-# The evidence was decisive at {counted(peaks[-1], 'roll')}, and has fallen since.")
+    if alarmed:
+        notes.append(
             "-# Chi-square alone would call this biased, but it accuses many sound dice when checked"
-            " again and again. The verdict allows for that. Keep rolling." * alarmed,
+            " again and again. The verdict allows for that. Keep rolling."
         )
+    if notes:
+        return lines(*notes)
     low, high = fair_band(found.total, len(found.counts))
     if not low <= min(found.counts) <= max(found.counts) <= high:
         return "-# One count is unusual, but that happens to sound dice that are checked often. Keep rolling."

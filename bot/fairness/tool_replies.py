@@ -48,7 +48,7 @@ def plan_reply(sides: int, bias: float, power: float) -> Reply:
         ],
         level=(power / 100, "goal"),
         ticks={quarter / 4: f"{25 * quarter}%" for quarter in range(5)},
-        points=[(old_rolls, found.old_rule_power, "old rule")] * bool(old_rolls <= found.looks[-1]),
+        points=[(old_rolls, found.old_rule_power, "old rule")] if old_rolls <= found.looks[-1] else [],
     )
     sequential_share = found.sequential_power[found.looks.searchsorted(found.rolls_sequential)]
     rows = [
@@ -107,7 +107,7 @@ def fit_reply(typed_counts: str, expected: str | None) -> Reply:
             f"{counted(total, 'roll')}, {bins.reading}.",
             f"Pooled {listed(pooled)}, where under {LEAST_EXPECTED} each were expected." if pooled else None,
             table(("", "Seen", "Expected", "Adds"), rows, "<"),
-            f"-# These {_MOST_ROWS} of {len(groups):,} add the most." * (len(groups) > _MOST_ROWS),
+            f"-# These {_MOST_ROWS} of {len(groups):,} add the most." if len(groups) > _MOST_ROWS else None,
             "-# This p holds for one look only. For a die that you keep rolling, use `/fairness log`.",
         ),
         {"chi_square": result.statistic, "df": result.freedom, "p_value": result.p_value},

@@ -36,9 +36,10 @@ class Stamp(NamedTuple):
 
 def echo(batch: Batch, faces: Faces, most: int = _ECHOED) -> str:
     if batch.rolls is not None:
-        return " ".join(map(faces.label, batch.rolls[:most])) + " …" * (len(batch.rolls) > most)
-    pairs = [f"{faces.label(face)}:{count}" for face, count in enumerate(batch.counts, start=1) if count]
-    return " ".join(pairs[:most]) + " …" * (len(pairs) > most)
+        words = list(map(faces.label, batch.rolls[: most + 1]))
+    else:
+        words = [f"{faces.label(face)}:{count}" for face, count in enumerate(batch.counts, start=1) if count]
+    return " ".join(words if len(words) <= most else [*words[:most], "…"])
 
 
 def reading(batch: Batch, faces: Faces) -> str:
@@ -49,7 +50,7 @@ def reading(batch: Batch, faces: Faces) -> str:
 def repeat_warning(twin: LoggedBatch | None, is_whole_log: bool) -> str | None:
     if twin:
         return f"**This repeats {described(twin)}.** If it was sent twice, undo it."
-    return "**This repeats the whole log so far.** If it was sent twice, undo it." * is_whole_log
+    return "**This repeats the whole log so far.** If it was sent twice, undo it." if is_whole_log else None
 
 
 def described(entry: LoggedBatch) -> str:

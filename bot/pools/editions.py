@@ -47,9 +47,9 @@ class Classic(Edition):
     def in_words(self) -> str:
         return _listing(
             f"difficulty {self.difficulty}",
-            f"specialty ({self._specialty_does})" * self.specialty,
-            "Willpower (+1 success)" * self.willpower,
-            "no botch" * self.no_botch,
+            f"specialty ({self._specialty_does})" if self.specialty else "",
+            "Willpower (+1 success)" if self.willpower else "",
+            "no botch" if self.no_botch else "",
         )
 
     def old_botch_estimate(self) -> float:
@@ -63,7 +63,7 @@ class Revised(Classic):
 
     def effect(self, face: int, role: str) -> Effect:
         """Any success, even a cancelled one, averts a botch."""
-        return super().effect(face, role)._replace(signs=("success",) * (face >= self.difficulty))
+        return super().effect(face, role)._replace(signs=("success",) if face >= self.difficulty else ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +94,7 @@ class Chronicles(Edition):
         return not (self.dice or self.willpower)
 
     def roles(self) -> Mapping[str, int]:
-        return {"rote" if self.rote else PLAIN: self.dice + 3 * self.willpower or 1}
+        return {"rote" if self.rote else PLAIN: self.dice + 3 if self.willpower else max(self.dice, 1)}
 
     def effect(self, face: int, role: str) -> Effect:
         if self._is_chance_die and face in (1, 10):
@@ -109,10 +109,11 @@ class Chronicles(Edition):
         return Score(0, "dramatic_failure" if signs else "failure")
 
     def in_words(self) -> str:
+        rote = "rote" if self.rote else ""
         if self._is_chance_die:
-            return _listing("a chance die (only a 10 succeeds, with no n-again)", "rote" * self.rote)
+            return _listing("a chance die (only a 10 succeeds, with no n-again)", rote)
         again = f"{self.again}-again" if self.again <= 10 else "no 10-again"
-        return _listing("8+ succeeds", again, "rote" * self.rote, "Willpower (+3 dice)" * self.willpower)
+        return _listing("8+ succeeds", again, rote, "Willpower (+3 dice)" if self.willpower else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +138,9 @@ class Fifth(Edition):
             return Effect(2, ("messy", "ten") if role == HUNGER else ("ten",))
         if face >= 6:
             return Effect(1)
-        return Effect(signs=("bestial",) * (face == 1) if role == HUNGER else (MISS,) * self.willpower)
+        if role == HUNGER:
+            return Effect(signs=("bestial",) if face == 1 else ())
+        return Effect(signs=(MISS,) if self.willpower else ())
 
     def simplified(self, signs: Signs) -> Signs:
         tens = signs.count("ten")
@@ -160,11 +163,9 @@ class Fifth(Edition):
         return 0 if self.judge(points, signs).outcome in self.wins else signs.count(MISS)
 
     def in_words(self) -> str:
-        return _listing(
-            f"difficulty {self.difficulty}",
-            f"{self.roles()[HUNGER]} of them hunger" * bool(self.hunger),
-            f"Willpower (after a miss, up to {WILLPOWER_REROLLS} failed dice roll again)" * self.willpower,
-        )
+        hunger = f"{self.roles()[HUNGER]} of them hunger" if self.hunger else ""
+        willpower = f"Willpower (after a miss, up to {WILLPOWER_REROLLS} failed dice roll again)"
+        return _listing(f"difficulty {self.difficulty}", hunger, willpower if self.willpower else "")
 
 
 System = Literal["classic", "revised", "v20", "cofd", "v5"]

@@ -38,7 +38,7 @@ def _named(outcome: str) -> str:
 
 
 def _reading(rule: Edition) -> str:
-    dice = f"{counted(rule.dice, 'die', 'dice')}, " * bool(rule.dice)
+    dice = f"{counted(rule.dice, 'die', 'dice')}, " if rule.dice else ""
     return f"{rule.title}: {dice}{rule.in_words()}."
 
 
@@ -53,7 +53,9 @@ def _chance(odds: PoolOdds, outcomes: Sequence[str]) -> float:
 def roll_reply(rule: Edition, pool: Sequence[PoolDie], odds: PoolOdds, note: str = "") -> Reply:
     successes, outcome = score(rule, pool)
     count = counted(successes, "success", "successes")
-    head = count if outcome == "success" else _named(outcome).capitalize() + f": {count}" * bool(successes)
+    head = _named(outcome).capitalize()
+    if successes:
+        head = count if outcome == "success" else f"{head}: {count}"
     likely = _likelihood(rule, odds, outcome)
     if successes > max(1, odds.successes.low):
         tail = odds.successes.chances[odds.successes.values >= successes].sum()
@@ -99,17 +101,18 @@ def _shown_dice(pool: Sequence[PoolDie]) -> list[str]:
     lost = [id(die) for die in can_be_cancelled[: len(ones)] + ones[: len(can_be_cancelled)]]
 
     def marked(die: PoolDie) -> str:
-        before, cancelled = f"{die.replaced}→" * bool(die.replaced), lost.count(id(die))
+        cancelled, shown = lost.count(id(die)), f"**{die.face}**" if die.effect.points > 0 else str(die.face)
         if cancelled and cancelled == abs(die.effect.points):
             return f"~~{die.face}~~"
-        doubled = ("×2" + "−1" * cancelled) * (die.effect.points == 2 and "ten" not in die.effect.signs)
-        return before + (f"**{die.face}**{doubled}" if die.effect.points > 0 else str(die.face))
+        if die.effect.points == 2 and "ten" not in die.effect.signs:
+            shown += "×2−1" if cancelled else "×2"
+        return f"{die.replaced}→{shown}" if die.replaced else shown
 
     rows = []
     for label, is_hunger in (("Dice", False), ("Hunger", True)):
         chains = ["→".join(map(marked, die.chain())) for die in pool if (die.role == HUNGER) == is_hunger]
         if shown := fitting(chains, _DICE_ROOM):
-            rows.append(f"{label}: {' '.join(shown)}{' …' * (len(shown) < len(chains))}")
+            rows.append(f"{label}: {' '.join(shown)}{' …' if len(shown) < len(chains) else ''}")
     keys = {
         "bold succeeds": bool(can_be_cancelled),
         "a 1 cancels what is struck out": bool(lost),
@@ -117,7 +120,7 @@ def _shown_dice(pool: Sequence[PoolDie]) -> list[str]:
         "a pair of 10s counts 4": sum("ten" in die.effect.signs for die in dice) > 1,
     }
     key = "; ".join(words for words, applies in keys.items() if applies)
-    return [*rows, f"-# {key.capitalize()}." * bool(key)]
+    return [*rows, f"-# {key.capitalize()}."] if key else rows
 
 
 def odds_reply(rule: Edition) -> Reply:
@@ -172,9 +175,11 @@ def odds_reply(rule: Edition) -> Reply:
             table(("Outcome", "Chance"), outcomes, "<"),
             f"Successes: mean {figure(successes.mean)}, deviation {figure(successes.deviation)}.",
             table(("Successes", "Exactly", "At least"), rows),
-            "-# Some rows are left out; the CSV has them all." * is_cut,
+            "-# Some rows are left out; the CSV has them all." if is_cut else None,
             classic,
-            f"-# Rerolls are followed until less than {LEFT_UNFOLLOWED:g} is left." * odds.is_endless,
+            f"-# Rerolls are followed until less than {LEFT_UNFOLLOWED:g} is left."
+            if odds.is_endless
+            else None,
         ),
         data,
         charts=[chart],
@@ -188,13 +193,12 @@ def _success_rows(successes: Distribution, shown: slice) -> list[tuple[int, str,
 
 
 def _classic_notes(rule: Classic, odds: PoolOdds) -> str:
-    plain = ", which ignores your options," * (rule.specialty or rule.willpower or rule.no_botch)
-    return lines(
-        f"Successes less 1s: mean {figure(odds.points.mean)}, deviation {figure(odds.points.deviation)}.",
-        f"Botch: exactly {_finely(odds.outcomes['botch'])};"
-        f" the old approximation{plain} gives {_finely(rule.old_botch_estimate())}."
-        * bool(odds.outcomes["botch"]),
-    )
+    net = f"Successes less 1s: mean {figure(odds.points.mean)}, deviation {figure(odds.points.deviation)}."
+    if not (botch := odds.outcomes["botch"]):
+        return net
+    plain = ", which ignores your options," if rule.specialty or rule.willpower or rule.no_botch else ""
+    old = _finely(rule.old_botch_estimate())
+    return f"{net}\nBotch: exactly {_finely(botch)}; the old approximation{plain} gives {old}."
 
 
 def _finely(chance: float) -> str:
@@ -214,22 +218,16 @@ def table_reply(system: str, options: Mapping[str, Any]) -> Reply:
         np.array([[_chance(each, names) for each in row] for row in odds])
         for names in (edition.wins, [edition.watched])
     )
-    rises = (
-        np.diff(watch, axis=0, prepend=1) > 1e-12
-        if edition.watched not in edition.wins
-        else np.zeros_like(watch, dtype=bool)
-    )
+    rises, finding = np.zeros_like(watch, dtype=bool), f"Success and {watched}, by pool"
+    if edition.watched not in edition.wins:
+        rises = np.diff(watch, axis=0, prepend=1) > 1e-12
+        finding = _finding(rises, labels, watched)
     across = "difficulty" if "difficulty" in edition.limits else "rule"
-    finding = (
-        _finding(rises, labels, watched)
-        if edition.watched not in edition.wins
-        else f"Success and {watched}, by pool"
-    )
     # The hardest columns are where the risk lies; for V5, the commonest difficulties.
     in_text = slice(-_TEXT_COLUMNS, None) if rises.any() and labels[-1] == "10" else slice(_TEXT_COLUMNS)
-    settings = f", hunger {asked.get('hunger', 1)}" * (
-        "hunger" in edition.limits
-    ) + ", with a specialty" * bool(asked.get("specialty"))
+    settings = f", hunger {asked.get('hunger', 1)}" if "hunger" in edition.limits else ""
+    if asked.get("specialty"):
+        settings += ", with a specialty"
     axes: dict[str, Any] = {
         "x_label": f"{across.capitalize()} ({edition.title}{settings})",
         "y_label": "Dice",
@@ -244,14 +242,14 @@ def table_reply(system: str, options: Mapping[str, Any]) -> Reply:
     return Reply(
         lines(
             f"**{finding}**",
-            f"{edition.title}{settings}. Columns are by {across}{' (9-ag is 9-again)' * ('9-ag' in labels)}.",
-            f"{watched.capitalize()}, in %{'; ↑ is riskier than one die fewer' * bool(rises.any())}:",
+            f"{edition.title}{settings}. Columns are by {across}{' (9-ag is 9-again)' if '9-ag' in labels else ''}.",
+            f"{watched.capitalize()}, in %{'; ↑ is riskier than one die fewer' if rises.any() else ''}:",
             chance_grid(
                 "Dice", labels[in_text], TABLE_POOLS, watch[:, in_text].tolist(), rises[:, in_text].tolist()
             ),
             "Success, in %:",
             chance_grid("Dice", labels[in_text], TABLE_POOLS, wins[:, in_text].tolist()),
-            "-# The heat maps and the CSV have every column." * (len(labels) > _TEXT_COLUMNS),
+            "-# The heat maps and the CSV have every column." if len(labels) > _TEXT_COLUMNS else None,
         ),
         {
             "dice": list(TABLE_POOLS),
@@ -262,7 +260,7 @@ def table_reply(system: str, options: Mapping[str, Any]) -> Reply:
         charts=[
             chance_map(
                 "pool-risk",
-                f"{watched.capitalize()} %{': boxed where a die more is worse' * bool(rises.any())}",
+                f"{watched.capitalize()} %{': boxed where a die more is worse' if rises.any() else ''}",
                 watch,
                 outlined=rises,
                 **axes,

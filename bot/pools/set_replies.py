@@ -41,7 +41,7 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
     chart = BarChart(
         name="sets",
         title=f"{finding}; the {noun.lower()} averages {figure(best.mean)}",
-        x_label=f"{noun}{' (1 is no match)' * (best.low == 1)}. {pool_in_words(pool, system)}",
+        x_label=f"{noun}{' (1 is no match)' if best.low == 1 else ''}. {pool_in_words(pool, system)}",
         y_label="Chance",
         description=f"Bar chart of the chance of each {noun.lower()}.",
         positions=best.values[shown],
@@ -59,9 +59,9 @@ def odds_reply(pool: SetPool, system: str) -> Reply:
             f"**{finding}**",
             pool_in_words(pool, system),
             _best_table(best, noun, shown),
-            "A set at least so high and so wide:" * bool(widths),
+            "A set at least so high and so wide:" if widths else None,
             table(("Height", *(f"{width}×" for width in widths)), heights) if widths else None,
-            "-# Wiggle dice go wherever they help most." * bool(pool.wiggle),
+            "-# Wiggle dice go wherever they help most." if pool.wiggle else None,
         ),
         {
             "match_chance": float(match),

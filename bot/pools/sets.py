@@ -50,7 +50,7 @@ def matches(faces: Iterable[int]) -> list[Match]:
 def wiggle_choices(faces: Sequence[int], wiggle: int) -> list[Match]:
     """What the wiggle dice can make together, best first."""
     showing = Counter(faces)
-    heights = {*showing, *[10] * (wiggle > 1 or not faces)}
+    heights = {*showing, 10} if wiggle > 1 or not faces else {*showing}
     return sorted((Match(showing[height] + wiggle, height) for height in heights), reverse=True)
 
 

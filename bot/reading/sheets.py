@@ -154,7 +154,7 @@ def column_list(names: dict[int, str]) -> str:
     shown = [
         f"{quoted(name, 24)} ({column + 1})" if name else str(column + 1) for column, name in names.items()
     ]
-    return ", ".join(shown[:12]) + ", …" * (len(shown) > 12)
+    return ", ".join(shown if len(shown) <= 12 else [*shown[:12], "…"])
 
 
 def _check_unpacked_size(file: File) -> None:

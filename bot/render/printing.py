@@ -44,7 +44,7 @@ def print_page(page: Printout) -> bytes:
 
 
 def _above(grid: Grid) -> float:
-    return _HEADING * bool(grid.heading) + _ACROSS * bool(grid.across)
+    return (_HEADING if grid.heading else 0) + (_ACROSS if grid.across else 0)
 
 
 def _line(axes: Axes, y: float, words: str, **style: Any) -> None:

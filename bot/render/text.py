@@ -83,7 +83,7 @@ def chance_grid(
 ) -> str:
     cells = [list(map(short_percent, row)) for row in chances]
     for row, flags in zip(cells, rising, strict=False):
-        row[:] = ["↑" * flag + cell for cell, flag in zip(row, flags, strict=True)]
+        row[:] = [f"↑{cell}" if flag else cell for cell, flag in zip(row, flags, strict=True)]
     return table((corner, *columns), ((label, *row) for label, row in zip(rows, cells, strict=True)))
 
 

@@ -31,7 +31,7 @@ class Damaged(StorageError):
 def unusable(database: Path, error: StorageError) -> str:
     """One line for the host."""
     advice = " It was left untouched. `sojourn restore PATH` puts a backup in its place."
-    return f"Cannot use the database {database}: {error}.{advice * isinstance(error, Damaged)}"
+    return f"Cannot use the database {database}: {error}.{advice if isinstance(error, Damaged) else ''}"
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class Faces:
         return "dF" if self.is_fudge else f"d{self.sides}"
 
     def value(self, face: int) -> int:
-        return face - 2 * self.is_fudge
+        return face - 2 if self.is_fudge else face
 
     def label(self, face: int) -> str:
         return "−0+"[face - 1] if self.is_fudge else str(face)
@@ -52,7 +52,7 @@ class Faces:
         return [sign for word in words for sign in (word if FUDGE_SIGNS.fullmatch(word) else [word])]
 
     def cannot_show(self, word: str, where: str) -> Refusal:
-        fudge = " For Fudge dice, put dF in the name." * (word in ("+", "-"))
+        fudge = " For Fudge dice, put dF in the name." if word in ("+", "-") else ""
         return Refusal(f"{where} is {quoted(word)}, which a {self} can't show.{fudge}")
 
 

@@ -81,8 +81,8 @@ class RollTable:
                 rolls += [self._face(row, word) for word in ([cell] if is_decimal else self._words(cell))]
         if empty and self.faces.is_fudge:
             raise Refusal("An empty cell may be a blank face, or no roll. Write 0 for a blank face.")
-        notes = [f"From {', '.join(map(str, columns[:6]))}."] * (self.width > 1 or bool(self.headings))
-        return self._batch(rolls, notes + [f"Rows with no roll: {empty:,}."] * (empty > 0))
+        notes = [f"From {', '.join(map(str, columns[:6]))}."] if self.width > 1 or self.headings else []
+        return self._batch(rolls, [*notes, f"Rows with no roll: {empty:,}."] if empty else notes)
 
     def every_number(self, *, is_sure: bool = False) -> Batch:
         """Line by line, less a label or a number that leads each line."""
@@ -100,8 +100,9 @@ class RollTable:
             while cells and not self.sheet.numbers(cells[0]) and _is_label(normalised(cells[0])):
                 cells.pop(0)
             rolls += [self._face(row, word) for cell in cells for word in self._words(cell)]
-        across = "Every number, line by line" + ", less the one that numbers each line" * is_numbered
-        return self._batch(rolls, [f"{across}."] * (self.width > 1 and len(self.rows) > 1))
+        less = ", less the one that numbers each line" if is_numbered else ""
+        is_grid = self.width > 1 and len(self.rows) > 1
+        return self._batch(rolls, [f"Every number, line by line{less}."] if is_grid else [])
 
     def tally(self, key: Column, counts: Column) -> Batch:
         # In a diary of rolls, such as an export, a face comes up on many lines.
@@ -115,7 +116,8 @@ class RollTable:
             if face in tally and not is_diary:
                 raise Refusal(f"Line {row.number:,} counts face {self.faces.label(face)} a second time.")
             tally[face] += (count := self.count(row, counts.place))
-            order += [face] * (count == 1)
+            if count == 1:
+                order.append(face)
         for row in self.sheet.totals if len(self.sheet.totals) == 1 else ():
             if count_value(said := row.cell(counts.place)) not in (None, tally.total()):
                 raise Refusal(

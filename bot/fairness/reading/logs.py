@@ -72,7 +72,7 @@ def _read(sheet: RollSheet, faces: Faces, wanted: str, *, is_typed: bool) -> Bat
     if not (passed := sorted([*sheet.skipped, *sheet.totals], key=lambda row: row.number)):
         return batch
     shown = ", ".join(quoted(" ".join(row.cells), 30) for row in passed[:3])
-    more = f" and {len(passed) - 3:,} more" * (len(passed) > 3)
+    more = f" and {len(passed) - 3:,} more" if len(passed) > 3 else ""
     return replace(batch, notes=[*batch.notes, f"Passed over: {shown}{more}."])
 
 

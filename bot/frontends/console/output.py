@@ -61,7 +61,9 @@ def _inline(line: str, styled: bool) -> str:
     def replacement(match: re.Match[str]) -> str:
         if not (mark := match["mark"]):
             return match["escaped"] or match["code"]
-        return next(switches[mark]) if styled else mark * (mark == "~~")  # struck-out dice must still show
+        if styled:
+            return next(switches[mark])
+        return mark if mark == "~~" else ""  # struck-out dice must still show
 
     return _INLINE.sub(replacement, line)
 
