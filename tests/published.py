@@ -36,5 +36,8 @@ BOTCHES = {
     (10, 10): (0.3534301122, 0.2413042577, 0.387420489),
 }
 
+# degrees of freedom: the chi-square that is passed 5% of the time
+CHI_SQUARE_AT_5_PERCENT = {1: 3.841, 5: 11.070, 11: 19.675, 19: 30.144, 99: 123.225}
+
 # the chance of any pair in 1 to 11 d10s
 PAIRS = (0, 0.1, 0.28, 0.496, 0.6976, 0.8488, 0.93952, 0.981856, 0.9963712, 0.99963712, 1)

@@ -1,15 +1,16 @@
 """What a die's counts show, and what they rule out."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import betaincc
 
 from bot.fairness.chi_square import LEAST_EXPECTED, Fit, fit
 from bot.fairness.evidence import ERROR_RATE, LOG_DECISIVE, chance_bounds, log_disagreement, log_evidence
-from bot.probability.binomial import from_ratios
 from bot.probability.distribution import Chances
 
 Verdict = Literal["too_few", "no_evidence", "biased"]
@@ -100,9 +101,10 @@ def odd_one_out(tallies: Sequence[Sequence[int]]) -> int | None:
 
 def fair_band(total: int, sides: int) -> tuple[int, int]:
     """The counts between which all faces of a fair die stay, at least 95% of the time."""
-    reach = 10 + 8 * math.isqrt(total // sides)  # the binomial has nothing to speak of beyond
-    counts = np.arange(max(0, total // sides - reach), min(total, total // sides + reach))
-    cdf = from_ratios(((total - counts) / ((counts + 1) * (sides - 1)))[None])[0].cumsum()
     tail = ERROR_RATE / (2 * sides)
-    low, high = counts[0] + np.searchsorted(cdf, [tail, 1 - tail])
-    return int(low), int(high)
+
+    def at_most(count: int) -> float:
+        return float(betaincc(count + 1, total - count, 1 / sides))  # bdtr drifts past a million rolls
+
+    low, high = (bisect.bisect_left(range(total), level, key=at_most) for level in (tail, 1 - tail))
+    return low, high

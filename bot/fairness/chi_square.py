@@ -1,10 +1,10 @@
 """Pearson's test of counts against their chances, and its power."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from bot.probability.distribution import Chances
 
@@ -26,7 +26,7 @@ def fit(counts: Sequence[int], chances: Chances) -> Fit:
     expected = total * chances
     statistic = float(((counts - expected) ** 2 / expected).sum())
     if expected.min() >= LEAST_EXPECTED - 1e-9:
-        return Fit(statistic, len(counts) - 1, chi_square_tail(statistic, len(counts) - 1), False)
+        return Fit(statistic, len(counts) - 1, float(special.chdtrc(len(counts) - 1, statistic)), False)
     random, as_far = np.random.default_rng(0), 0  # a fixed seed: the same counts get the same answer
     for _ in range(SIMULATIONS // _AT_ONCE):
         drawn = random.multinomial(total, chances, _AT_ONCE)
@@ -57,32 +57,9 @@ def pooled_ends(expected: Chances) -> list[range]:
     return [range(first + 1), *(range(each, each + 1) for each in range(first + 1, last)), range(last, bins)]
 
 
-def chi_square_tail(statistic: float, freedom: int) -> float:
-    """The finite series for whole degrees of freedom, which keeps scipy out of the gateway process."""
-    if statistic <= 0:
-        return 1.0
-    half = statistic / 2
-    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
-    series = math.fsum(_poisson_term(power, half) for power in powers)
-    return min(1.0, series + (math.erfc(math.sqrt(half)) if freedom % 2 else 0.0))
+def critical_value(level: float, freedom: int) -> float:
+    return float(special.chdtri(freedom, level))
 
 
 def noncentral_tail(statistic: float, freedom: int, noncentrality: float) -> float:
-    """A Poisson mixture of central tails, each two degrees of freedom past the last."""
-    tail, below, half = chi_square_tail(statistic, freedom), 0.0, noncentrality / 2
-    for step in range(int(statistic) + 100):  # by then the central tail is 1
-        below += (1 - tail) * (_poisson_term(step, half) if half else step == 0)
-        tail += _poisson_term(freedom / 2 + step, statistic / 2)
-    return 1 - below
-
-
-def critical_value(level: float, freedom: int) -> float:
-    low, high = 0.0, 10.0 * freedom + 100
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (middle, high) if chi_square_tail(middle, freedom) > level else (low, middle)
-    return high
-
-
-def _poisson_term(power: float, mean: float) -> float:
-    return math.exp(power * math.log(mean) - mean - math.lgamma(power + 1))
+    return 1 - float(special.chndtr(statistic, freedom, noncentrality))

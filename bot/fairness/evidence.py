@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import betaln, gammaln
 
 from bot.probability.distribution import Chances
 
@@ -17,7 +18,6 @@ Trail = list[tuple[int, float]]  # the log evidence after so many rolls
 _CONCENTRATIONS = np.array([1, 4, 16, 64, 256])  # Dirichlet α of each face: from wild dice to subtle ones
 _ONE_FACE_FACTORS = (0.5, 0.75, 1.5, 2)
 _INTERVAL_CONCENTRATION = 4
-_log_gamma = np.vectorize(math.lgamma, otypes=[float])  # scipy's would cost the gateway process 30 MB
 
 
 def log_evidence(tallies: ArrayLike) -> Any:
@@ -38,7 +38,7 @@ def chance_bounds(seen: ArrayLike, total: int, faces: ArrayLike, sides: int) -> 
     """
     hits = np.asarray(seen)
     a, whole = _INTERVAL_CONCENTRATION * np.asarray(faces), _INTERVAL_CONCENTRATION * sides
-    mixture = _log_beta(a + hits, whole - a + total - hits) - _log_beta(a, whole - a)
+    mixture = betaln(a + hits, whole - a + total - hits) - betaln(a, whole - a)
     least_likelihood = mixture - math.log(sides / ERROR_RATE)
     inside = np.tile(np.clip(hits / total, 1e-15, 1 - 1e-15), (2, 1))
     outside = np.array([np.zeros(len(hits)), np.ones(len(hits))])
@@ -58,10 +58,10 @@ def log_disagreement(part: ArrayLike, whole: ArrayLike) -> float:
     counts = min(np.asarray(part), pooled - part, key=np.sum)[pooled > 0]
     pooled, size, total = pooled[pooled > 0], counts.sum(), pooled.sum()
     alphas = _CONCENTRATIONS[:, None] * len(pooled) * pooled / total
-    unlike = (_log_gamma(alphas + counts) - _log_gamma(alphas)).sum(axis=1)
+    unlike = (gammaln(alphas + counts) - gammaln(alphas)).sum(axis=1)
     unlike -= _log_rising(_CONCENTRATIONS * len(pooled), size)
-    alike = (_log_gamma(pooled + 1) - _log_gamma(pooled - counts + 1)).sum()
-    return float(log_mean(unlike) - alike + math.lgamma(total + 1) - math.lgamma(total - size + 1))
+    alike = (gammaln(pooled + 1) - gammaln(pooled - counts + 1)).sum()
+    return float(log_mean(unlike) - alike + gammaln(total + 1) - gammaln(total - size + 1))
 
 
 def trail_through(before: ArrayLike, rolls: NDArray[np.uint8]) -> Trail:
@@ -87,21 +87,14 @@ def milestones(after: int, up_to: int) -> list[int]:
 
 
 def log_mean(logs: ArrayLike, axis: int = 0) -> Any:
-    values = np.asarray(logs)
-    top = np.maximum(values.max(axis=axis, keepdims=True), -1e300)
-    with np.errstate(divide="ignore"):
-        return np.log(np.exp(values - top).mean(axis=axis)) + top.squeeze(axis)
+    return np.logaddexp.reduce(logs, axis) - math.log(np.shape(logs)[axis])
 
 
 def _log_rising(alphas: NDArray[Any], counts: ArrayLike) -> Any:
     """log α(α + 1)… for each count, with a first axis for the alphas."""
     values, places = np.unique(counts, return_inverse=True)
-    table = _log_gamma(alphas[:, None] + values) - _log_gamma(alphas)[:, None]
+    table = gammaln(alphas[:, None] + values) - gammaln(alphas)[:, None]
     return table[:, places.reshape(np.shape(counts))]
-
-
-def _log_beta(a: ArrayLike, b: ArrayLike) -> Any:
-    return _log_gamma(a) + _log_gamma(b) - _log_gamma(np.add(a, b))
 
 
 def _log_one_face(counts: NDArray[Any], totals: Any, factor: float) -> Any:

@@ -1,18 +1,21 @@
 import asyncio
 import itertools
 import math
+from bisect import bisect_left
 from dataclasses import replace
 from fractions import Fraction
+from statistics import NormalDist
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from bot.fairness.assessment import assess, fair_band, odd_one_out
-from bot.fairness.chi_square import chi_square_tail, critical_value, fit, noncentral_tail
+from bot.fairness.chi_square import critical_value, fit, noncentral_tail
 from bot.fairness.evidence import log_disagreement, log_evidence
 from bot.fairness.planning import loaded_die
 from tests.helpers import ScriptedDice
+from tests.published import CHI_SQUARE_AT_5_PERCENT
 
 
 def rolls_of(counts):
@@ -46,11 +49,13 @@ def test_a_fair_dies_evidence_averages_exactly_one(sides, rolls):
     assert np.dot(chances, np.exp([log_evidence(each) for each in tallies])) == pytest.approx(1, rel=1e-9)
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 5, 19, 20, 119])
-def test_the_chi_square_tail_matches_scipy(freedom):
-    for statistic in (0, 0.01, 1, freedom, 3 * freedom, 900):
-        expected = stats.chi2.sf(statistic, freedom)
-        assert chi_square_tail(statistic, freedom) == pytest.approx(expected, rel=1e-10, abs=0)
+@pytest.mark.parametrize("sides", [3, 7, 21, 121])
+@pytest.mark.parametrize("excess", [0, 3, 40, 300])
+def test_the_p_value_matches_the_finite_series_for_even_degrees_of_freedom(sides, excess):
+    half = Fraction(excess**2, 400)
+    series = sum(half**term / math.factorial(term) for term in range(sides // 2))
+    found = fit([400 + excess, 400 - excess, *[400] * (sides - 2)], np.full(sides, 1 / sides))
+    assert found.p_value == pytest.approx(float(series) * math.exp(-half), rel=1e-10, abs=0)
 
 
 def test_looking_again_and_again_fools_chi_square_but_not_the_verdict():
@@ -82,19 +87,29 @@ def test_the_intervals_hold_the_true_chances_and_narrow_with_rolls():
     assert 0.163 < lowest[0] < 1 / 6 < highest[0] < 0.17
 
 
-@pytest.mark.parametrize(("total", "sides"), [(1, 2), (6, 20), (1000, 20), (500, 120), (10**6, 6)])
+@pytest.mark.parametrize(("total", "sides"), [(1, 2), (6, 20), (1000, 20), (500, 120), (5000, 6)])
 def test_the_band_is_a_binomial_interval_shared_among_the_faces(total, sides):
-    assert fair_band(total, sides) == stats.binom.interval(1 - 0.05 / sides, total, 1 / sides)
+    ways = list(
+        itertools.accumulate(math.comb(total, k) * (sides - 1) ** (total - k) for k in range(total + 1))
+    )
+    tail = Fraction(1, 40 * sides)
+    assert fair_band(total, sides) == tuple(bisect_left(ways, ways[-1] * level) for level in (tail, 1 - tail))
 
 
-@pytest.mark.parametrize("freedom", [1, 5, 19, 119])
-def test_the_power_matches_scipy(freedom):
-    critical = critical_value(0.05, freedom)
-    assert critical == pytest.approx(stats.chi2.isf(0.05, freedom))
-    for shift in (0.1, 8, 60, 900):
-        assert noncentral_tail(critical, freedom, shift) == pytest.approx(
-            stats.ncx2.sf(critical, freedom, shift)
-        )
+def test_the_band_of_the_largest_log_is_the_normal_one():
+    reach = NormalDist(sigma=5000).inv_cdf(1 - 0.05 / 4)
+    assert fair_band(10**8, 2) == pytest.approx((5e7 - reach, 5e7 + reach), abs=1)
+
+
+@pytest.mark.parametrize(("freedom", "published"), CHI_SQUARE_AT_5_PERCENT.items())
+def test_critical_values_match_the_published_table(freedom, published):
+    assert critical_value(0.05, freedom) == pytest.approx(published, abs=5e-4)
+
+
+@pytest.mark.parametrize("shift", [0, 0.1, 8, 60, 900])
+def test_the_power_with_one_degree_of_freedom_is_that_of_a_shifted_normal(shift):
+    moved = NormalDist(math.sqrt(shift))
+    assert noncentral_tail(1.96**2, 1, shift) == pytest.approx(moved.cdf(-1.96) + 1 - moved.cdf(1.96))
 
 
 @pytest.mark.parametrize(("counts", "weights"), [([5, 1, 0, 1], [1, 1, 1, 1]), ([2, 3, 3], [6, 3, 1])])
@@ -159,7 +174,7 @@ async def test_weldons_dice(table):
         ("counts:4:30 2:20 expected:2d2", [20, 0, 30], [1, 2, 1]),
     ],
 )
-async def test_a_one_off_test_matches_scipy(table, options, seen, weights):
+async def test_a_one_off_test_pools_and_weighs_its_counts(table, options, seen, weights):
     reply = await table(f"/fairness test {options}")
     statistic, p_value = stats.chisquare(seen, np.multiply(weights, sum(seen) / sum(weights)))
     assert reply.data == pytest.approx({"chi_square": statistic, "df": len(seen) - 1, "p_value": p_value})
