@@ -32,6 +32,8 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
         saved = decode(env_file.read_bytes()) if env_file.is_file() else ""
     except OSError as error:
         raise Misconfigured(f"Cannot read {env_file}: {error.strerror}.") from None
+    if saved is None:
+        raise Misconfigured(f"Cannot read {env_file}: it is not text. Save it as UTF-8.")
     from_file = dotenv_values(stream=io.StringIO(saved, newline=None), interpolate=False)
 
     def setting(name: str) -> str:

@@ -1,23 +1,16 @@
 """Text from bytes, however an editor saved it."""
 
-import codecs
+import chardet
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What editors and spreadsheets write. On a short file, rarer encodings would win by chance.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp932", "cp949", "gb18030", "big5"),
 )
 
 
-def decode(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
-    if content.count(0) > len(content) // 4:  # UTF-16 with no mark: every other byte of Latin text is 0
-        little_endian = content[1::2].count(0) > content[::2].count(0)
-        return content.decode("utf-16-le" if little_endian else "utf-16-be", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+def decode(content: bytes) -> str | None:
+    """None if it is not text."""
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    return content.decode(encoding, errors="replace") if encoding else None

@@ -38,8 +38,8 @@ def is_workbook(file: File) -> bool:
 
 
 def text_of(file: File) -> str:
-    text = decode(file.content).rstrip("\x00\x1a")
-    if "\x00" in text or text.startswith(("%PDF", "{\\rtf")):
+    text = decode(file.content)
+    if text is None or "\x00" in (text := text.rstrip("\x00\x1a")) or text.startswith("{\\rtf"):
         raise Refusal(f"{quoted(file.name)} is not a text, CSV or xlsx file.")
     return text
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import filelock
+
 LOCKED = "another program holds a lock on it"
 _DAMAGED = "the file is damaged"
 _TROUBLES = {
@@ -86,29 +88,23 @@ def make_folder_for(path: Path) -> None:
 
 @contextmanager
 def sole_server(database: Path) -> Iterator[None]:
-    """SQLite's lock on a side file works on every platform, and ends with the process however that ends."""
+    """The lock ends with the process, however that ends."""
     make_folder_for(database)
-    with explained_errors():
-        lock = sqlite3.connect(f"{database}.lock", timeout=2)
-    with closing(lock):
-        with explained_errors():
-            if not _take(lock):
-                raise StorageError("another Sojourn is serving from it")
+    try:
+        held = filelock.FileLock(f"{database}.lock").acquire(timeout=2)
+    except filelock.Timeout:
+        raise StorageError("another Sojourn is serving from it") from None
+    except OSError as error:
+        raise StorageError(_TROUBLES[sqlite3.SQLITE_CANTOPEN]) from error
+    with held:
         yield
 
 
 def is_served(database: Path) -> bool:
-    if not Path(f"{database}.lock").exists():
+    if not (path := Path(f"{database}.lock")).exists():  # one made under sudo would shut the bot out
         return False
-    with explained_errors(), closing(sqlite3.connect(f"{database}.lock", timeout=0)) as lock:
-        return not _take(lock)
-
-
-def _take(lock: sqlite3.Connection) -> bool:
     try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
+        with filelock.FileLock(path, timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
