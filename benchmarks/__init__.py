@@ -1,1 +1,1 @@
-"""Speed, as ratios from one run. docs/performance.md holds the current figures."""
+"""Speed, as ratios from one run. docs/limits.md holds the current figures."""

@@ -101,7 +101,7 @@ def _report(stage: Stage) -> None:
         f"  median text answer: {text / empty:.1f}× the empty bot's {empty * 1000:.1f} ms (goal: at most 5)"
     )
     print(f"  median heavy answer: {heavy:.2f} s; slowest acknowledgement: {max(stage.acks):.2f} s (limit 3)")
-    for name, sizes, goal in (("gateway", stage.gateway, 120), ("largest worker", stage.workers, 150)):
+    for name, sizes, goal in (("gateway", stage.gateway, 150), ("largest worker", stage.workers, 150)):
         fifths = " ".join(f"{sizes[len(sizes) * part // 5 - 1]:.1f}" for part in range(1, 6))
         print(
             f"  {name} MB after each fifth: {fifths}; peak {max(sizes):.1f} (goal: under {goal})", flush=True

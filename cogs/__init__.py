@@ -1,1 +1,1 @@
-"""One module per command family: its options and its wording."""
+"""One module per command family: its options, who may ask, and one call into its feature."""

@@ -1,4 +1,5 @@
 import contextlib
+import os
 from dataclasses import replace
 
 import pytest
@@ -12,10 +13,19 @@ from bot.workers.processes import Workers
 from tests.helpers import NoCharts, Table, stand_in
 from tests.standin.driver import TOKEN
 
+# Inherited by the many processes that tests start, which would each compile the source afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "end_to_end":
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

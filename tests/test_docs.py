@@ -49,13 +49,11 @@ def test_every_json_key_is_documented():
     assert keys - set(re.findall(r"`(\w+)`", (ROOT / "docs" / "json.md").read_text("utf-8"))) == set()
 
 
-async def test_the_architectures_example_is_a_working_command(table):
-    (source,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.DOTALL
-    )
+async def test_the_contributors_example_is_a_working_command(table):
+    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.DOTALL)
     module, client = {}, Client(table.services)
     exec(source, module)
-    await module["setup"](client)
+    await client.add_cog(module["Coins"](client))
     table.commands = all_commands(client.tree)
     table.services = replace(table.services, dice=ScriptedDice(1, 2, 1))
-    assert (await table("/coin flips:3")).text == "**2 heads**"
+    assert (await table("/coin flips:3")).text == "**Heads: 2**"

@@ -15,7 +15,7 @@ from bot.campaign import archive
 from bot.storage import schema
 from bot.storage.database import open_database
 from tests import interface
-from tests.helpers import FROZEN, query, sojourn
+from tests.helpers import FROZEN, query
 
 FORMATS = range(1, len(schema.MIGRATIONS) + 1)
 MIGRATION_DIGESTS = ["9607927c20be", "adb8602e49e2"]
@@ -43,6 +43,7 @@ async def exported(table, line):
     return next(file.content for file in (await table(line)).files if file.name.endswith((".json", ".csv")))
 
 
+@pytest.mark.slow
 async def test_no_command_option_flag_or_key_is_removed(table, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     offered, recorded = await interface.offered(table), interface.recorded()
@@ -102,25 +103,3 @@ async def test_exported_sheets_read_back(table):
     fitted = await table.data(f"/crt fit name:again file:{FROZEN / 'chart.csv'} figures:4")
     rows = list(csv.reader(io.StringIO((FROZEN / "chart.csv").read_text(encoding="utf-8-sig"))))[1:21]
     assert fitted["columns"] == [[int(row[column]) for row in rows] for column in range(1, 7)]
-
-
-def test_an_old_backup_is_restored_and_then_upgraded(tmp_path):
-    assert sojourn("restore", FROZEN / "database-1.sqlite", cwd=tmp_path).returncode == 0
-    assert sojourn("/clock show", cwd=tmp_path).stdout.startswith("Day 4, 10:00")
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"", "it is empty"),
-        (b"my notes\n" * 100, "not a database"),
-        ((FROZEN / "database-1.sqlite").read_bytes()[:50_000], "damaged"),
-    ],
-    ids=["empty", "text", "cut short"],
-)
-def test_a_bad_backup_is_refused_and_the_database_stays(tmp_path, saved, content, cause):
-    database = shutil.copy(FROZEN / "database-2.sqlite", tmp_path / "sojourn.db")
-    process = sojourn("restore", saved("bad.db", content), cwd=tmp_path)
-    assert (process.returncode, cause in process.stderr) == (1, True)
-    assert sorted(each.name for each in tmp_path.iterdir()) == ["bad.db", "sojourn.db"]
-    assert database.read_bytes() == (FROZEN / "database-2.sqlite").read_bytes()

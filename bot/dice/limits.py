@@ -1,4 +1,4 @@
-"""The bounds of the dice language. docs/dice.md states them."""
+"""The bounds of the dice language. docs/limits.md states them."""
 
 LONGEST_EXPRESSION = 1000
 MOST_OPERATIONS = 260  # each is a level of recursion; more than fit in 500 characters

@@ -32,6 +32,7 @@ ZONES = [
 ]
 
 
+@pytest.mark.slow
 def test_ten_thousand_days_through_zones_and_nights_are_poisson():
     route, journey = random.Random(4), Journey(now=0).redrawn(DiceSource.seeded(b"long road"))
     end, met = 10_000 * DAY, []
@@ -138,7 +139,7 @@ class Evenings(RuleBasedStateMachine):
         assert minutes == sorted(minutes)
 
 
-TestEvenings = Evenings.TestCase
+TestEvenings = pytest.mark.slow(Evenings.TestCase)
 TestEvenings.settings = settings(max_examples=12, stateful_step_count=25)
 
 

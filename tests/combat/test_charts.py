@@ -49,6 +49,7 @@ def test_the_default_chart_is_as_good_as_published_and_reads_back():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "request_", [(6, range(4, 15), 8, "2d6"), (20, range(2, 21), 26, "d100"), (1, range(9, 10), 5, "d2")]
 )
@@ -66,12 +67,14 @@ def test_two_columns_are_the_best_that_exist():
     assert design(3, range(8, 13), 2, "d6", False).chart.errors.mean() == pytest.approx(best)
 
 
+@pytest.mark.slow
 def test_a_design_repeats_and_can_lean_toward_fewer_hits():
     plain, again, leaning = (design(8, range(6, 14), 8, "d12", lean).chart for lean in (False, False, True))
     assert plain == again
     assert np.mean(check_rules(leaning)[1]) < np.mean(check_rules(plain)[1]) - 0.02
 
 
+@pytest.mark.slow
 async def test_a_design_comes_with_a_one_page_card_and_a_sheet_that_reads_back(drawing_table, saved):
     reply = await drawing_table(f"/crt design name:$\\frac$ 森 {SMALL}")
     files = {file.name: file.content for file in reply.files}

@@ -170,6 +170,7 @@ _PIECES = (
 _PIECES = [*_PIECES.split(), *"+-*/(),<>=# ", "min(", "abs(", "round(", ")", " hit"]
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(
     st.text(min_size=1, max_size=30) | st.lists(st.sampled_from(_PIECES), min_size=1, max_size=7).map("".join)

@@ -36,6 +36,7 @@ def assert_close_odds(ours, exact, slack=1e-12):
     assert max(abs(ours.get(each, 0) - exact.get(each, 0)) for each in {*ours, *exact}) <= slack
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(cases(most_dice=5, most_sides=8, most_terms=4, endless=False))
 def test_generated_expressions_match_icepool(case):

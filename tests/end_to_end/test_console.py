@@ -1,20 +1,12 @@
 """The real program, from a terminal."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from prompt_toolkit.completion import CompleteEvent
-from prompt_toolkit.document import Document
 
-from bot.app.exits import Misconfigured
-from bot.app.settings import checked_token, load_settings
-from bot.frontends.console.output import for_terminal
-from bot.frontends.console.prompt import LineCompleter
-from bot.frontends.console.shell import Shell, console_context
 from tests.helpers import PNG, ROOT, sojourn
 
 
@@ -82,52 +74,8 @@ def test_a_wrong_setting_gets_one_clear_line(tmp_path, arguments, settings, stat
     assert cause in process.stderr
 
 
-def test_only_near_misses_in_a_settings_file_are_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "environ", {})
-    (tmp_path / ".env").write_text("DISCORD_BOT_TOKEN=abc\nMTIzNDU2.a-bare-token\nTZ=UTC\n")
-    (warning,) = load_settings(tmp_path / ".env").warnings
-    assert warning == "DISCORD_BOT_TOKEN is not a setting, so it is ignored. Did you mean DISCORD_TOKEN?"
-
-
-@pytest.mark.parametrize("token", ["two words", "cut\nin two", "abc…"])
-def test_a_token_that_was_pasted_badly_is_refused_without_being_shown(token):
-    with pytest.raises(Misconfigured, match="Paste it again") as refused:
-        checked_token(token)
-    assert token not in str(refused.value)
-
-
 def test_serve_never_takes_a_seed(tmp_path):
     assert "never for serve" in sojourn("serve", "--seed", 1, cwd=tmp_path).stderr
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_settings_are_read_however_the_file_was_saved(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(os, "environ", {})
-    (tmp_path / ".env").write_bytes('DISCORD_TOKEN = "abc.def"\r\nSOJOURN_DB=Zoë.db\r\n'.encode(encoding))
-    settings = load_settings(tmp_path / ".env")
-    assert (settings.token, settings.database) == ("abc.def", Path("Zoë.db"))
-    assert "abc.def" not in repr(settings)
-
-
-def test_markdown_becomes_plain_text_but_a_users_stars_stay():
-    assert for_terminal("**2** `a*b` \\*x\\* ~~1~~\n```\n**\n```\n-# note") == "2 a*b *x* ~~1~~\n  **\nnote"
-
-
-@pytest.mark.parametrize(
-    ("typed", "offered"),
-    [
-        ("/enc", "/encounter next "),
-        ("/volley archers:4 n", "need:"),
-        ("/encounter next per:w", "watch"),
-        ("/fairness report die:RE", "red d20"),
-    ],
-)
-async def test_the_prompt_completes_commands_options_and_values(table, typed, offered):
-    await table("/fairness log die:red d20 rolls:1")
-    completer = LineCompleter(Shell(table.commands, console_context(table.services, "gm", "table")))
-    assert offered in [
-        each.text async for each in completer.get_completions_async(Document(typed), CompleteEvent())
-    ]
 
 
 def test_an_installed_wheel_runs_outside_the_checkout_and_finds_its_data(tmp_path):

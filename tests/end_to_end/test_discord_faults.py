@@ -2,12 +2,8 @@
 
 import asyncio
 import sqlite3
-import time
 from contextlib import closing
 
-import pytest
-
-from bot.frontends.discord_app.lateness import Lateness
 from tests.helpers import PNG, health, query, workers_of
 from tests.standin.rest import DROPPED, Fault
 
@@ -49,12 +45,6 @@ async def test_a_command_that_its_user_saw_fail_has_no_effect(wire, tmp_path):
     late = await wire.slash("fairness log", {"age": 1.5}, die="d6", rolls="1 2 3 4")
     assert (late.deferred, batches(tmp_path)) == (True, [1, 4])
     assert wire.problems.pop() == "10062 Unknown interaction"
-
-
-@pytest.mark.parametrize("clock_error", [-3600, 0, 3600])
-def test_lateness_does_not_depend_on_the_hosts_clock(clock_error):
-    lateness, now = Lateness(), time.time() + clock_error
-    assert [lateness.of(now - delay) for delay in (0.1, 2.1, 0.1)] == pytest.approx([0, 2, 0], abs=0.5)
 
 
 async def test_a_reply_outlasts_a_rate_limit_a_server_error_and_a_broken_connection(wire, tmp_path):

@@ -7,7 +7,6 @@ import pytest
 
 from bot.frontends.dispatch import APOLOGY
 from tests.end_to_end.extreme_input import JUNK, NAMES, VALUES
-from tests.standin import rules
 from tests.standin.payloads import ODDLY_NAMED
 
 DRAWS = 4
@@ -102,24 +101,3 @@ async def test_every_reply_to_the_longest_and_oddest_input_fits(wire):
                 await is_accepted(wire, command, valid | no_chart | {name: junk[: option.get("max_length")]})
             for typed in ("", "*" * 60) if option.get("autocomplete") else ():
                 assert (await wire.autocomplete(command, name, GM, **{name: typed})).problems == []
-
-
-OPTION = {"name": "n", "type": 4, "description": "A number"}
-COMMAND = {"name": "a", "type": 1, "description": "A command"}
-
-
-@pytest.mark.parametrize(
-    ("commands", "problem"),
-    [
-        ([{**COMMAND, "name": "Capital"}], "bad name"),
-        ([{**COMMAND, "description": "x" * 101}], "description"),
-        ([{**COMMAND, "options": [OPTION] * 26}], "over 25"),
-        ([{**COMMAND, "options": [OPTION, {**OPTION, "required": True}]}], "required"),
-        ([{**COMMAND, "options": [{**OPTION, "max_value": 2**53}]}], "range"),
-        ([{**COMMAND, "options": [{**OPTION, "choices": [{"name": "x" * 101, "value": 1}]}]}], "choice"),
-        ([COMMAND] * 101, "over 100"),
-    ],
-)
-def test_the_stand_in_refuses_commands_that_break_a_limit(commands, problem):
-    (found,) = rules.command_problems(commands)
-    assert problem in found

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 
-from bot.frontends.discord_app.sync import same_commands
 from tests.helpers import PNG, button, stand_in
 
 
@@ -82,15 +81,6 @@ async def test_an_app_without_user_installs_still_serves_its_servers(tmp_path):
     async with wire:
         assert "Day 1" in (await wire.slash("clock show")).text
         assert await wire.logged("Tick User Install")
-
-
-def test_commands_are_compared_as_discord_returns_them():
-    option = {"name": "n", "type": 4, "description": "N", "min_value": 0}
-    ours = {"name": "a", "type": 1, "contexts": [1, 0], "options": [{**option, "required": False}]}
-    held = {"id": "1", "version": "2", "name": "a", "type": 1, "contexts": [0, 1], "options": [option]}
-    assert same_commands([ours], [held])
-    assert not same_commands([ours], [{**held, "options": [{**option, "min_value": None}]}])
-    assert not same_commands([ours], [held, {**held, "name": "gone"}])
 
 
 async def test_a_pad_rewrites_itself_for_everyone_and_outlives_a_restart(wire):

@@ -1,17 +1,23 @@
 """A group's log: who may do what, and that its running sums always match its batches."""
 
+import asyncio
 import csv
 import io
 import random
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from bot.fairness import die_store as dice
 from bot.fairness import export
 from bot.fairness.evidence import log_evidence, milestones
 
 LONG = "3 17 20 1 12 12 8 19 4 4"
+
+
+def rolls_of(counts):
+    return " ".join(str(face) for face, count in enumerate(counts, start=1) for _ in range(count))
 
 
 async def counts(table, die="d6"):
@@ -147,3 +153,83 @@ async def test_a_big_die_gets_a_pad_with_only_the_paste_box(table):
         "Undo mine",
         "Report",
     ]
+
+
+async def test_the_whole_server_feeds_one_tally(table):
+    assert await table.data("/fairness log die:red d20 rolls:3 17 20") == {
+        "added": 3,
+        "total": 3,
+        "batch": 1,
+        "repeat": False,
+    }
+    await table("/fairness log die:Red  D20 rolls:1, 12, 12", user="player", channel="other")
+    report = await table("/fairness report die:RED d20", user="onlooker")
+    counts = [[3, 17, 20, 1, 12, 12].count(face) for face in range(1, 21)]
+    assert (report.data["counts"], report.data["verdict"]) == (counts, "too_few")
+    assert report.data["chi_square"] == pytest.approx(stats.chisquare(counts).statistic)
+    assert "No rolls are logged" in await table.refusal("/fairness report die:red d20", server="elsewhere")
+
+
+async def test_fifty_people_logging_at_once_lose_nothing(table):
+    await asyncio.gather(*(table("/fairness log die:d6 rolls:1 2 6", user=f"p{n}") for n in range(50)))
+    assert (await table.data("/fairness report die:d6"))["counts"] == [50, 50, 0, 0, 0, 50]
+
+
+async def test_one_impossible_face_refuses_the_whole_batch(table):
+    text = await table.refusal("/fairness log die:red d20 rolls:3 17 20 1 112 8 19")
+    assert "Roll 5 of 7 is `112`" in text
+    await table.refusal("/fairness report die:red d20")
+
+
+async def test_the_report_says_how_large_a_bias_is_and_never_says_fair(table):
+    await table(f"/fairness log die:loaded d6 rolls:{rolls_of([90, 100, 95, 105, 100, 210])}")
+    await table(f"/fairness log die:plain d6 rolls:{rolls_of([100] * 6)}")
+    loaded, plain = [(await table(f"/fairness report die:{name} d6")).text for name in ("loaded", "plain")]
+    assert loaded.startswith("**Biased**")
+    assert "Face 6 came up 30% of the time, 1.8× its share" in loaded
+    assert plain.startswith("**No evidence of bias**")
+    assert "Ruled out" in plain
+    assert "fair" not in plain.lower()
+
+
+async def test_the_report_explains_when_chi_square_disagrees(table):
+    await table(f"/fairness log die:d6 rolls:{rolls_of([125, 80, 110, 90, 100, 95])}")
+    report = await table("/fairness report die:d6")
+    assert (report.data["p_value"] < 0.05, report.data["verdict"]) == (True, "no_evidence")
+    assert "Chi-square alone would call this biased" in report.text
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("die:red rolls:1", "how many sides"),
+        ("die:2d6 rolls:1", "sum of dice"),
+        ("die:d1000 rolls:1", "d2 to d120"),
+        ("die:blue d20 sides:6 rolls:1", "says d20"),
+        ("die:known sides:8 rolls:1", "logged with 6 sides"),
+        ("die:known rolls:2.5", "`2.5`"),
+        ("die:known rolls:-3", "`-3`"),
+        ("die:known rolls:1. 5 2. 6", "numbered list"),
+        ("die:knwon rolls:1", "Did you mean `known`?"),
+        ("die:known rolls:,", "no rolls"),
+        ("die:known", "Give the `rolls`"),
+        ("die:known rolls:1 counts:1:1", "only one of"),
+        ("die:known rolls:1:12 2:9", "as `counts`"),
+        ("die:known counts:1 2 3", "needs 6 counts"),
+        ("die:known counts:1:2 1:3", "twice"),
+        ("die:known counts:7:2", "`7`"),
+        ("die:known counts:1:999999999", "the limit"),
+        (f"die:{'x' * 70} d6 rolls:1", "too long"),
+    ],
+)
+async def test_refusals_name_the_cause(table, options, cause):
+    await table("/fairness log die:known sides:6 rolls:1")
+    assert cause in await table.refusal(f"/fairness log {options}")
+
+
+async def test_a_name_stays_text_in_the_reply_the_sql_and_the_chart(drawing_table):
+    name = r"@everyone **$\x$** 🎲 骰'); DROP TABLE x-- d6"
+    logged = await drawing_table(f"/fairness log die:{name} rolls:1")
+    assert r"\@everyone \*\*$\\x$\*\* 🎲 骰'); DROP" in logged.text
+    report = await drawing_table.press(logged, "Report")
+    assert [file.name for file in report.files] == ["fairness.png", "evidence.png"]

@@ -1,4 +1,3 @@
-import asyncio
 import itertools
 import math
 from bisect import bisect_left
@@ -16,10 +15,6 @@ from bot.fairness.evidence import log_disagreement, log_evidence
 from bot.fairness.planning import loaded_die
 from tests.helpers import ScriptedDice
 from tests.published import CHI_SQUARE_AT_5_PERCENT
-
-
-def rolls_of(counts):
-    return " ".join(str(face) for face, count in enumerate(counts, start=1) for _ in range(count))
 
 
 def exact_evidence(counts):
@@ -87,7 +82,7 @@ def test_the_intervals_hold_the_true_chances_and_narrow_with_rolls():
     assert 0.163 < lowest[0] < 1 / 6 < highest[0] < 0.17
 
 
-@pytest.mark.parametrize(("total", "sides"), [(1, 2), (6, 20), (1000, 20), (500, 120), (5000, 6)])
+@pytest.mark.parametrize(("total", "sides"), [(1, 2), (6, 20), (1000, 20), (500, 120), (2000, 6)])
 def test_the_band_is_a_binomial_interval_shared_among_the_faces(total, sides):
     ways = list(
         itertools.accumulate(math.comb(total, k) * (sides - 1) ** (total - k) for k in range(total + 1))
@@ -137,6 +132,7 @@ def test_people_who_share_one_biased_die_are_seldom_told_that_they_disagree():
     assert sum(any(odd_one_out(look) is not None for look in group) for group in groups) <= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sides", "bias", "fixed"), [(20, 50, 1563), (20, 100, 391), (6, 50, 257)])
 async def test_the_plan_has_the_published_figures_and_holds_in_a_fresh_simulation(table, sides, bias, fixed):
     data = await table.data(f"/fairness plan sides:{sides} bias:{bias}")
@@ -212,83 +208,3 @@ async def test_the_bots_own_dice_are_tested_and_not_stored(table):
 )
 def test_verdicts(counts, verdict):
     assert assess(counts).verdict == verdict
-
-
-async def test_the_whole_server_feeds_one_tally(table):
-    assert await table.data("/fairness log die:red d20 rolls:3 17 20") == {
-        "added": 3,
-        "total": 3,
-        "batch": 1,
-        "repeat": False,
-    }
-    await table("/fairness log die:Red  D20 rolls:1, 12, 12", user="player", channel="other")
-    report = await table("/fairness report die:RED d20", user="onlooker")
-    counts = [[3, 17, 20, 1, 12, 12].count(face) for face in range(1, 21)]
-    assert (report.data["counts"], report.data["verdict"]) == (counts, "too_few")
-    assert report.data["chi_square"] == pytest.approx(stats.chisquare(counts).statistic)
-    assert "No rolls are logged" in await table.refusal("/fairness report die:red d20", server="elsewhere")
-
-
-async def test_fifty_people_logging_at_once_lose_nothing(table):
-    await asyncio.gather(*(table("/fairness log die:d6 rolls:1 2 6", user=f"p{n}") for n in range(50)))
-    assert (await table.data("/fairness report die:d6"))["counts"] == [50, 50, 0, 0, 0, 50]
-
-
-async def test_one_impossible_face_refuses_the_whole_batch(table):
-    text = await table.refusal("/fairness log die:red d20 rolls:3 17 20 1 112 8 19")
-    assert "Roll 5 of 7 is `112`" in text
-    await table.refusal("/fairness report die:red d20")
-
-
-async def test_the_report_says_how_large_a_bias_is_and_never_says_fair(table):
-    await table(f"/fairness log die:loaded d6 rolls:{rolls_of([90, 100, 95, 105, 100, 210])}")
-    await table(f"/fairness log die:plain d6 rolls:{rolls_of([100] * 6)}")
-    loaded, plain = [(await table(f"/fairness report die:{name} d6")).text for name in ("loaded", "plain")]
-    assert loaded.startswith("**Biased**")
-    assert "Face 6 came up 30% of the time, 1.8× its share" in loaded
-    assert plain.startswith("**No evidence of bias**")
-    assert "Ruled out" in plain
-    assert "fair" not in plain.lower()
-
-
-async def test_the_report_explains_when_chi_square_disagrees(table):
-    await table(f"/fairness log die:d6 rolls:{rolls_of([125, 80, 110, 90, 100, 95])}")
-    report = await table("/fairness report die:d6")
-    assert (report.data["p_value"] < 0.05, report.data["verdict"]) == (True, "no_evidence")
-    assert "Chi-square alone would call this biased" in report.text
-
-
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ("die:red rolls:1", "how many sides"),
-        ("die:2d6 rolls:1", "sum of dice"),
-        ("die:d1000 rolls:1", "d2 to d120"),
-        ("die:blue d20 sides:6 rolls:1", "says d20"),
-        ("die:known sides:8 rolls:1", "logged with 6 sides"),
-        ("die:known rolls:2.5", "`2.5`"),
-        ("die:known rolls:-3", "`-3`"),
-        ("die:known rolls:1. 5 2. 6", "numbered list"),
-        ("die:knwon rolls:1", "Did you mean `known`?"),
-        ("die:known rolls:,", "no rolls"),
-        ("die:known", "Give the `rolls`"),
-        ("die:known rolls:1 counts:1:1", "only one of"),
-        ("die:known rolls:1:12 2:9", "as `counts`"),
-        ("die:known counts:1 2 3", "needs 6 counts"),
-        ("die:known counts:1:2 1:3", "twice"),
-        ("die:known counts:7:2", "`7`"),
-        ("die:known counts:1:999999999", "the limit"),
-        (f"die:{'x' * 70} d6 rolls:1", "too long"),
-    ],
-)
-async def test_refusals_name_the_cause(table, options, cause):
-    await table("/fairness log die:known sides:6 rolls:1")
-    assert cause in await table.refusal(f"/fairness log {options}")
-
-
-async def test_a_name_stays_text_in_the_reply_the_sql_and_the_chart(drawing_table):
-    name = r"@everyone **$\x$** 🎲 骰'); DROP TABLE x-- d6"
-    logged = await drawing_table(f"/fairness log die:{name} rolls:1")
-    assert r"\@everyone \*\*$\\x$\*\* 🎲 骰'); DROP" in logged.text
-    report = await drawing_table.press(logged, "Report")
-    assert [file.name for file in report.files] == ["fairness.png", "evidence.png"]

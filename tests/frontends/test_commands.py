@@ -1,9 +1,11 @@
 """What holds for every command, and the error path that they share."""
 
+import io
 import logging
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from bot.frontends import dispatch
 from bot.frontends.command_line import read_line
@@ -14,6 +16,8 @@ from bot.frontends.help import GUIDES
 from bot.reply import Reply, write_line
 from bot.workers.runner import WorkersBusy
 from tests.helpers import PNG, prepare_for_examples
+
+_WITHOUT_A_CHART = ("/volley-table archers:10 need:12",)  # one `need` fits in the text
 
 
 class Broken:
@@ -26,6 +30,7 @@ class Broken:
         raise self.error
 
 
+@pytest.mark.slow
 async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     await prepare_for_examples(drawing_table, saved)
@@ -36,8 +41,11 @@ async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table, sav
             assert f"`{example}`" in shown
             reply = await drawing_table(example, channel=name if name == "campaign start" else "ready")
             pictures = [file for file in reply.files if file.content.startswith(PNG)]
-            assert command.get_parameter("chart") or not pictures
-            assert all(picture.alt_text for picture in pictures)
+            has_chart = bool(command.get_parameter("chart")) and example not in _WITHOUT_A_CHART
+            assert bool(pictures) == has_chart, example
+            for picture in pictures:
+                assert picture.alt_text
+                assert len(Image.open(io.BytesIO(picture.content)).getcolors(1 << 24)) > 50, example
             assert "could not be drawn" not in reply.text
 
 

@@ -1,6 +1,7 @@
 """The real cogs, inside a simulated Discord."""
 
 import asyncio
+import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -10,6 +11,8 @@ import simcord
 from bot.frontends import dispatch
 from bot.frontends.discord_app import responder
 from bot.frontends.discord_app.client import Client
+from bot.frontends.discord_app.lateness import Lateness
+from bot.frontends.discord_app.sync import same_commands
 from tests.helpers import PNG, NoCharts
 
 
@@ -100,3 +103,18 @@ async def test_a_refusal_after_a_public_defer_is_still_private(server, monkeypat
     assert [(each.ephemeral, each.content[:19]) for each in refused.followups] == [
         (True, "No rolls are logged")
     ]
+
+
+def test_commands_are_compared_as_discord_returns_them():
+    option = {"name": "n", "type": 4, "description": "N", "min_value": 0}
+    ours = {"name": "a", "type": 1, "contexts": [1, 0], "options": [{**option, "required": False}]}
+    held = {"id": "1", "version": "2", "name": "a", "type": 1, "contexts": [0, 1], "options": [option]}
+    assert same_commands([ours], [held])
+    assert not same_commands([ours], [{**held, "options": [{**option, "min_value": None}]}])
+    assert not same_commands([ours], [held, {**held, "name": "gone"}])
+
+
+@pytest.mark.parametrize("clock_error", [-3600, 0, 3600])
+def test_lateness_does_not_depend_on_the_hosts_clock(clock_error):
+    lateness, now = Lateness(), time.time() + clock_error
+    assert [lateness.of(now - delay) for delay in (0.1, 2.1, 0.1)] == pytest.approx([0, 2, 0], abs=0.5)

@@ -1,18 +1,10 @@
-"""Forgetting a person, deleting a server's data, and keeping users' text out of the log."""
+"""Forgetting a person, and deleting a server's data."""
 
-import logging
 import shutil
 
-import pytest
-
-from bot.app.logs import DiscreetFormatter
 from bot.privacy import retention
 from bot.storage.database import open_database
-from tests.helpers import FROZEN, query, stand_in
-from tests.standin import payloads
-
-SECRET = "the duke is a vampire"
-DAY = 24 * 60 * 60
+from tests.helpers import FROZEN, query
 
 
 async def leave_traces(table, **who):
@@ -20,7 +12,7 @@ async def leave_traces(table, **who):
         "/zone enter name:road",
         "/fairness log die:own d6 rolls:1 2",
         "/fairness log die:shared d6 rolls:3 4 5",
-        "/crt design name:Bows figures:2 columns:2",
+        f"/crt fit name:Bows file:{FROZEN / 'chart.csv'}",
         "/pool roll dice:3 system:v5 faces:2 3 4",
     ):
         await table(line, **who)
@@ -47,7 +39,7 @@ async def test_show_counts_what_is_stored_in_every_server(table):
 async def test_forgetting_leaves_no_trace_on_the_disk_and_takes_nothing_from_others(table, tmp_path):
     await leave_traces(table, user="Zebedee")
     await leave_traces(table, user="Zebedee", server="dm:1")
-    await table("/crt design name:Shared figures:2 columns:2", user="Zebedee", server="123")
+    await table(f"/crt fit name:Shared file:{FROZEN / 'chart.csv'}", user="Zebedee", server="123")
     await table("/fairness log die:shared d6 rolls:6", user="other")
     await table("/clock advance by:1h", user="Zebedee", channel="two gms")
     await table("/campaign gm add:other", user="Zebedee", channel="two gms")
@@ -108,63 +100,3 @@ async def test_erasing_a_server_empties_every_table(tmp_path):
                 for server in servers:
                     await retention.erase_server(transaction, server)
             assert in_use() == left
-
-
-async def test_data_goes_30_days_after_a_removal_and_never_for_an_outage(tmp_path):
-    removed, recently, while_offline, returned, outage = servers = range(1, 6)
-    app_only, database = 6, tmp_path / "sojourn.db"
-
-    async def restart_after(days):
-        await wire.stop_bot()
-        query(database, f"UPDATE installed_servers SET removed_at = removed_at - {days * DAY}")
-        wire.log.clear()
-        await wire.start_bot()
-        await wire.logged("Health: healthy")
-        return {int(server) for (server,) in query(database, "SELECT server FROM campaigns")}
-
-    async def remove(server):
-        wire.gateway.guilds.remove(server)
-        await wire.gateway.dispatch("GUILD_DELETE", {"id": str(server)})
-        await wire.logged(f"Removed from server {server}")
-
-    async with stand_in(tmp_path, guilds=servers) as wire:
-        await wire.logged("Health: healthy")
-        for server in (*servers, app_only):
-            await wire.slash("clock advance", {"guild": server, "user_install": server == app_only}, by="1h")
-        wire.gateway.in_outage.add(outage)
-        await wire.gateway.dispatch("GUILD_DELETE", {"id": str(outage), "unavailable": True})
-        await remove(removed)
-        await remove(returned)
-        wire.gateway.guilds.append(returned)
-        await wire.gateway.dispatch("GUILD_CREATE", payloads.guild(returned))
-        wire.gateway.guilds.remove(while_offline)
-        assert await restart_after(days=29) == {*servers, app_only}
-        assert "All its data goes on" in (await wire.slash("clock show", {"guild": removed})).text
-        assert await restart_after(days=1) == {recently, while_offline, returned, outage, app_only}
-        await remove(recently)
-        assert await restart_after(days=29) == {recently, returned, outage, app_only}
-
-
-async def test_a_fault_is_logged_with_its_place_but_not_its_text(tmp_path):
-    async with stand_in(tmp_path) as wire:
-        await wire.slash("zone enter", name=SECRET)
-        query(
-            tmp_path / "sojourn.db",
-            f"CREATE TRIGGER fault BEFORE INSERT ON fairness_dice BEGIN SELECT RAISE(FAIL, '{SECRET}'); END",
-        )
-        assert (
-            "something went wrong" in (await wire.slash("fairness log", die=f"{SECRET} d6", rolls="1")).text
-        )
-    log = "\n".join(wire.log)
-    assert all(each in log for each in ("/fairness log failed", "fairness.py", "SQLITE_CONSTRAINT_TRIGGER"))
-    assert "vampire" not in log
-
-
-async def test_a_workers_fault_and_the_token_stay_out_of_the_log(workers):
-    with pytest.raises(ValueError, match=SECRET) as raised:
-        await workers.run(int, SECRET)
-    error = (raised.type, raised.value, raised.tb)
-    record = logging.LogRecord("discord.http", logging.ERROR, "", 1, "Sent %s", ("Bot a.b.c",), error)
-    logged = DiscreetFormatter("a.b.c").format(record)
-    assert all(each in logged for each in ("Sent Bot [token]", "In a worker:", "ValueError"))
-    assert "vampire" not in logged

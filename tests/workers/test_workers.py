@@ -10,6 +10,7 @@ from bot.workers.processes import WAITING_JOBS_PER_WORKER, Workers
 from bot.workers.runner import DeadlinePassed, WorkersBusy
 
 
+@pytest.mark.slow
 async def test_a_job_past_its_deadline_is_stopped_and_the_next_one_runs():
     with contextlib.closing(Workers(1, deadline=3)) as workers:
         stuck_worker = await workers.run(os.getpid)
