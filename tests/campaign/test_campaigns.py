@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -38,6 +39,10 @@ async def test_a_player_learns_no_secret(table, under_way):
         everything = repr((reply.text, reply.data, reply.files, reply.buttons))
         assert not [word for word in (*SECRETS, "due_minute", "rate_per_day") if word in everything]
     assert await table.data("/campaign status") == before
+    *over, at_hand = [each["minute"] for each in (await table.data("/encounter log"))["encounters"]]
+    told = (await table.data("/encounter log", user="player"))["encounters"]
+    assert at_hand == before["now_minute"]
+    assert [each["minute"] for each in told] == over
     assert (
         await suggestions(table, "player", "zone enter")
         == await suggestions(table, "player", "table show")
@@ -51,7 +56,10 @@ async def test_the_gm_shows_the_table_only_what_is_safe(table, under_way):
     shown, revealed = [await table.press(under_way, label) for label in ("Show players", "Reveal")]
     assert (shown.private, revealed.private) == (False, False)
     assert not [word for word in SECRETS if word in shown.text]
-    assert [word for word in SECRETS if word in revealed.text] == ["Ambush"]
+    clock = await table("/clock show", user="player")
+    assert re.sub(r"(?m)^[\ddhm ]+ passed\. ", "", shown.text) == clock.text
+    (met,) = under_way.data["encounters"]
+    assert revealed.text == f"{shown.text}\n{met['text']}"
 
 
 async def test_another_server_reaches_nothing(table, under_way):
@@ -91,10 +99,13 @@ async def test_a_damaged_export_changes_nothing(table, under_way, saved, edit, c
 
 
 async def test_replacing_a_campaign_needs_consent_and_returns_the_old_one(table, under_way, saved):
+    (earlier,) = (await table("/campaign export")).files
+    await table("/clock advance by:1h")
     (old,) = (await table("/campaign export")).files
-    line = f"/campaign import file:{saved('a.json', old.content)}"
+    line = f"/campaign import file:{saved('a.json', earlier.content)}"
     assert "`replace:true`" in await table.refusal(line)
     assert (await table(f"{line} replace:true")).files == [old]
+    assert (await table("/campaign export")).files == [earlier] != [old]
 
 
 async def test_deleting_asks_first(table, under_way):

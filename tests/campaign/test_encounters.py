@@ -1,6 +1,7 @@
 import asyncio
 import itertools
 import math
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -27,7 +28,11 @@ async def test_the_classic_table_matches_the_published_one(table, row, cells):
 async def test_all_eight_rows_fit_a_phone(table):
     reply = await table("/encounter waits")
     assert len(reply.data["rows"]) == 8
-    assert max(len(line) for block in reply.text.split("```")[1::2] for line in block.split("\n")) <= 40
+    blocks = [block.strip("\n").split("\n") for block in reply.text.split("```")[1::2]]
+    assert [rate for header, *_ in blocks for rate in re.split(" {2,}", header.strip())[1:]] == list(
+        reply.data["rows"]
+    )
+    assert max(len(line) for block in blocks for line in block) <= 40
 
 
 @pytest.mark.parametrize("sides", [2, 6, 10, 100])
@@ -171,7 +176,8 @@ async def test_players_can_neither_move_time_nor_look_ahead(table):
 
 
 async def test_looking_or_being_refused_makes_nobody_the_gm(table):
-    await table("/clock show", user="player")
+    for look in ("/clock show", "/campaign status", "/campaign settings", "/zone list", "/table list"):
+        await table(look, user="player")
     await table.refusal("/encounter next rate:often", user="player")
     await table("/clock advance by:1h")
     await table.refusal("/clock advance by:1h", user="player")

@@ -184,6 +184,11 @@ async def test_only_the_maker_or_a_manager_replaces_or_deletes(table, muskets):
     assert "no chart" in await table.refusal("/crt show name:muskets", server="other")
     assert "replaced.csv" in [file.name for file in (await table(f"{muskets} shoot:5-6")).files]
     await table("/crt delete name:muskets", user="manager")
+    await table(muskets)
+    await table(muskets, user="manager")
+    await table("/crt delete name:muskets", user="manager")
+    await table(muskets)
+    await table("/crt delete name:muskets")
     assert (await table.data("/crt list"))["charts"] == []
 
 

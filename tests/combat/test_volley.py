@@ -227,7 +227,7 @@ async def test_the_table_and_a_typed_roll_always_agree(table, archers, sides):
             first, last = map(read_percent_roll, (first, last))
             assert hits_for(volley, first) == hits_for(volley, last) == int(hits)
             covered[need] += last.step - first.step + 1
-    assert set(covered.values()) == {100 + 10_000}
+    assert covered == {str(need): 100 + 10_000 for need in range(1, sides + 1)}
     assert reply.data["cumulative"]["2"] == pytest.approx(
         stats.binom.cdf(range(archers + 1), archers, 1 - 1 / sides)
     )

@@ -1,6 +1,7 @@
 import csv
 import io
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -220,11 +221,13 @@ async def test_endless_explosions_are_declared(table):
     assert "less than 1e-15 was left" in text
 
 
-async def test_heavy_odds_come_back_from_a_worker(drawing_table):
-    assert (await drawing_table.data("/odds expr:50d100kh25"))["pmf"]["25"] == pytest.approx(
+async def test_heavy_odds_come_back_from_a_worker(drawing_table, workers, monkeypatch):
+    monkeypatch.setattr(workers, "submit", submit := Mock(wraps=workers.submit))
+    assert (await drawing_table.data("/odds expr:50d100kh25 chart:false"))["pmf"]["25"] == pytest.approx(
         1e-100, rel=1e-12, abs=0
     )
     assert "divide by zero" in await drawing_table.refusal("/odds expr:300d100/(d4-1)")
+    assert submit.call_count == 2
 
 
 async def test_non_transitive_dice(table):

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import random
+import re
 
 import numpy as np
 import pytest
@@ -129,12 +130,12 @@ async def test_the_report_notes_the_contributor_who_disagrees(table):
 async def test_150_dice_come_in_pages(table):
     for number in range(150):
         await table(f"/fairness log die:number {number} sides:6 rolls:1")
-    reply, seen = await table("/fairness list"), 0
-    while seen := seen + reply.text.count("\n- number"):
-        if reply.data["page"] == reply.data["pages"]:
-            break
-        reply = await table.press(reply, "Next")
-    assert (seen, reply.data["pages"]) == (150, 6)
+    pages = [await table("/fairness list")]
+    for _ in range(5):
+        pages.append(await table.press(pages[-1], "Next"))
+    seen = [int(number) for page in pages for number in re.findall(r"- number (\d+)", page.text)]
+    assert sorted(seen) == list(range(150))
+    assert (pages[-1].data["page"], pages[-1].data["pages"]) == (6, 6)
 
 
 async def test_a_bad_or_oversized_file_stores_nothing(table, saved):

@@ -56,10 +56,13 @@ def test_the_p_value_matches_the_finite_series_for_even_degrees_of_freedom(sides
 def test_looking_again_and_again_fools_chi_square_but_not_the_verdict():
     """Published: chi-square accuses 37% of fair d20s at some point, and the evidence 2%."""
     dice = np.random.default_rng(1).multinomial(10, [0.05] * 20, size=(200, 200)).cumsum(axis=1)[:, 9:]
-    by_chi_square = (stats.chisquare(dice, axis=2).pvalue < 0.05).any(axis=1).mean()
+    p_values = stats.chisquare(dice, axis=2).pvalue
+    by_chi_square = (p_values < 0.05).any(axis=1).mean()
     by_evidence = (log_evidence(dice) >= math.log(20)).any(axis=1).mean()
     assert by_chi_square == pytest.approx(0.37, abs=0.09)
     assert by_evidence <= 0.05
+    worst_looks = dice[np.arange(40), p_values[:40].argmin(axis=1)]
+    assert [assess(look).verdict for look in worst_looks.tolist()].count("biased") <= 2
 
 
 @pytest.mark.parametrize(("factor", "rolls", "published"), [(2, 1000, 0.99), (1.5, 3000, 0.97)])
@@ -68,6 +71,8 @@ def test_a_heavy_face_is_caught_as_often_as_published(factor, rolls, published):
     dice = np.random.default_rng(2).multinomial(10, chances, size=(300, rolls // 10)).cumsum(axis=1)
     caught = (log_evidence(dice) >= math.log(20)).any(axis=1)
     assert np.mean(caught) == pytest.approx(published, abs=0.025)
+    first_caught = [die[(log_evidence(die) >= math.log(20)).argmax()] for die in dice[caught][:10]]
+    assert {assess(look.tolist()).verdict for look in first_caught} == {"biased"}
 
 
 def test_the_intervals_hold_the_true_chances_and_narrow_with_rolls():

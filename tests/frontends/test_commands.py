@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from dataclasses import replace
 
 import pytest
@@ -51,7 +52,9 @@ async def test_every_example_in_help_runs_and_draws_its_chart(drawing_table, sav
 
 async def test_help_names_every_command_and_every_page_fits_a_message(table):
     overview = await table("/help")
-    assert all(word in overview.text for name in table.commands for word in name.split())
+    rows = re.findall(r"(?m)^\*\*/(\S+)\*\*(?: \((.*?)\))?:", overview.text)
+    named = {f"{family} {member}".strip() for family, members in rows for member in members.split(", ")}
+    assert named == set(table.commands)
     families = {name.split()[0] for name in table.commands}
     pages = [await table(f"/help topic:{topic}") for topic in (*table.commands, *families, *GUIDES)]
     assert GUIDES

@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 
 import icepool
 import pytest
+from scipy import stats
 
 from bot.pools.editions import EDITIONS, System
 from bot.pools.engine import pool_odds, score, throw
@@ -63,10 +64,12 @@ def test_scoring_every_face_gives_the_odds(rule):
         assert -1e-12 <= chance - seen <= unfinished + 1e-12
 
 
-def test_the_bots_dice_feed_the_scorer_evenly():
+async def test_the_bots_dice_feed_the_scorer_evenly(table):
     rule = EDITIONS["classic"](dice=3)
     chances, _ = every_outcome(lambda dice: score(rule, throw(rule, lambda: dice.roll(10))).outcome)
     assert float(chances["botch"]) == BOTCHES[3, 6][0]
+    seen = Counter([face for _ in range(5) for face in (await table.data("/pool roll dice:100"))["faces"]])
+    assert stats.chisquare([seen[face] for face in range(1, 11)]).pvalue > 0.01
 
 
 def test_every_edition_can_be_chosen():

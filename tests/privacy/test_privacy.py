@@ -41,6 +41,8 @@ async def test_forgetting_leaves_no_trace_on_the_disk_and_takes_nothing_from_oth
     await leave_traces(table, user="Zebedee", server="dm:1")
     await table(f"/crt fit name:Shared file:{FROZEN / 'chart.csv'}", user="Zebedee", server="123")
     await table("/fairness log die:shared d6 rolls:6", user="other")
+    await table("/pool roll dice:3 system:v5 faces:2 3 4", user="other")
+    await table(f"/crt fit name:Slings file:{FROZEN / 'chart.csv'}", user="other")
     await table("/clock advance by:1h", user="Zebedee", channel="two gms")
     await table("/campaign gm add:other", user="Zebedee", channel="two gms")
 
@@ -57,6 +59,8 @@ async def test_forgetting_leaves_no_trace_on_the_disk_and_takes_nothing_from_oth
     assert (await table.data("/fairness report die:shared d6"))["counts"] == [0, 0, 1, 1, 1, 1]
     assert (await table.data("/fairness undo die:shared d6 batch:1", user="other"))["total"] == 1
     assert (await table.data("/campaign gm", user="other", channel="two gms"))["gms"] == ["other"]
+    await table("/pool reroll", user="other")
+    await table("/crt delete name:Slings", user="other")
     await table.refusal("/crt show name:Bows")
     await table("/crt show name:Shared", server="123")
     await table.refusal("/crt delete name:Shared", user="anonymous", server="123")
@@ -81,7 +85,11 @@ async def test_an_old_button_asks_again_when_there_is_more_to_lose(table):
     await table("/fairness log die:d6 rolls:1")
     question = await table("/privacy forget")
     await table("/zone enter name:road")
-    assert (await table.press(question, "Forget me for good")).data == {"forgotten": False}
+    held = await table.data("/privacy show")
+    again = await table.press(question, "Forget me for good")
+    assert again.data == {"forgotten": False}
+    assert await table.data("/privacy show") == held
+    assert (await table.press(again, "Forget me for good")).data == {"forgotten": True}
 
 
 async def test_erasing_a_server_empties_every_table(tmp_path):

@@ -53,7 +53,8 @@ async def test_open_ends_and_a_choice_of_columns(table, saved):
 async def test_a_plain_list_stays_text_everywhere(table, saved):
     imported = await table(f"/table import name:t file:{saved('list.txt', LIST)}")
     assert "d4, 4 rows" in imported.text
-    assert r"\@everyone \`runs\`" in imported.text
+    for reply in (imported, await table("/table show name:t"), await table("/table roll name:t roll:3")):
+        assert r"\@everyone \`runs\`" in reply.text
     (sheet,) = (await table("/table export name:t")).files
     assert list(csv.reader(io.StringIO(sheet.content.decode("utf-8-sig"))))[-1] == ["4", "'=1+1 goblins"]
 
