@@ -1,6 +1,6 @@
-"""Load a real `sojourn serve` through the loopback stand-in, beside an empty discord.py bot.
+"""Load a real `sojourn serve` through the loopback stand-in, beside the last release and an empty discord.py bot.
 
-Each RATE:SECONDS is one stage, in order, on the same process. The default is 100:60.
+Each RATE:SECONDS is one stage, in order, on the same process. The three bots take turns.
 """
 
 import argparse
@@ -11,68 +11,67 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from benchmarks.traffic import ADVANCE_MINUTES, LOGGED_ROLLS, SERVERS, next_request
-from tests.helpers import ROOT, query, stand_in, workers_of
+from benchmarks.release import RELEASE, released_tree
+from benchmarks.traffic import ADVANCE_MINUTES, LOGGED_ROLLS, SERVERS, Request, next_request
+from tests.helpers import ROOT, query, workers_of
 from tests.standin.driver import Wire
 
 _SHARDS = 3  # Discord asks for about one a thousand servers
-_PINGS_A_SECOND = 10
+_USUAL_STAGES = ((100, 30), (300, 30), (500, 30))
 _MOST_COMMANDS = 200_000
 _MB = 1_000_000
+_OUTCOMES = ("sent", "missed", "text turned away", "heavy turned away", "charts dropped")
 
 
 @dataclass
 class Stage:
     counts: Counter[str] = field(default_factory=Counter)
     text: list[float] = field(default_factory=list)
-    heavy: list[float] = field(default_factory=list)
-    empty: list[float] = field(default_factory=list)
     acks: list[float] = field(default_factory=list)
     gateway: list[float] = field(default_factory=list)
     workers: list[float] = field(default_factory=list)
+    cpu: float = 0.0  # the gateway's, for each command
 
 
 @dataclass
 class Load:
     wire: Any
-    yardstick: Any
+    is_empty: bool = False
     draw: random.Random = field(default_factory=lambda: random.Random(8))
     confirmed: Counter[str] = field(default_factory=Counter)
-    stage: Stage = field(default_factory=Stage)
 
     async def run(self, rate: int, seconds: int) -> Stage:
-        self.stage = Stage()
-        await asyncio.gather(
-            self._arriving(self._command, rate, seconds),
-            self._arriving(self._ping, _PINGS_A_SECOND, seconds),
-            self._watch_memory(seconds),
-        )
-        return self.stage
-
-    async def _arriving(self, send: Callable[[], Coroutine[Any, Any, None]], rate: int, seconds: int) -> None:
-        """At random moments, whether or not the earlier ones have been answered."""
-        start, moments = time.monotonic(), random.Random(rate)
+        """Commands arrive at random moments, whether or not the earlier ones have been answered."""
+        stage, bot = Stage(), psutil.Process(self.wire.proc.pid)
+        start, cpu, moments = time.monotonic(), sum(bot.cpu_times()[:2]), random.Random(rate)
         async with asyncio.TaskGroup() as group:
+            group.create_task(self._watch_memory(stage, seconds))
             for moment in sorted(moments.uniform(0, seconds) for _ in range(rate * seconds)):
-                await asyncio.sleep(start + moment - time.monotonic())
-                group.create_task(send())
+                if (wait := start + moment - time.monotonic()) > 0:
+                    await asyncio.sleep(wait)
+                group.create_task(self._command(stage))
+        stage.cpu = (sum(bot.cpu_times()[:2]) - cpu) / (rate * seconds)
+        return stage
 
-    async def _command(self) -> None:
+    async def _command(self, stage: Stage) -> None:
         request, where = next_request(self.draw)
-        reply, stage = await self.wire.slash(request.command, where, **request.options), self.stage
+        if self.is_empty:
+            request = Request("ping", {})
+        reply = await self.wire.slash(request.command, where, **request.options)
         stage.counts["sent"] += 1
         if reply.done_s is None:
             stage.counts["missed"] += 1
             return
         stage.acks.append(reply.ack_s)
-        (stage.heavy if request.is_heavy else stage.text).append(reply.done_s)
+        if not request.is_heavy:
+            stage.text.append(reply.done_s)
         if "No chart this time" in reply.text:
             stage.counts["charts dropped"] += 1
         elif any(words in reply.text for words in ("try again", "Try", "Sorry")):
@@ -81,31 +80,25 @@ class Load:
             self.confirmed[request.command] += 1
         reply.files.clear()
 
-    async def _ping(self) -> None:
-        if (reply := await self.yardstick.slash("ping")).done_s is not None:
-            self.stage.empty.append(reply.done_s)
-
-    async def _watch_memory(self, seconds: int) -> None:
+    async def _watch_memory(self, stage: Stage, seconds: int) -> None:
         bot, workers = psutil.Process(self.wire.proc.pid), workers_of(self.wire)
         for _ in range(seconds):
             await asyncio.sleep(1)
-            self.stage.gateway.append(bot.memory_info().rss / _MB)
-            self.stage.workers.append(max(each.memory_info().rss for each in workers) / _MB)
+            stage.gateway.append(bot.memory_info().rss / _MB)
+            stage.workers.append(max((each.memory_info().rss for each in workers), default=0) / _MB)
 
 
-def _report(stage: Stage) -> None:
-    text, heavy, empty = (statistics.median(each) for each in (stage.text, stage.heavy, stage.empty))
-    outcomes = ("sent", "missed", "text turned away", "heavy turned away", "charts dropped")
-    print(" ", ", ".join(f"{stage.counts[each]:,} {each}" for each in outcomes))
+def _report(stage: Stage, empty: Stage) -> None:
+    print("   ", ", ".join(f"{stage.counts[each]:,} {each}" for each in _OUTCOMES))
     print(
-        f"  median text answer: {text / empty:.1f}× the empty bot's {empty * 1000:.1f} ms (goal: at most 5)"
+        f"    gateway CPU a command: {stage.cpu * 1e3:.2f} ms, {stage.cpu / empty.cpu:.1f}× the empty bot's (goal: 3)"
     )
-    print(f"  median heavy answer: {heavy:.2f} s; slowest acknowledgement: {max(stage.acks):.2f} s (limit 3)")
-    for name, sizes, goal in (("gateway", stage.gateway, 150), ("largest worker", stage.workers, 150)):
-        fifths = " ".join(f"{sizes[len(sizes) * part // 5 - 1]:.1f}" for part in range(1, 6))
-        print(
-            f"  {name} MB after each fifth: {fifths}; peak {max(sizes):.1f} (goal: under {goal})", flush=True
-        )
+    text = statistics.median(stage.text)
+    print(
+        f"    median text answer: {text * 1e3:.1f} ms; slowest acknowledgement: {max(stage.acks):.2f} s (limit 3)"
+    )
+    fifths = " ".join(f"{stage.gateway[len(stage.gateway) * part // 5 - 1]:.0f}" for part in range(1, 6))
+    print(f"    gateway MB after each fifth: {fifths}; largest worker: {max(stage.workers):.0f}", flush=True)
 
 
 def _report_writes(database: Path, confirmed: Counter[str]) -> None:
@@ -115,22 +108,34 @@ def _report_writes(database: Path, confirmed: Counter[str]) -> None:
         ("fairness log", rolls / LOGGED_ROLLS),
         ("clock advance", minutes / ADVANCE_MINUTES),
     ):
-        print(f"/{command}: {confirmed[command]:,} confirmed, {stored:,.0f} stored")
+        print(f"  /{command}: {confirmed[command]:,} confirmed, {stored:,.0f} stored")
 
 
-async def _measure(stages: list[tuple[int, int]], folder: Path) -> None:
-    async with (
-        stand_in(folder, guilds=SERVERS, shards=_SHARDS) as wire,
-        Wire(["-m", "benchmarks.empty_bot"], cwd=ROOT) as yardstick,
-    ):
-        await wire.logged("Ready.")
-        load = Load(wire, yardstick)
-        gc.disable()  # this process holds every reply, and a pause to scan them would count against the bot
-        for rate, seconds in stages:
-            print(f"{rate} commands a second for {seconds} s, over {len(SERVERS):,} servers")
-            _report(await load.run(rate, seconds))
-    _report_writes(folder / "sojourn.db", load.confirmed)
-    print(f"Tracebacks in the log: {sum('Traceback' in line for line in wire.log)}")
+async def _measure(name: str, tree: Path, stages: Sequence[tuple[int, int]], empty: Sequence[Stage]) -> None:
+    print(name)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"SOJOURN_DB": f"{folder}/sojourn.db", "PYTHONPATH": str(tree)}
+        async with Wire(
+            ["-m", "bot", "serve"], cwd=tree, env=settings, guilds=SERVERS, shards=_SHARDS
+        ) as wire:
+            await wire.logged("Ready.")
+            load = Load(wire)
+            for (rate, seconds), yardstick in zip(stages, empty, strict=True):
+                print(f"  {rate} commands a second for {seconds} s, over {len(SERVERS):,} servers")
+                _report(await load.run(rate, seconds), yardstick)
+        _report_writes(Path(settings["SOJOURN_DB"]), load.confirmed)
+    print(f"  Tracebacks in the log: {sum('Traceback' in line for line in wire.log)}")
+
+
+async def _compare(stages: Sequence[tuple[int, int]], with_release: bool) -> None:
+    gc.disable()  # this process holds every reply, and a pause to scan them would count against the bot
+    async with Wire(["-m", "benchmarks.empty_bot"], cwd=ROOT) as wire:
+        empty = [await Load(wire, is_empty=True).run(rate, min(seconds, 10)) for rate, seconds in stages]
+    print("The empty bot's CPU a command:", ", ".join(f"{each.cpu * 1e3:.2f} ms" for each in empty))
+    await _measure("This tree", ROOT, stages, empty)
+    if with_release:
+        with released_tree() as tree:
+            await _measure(f"Release {RELEASE}", tree, stages, empty)
 
 
 def _stage(text: str) -> tuple[int, int]:
@@ -142,12 +147,12 @@ def _stage(text: str) -> tuple[int, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stages", nargs="*", type=_stage, default=[(100, 60)], metavar="RATE:SECONDS")
-    stages = parser.parse_args().stages
-    if sum(rate * seconds for rate, seconds in stages) > _MOST_COMMANDS:
+    parser.add_argument("stages", nargs="*", type=_stage, default=_USUAL_STAGES, metavar="RATE:SECONDS")
+    parser.add_argument("--alone", action="store_true", help="leave the release out")
+    given = parser.parse_args()
+    if sum(rate * seconds for rate, seconds in given.stages) > _MOST_COMMANDS:
         parser.error(f"a run is limited to {_MOST_COMMANDS:,} commands")
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(_measure(stages, Path(folder)))
+    asyncio.run(_compare(given.stages, not given.alone))
 
 
 if __name__ == "__main__":

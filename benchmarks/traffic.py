@@ -1,10 +1,13 @@
-"""The mix of commands that the load benchmark sends."""
+"""The mix of commands that the load benchmark sends. Their arguments vary, so that no cache can flatter it."""
 
-import random
+from collections.abc import Callable
+from random import Random
 from typing import Any, NamedTuple
 
 SERVERS = [(10**9 + number) << 22 for number in range(2500)]
 LOGGED_ROLLS, ADVANCE_MINUTES = 5, 60
+
+Between = Callable[[int, int], int]
 
 
 class Request(NamedTuple):
@@ -13,28 +16,36 @@ class Request(NamedTuple):
     is_heavy: bool = False
 
 
-_LIGHT = (
-    (25, Request("roll", {"expr": "d20+5 adv"})),
-    (10, Request("roll", {"expr": "6x 4d6kh3"})),
-    (10, Request("pool roll", {"dice": 7})),
-    (10, Request("fairness log", {"die": "red d20", "rolls": "3 17 20 1 12"})),
-    (10, Request("clock advance", {"by": "1h", "through": True})),
-    (5, Request("encounter next", {"rate": "1/2"})),
-    (5, Request("clock show", {})),
-    (5, Request("sets roll", {"dice": "6d+1wd"})),
-    (5, Request("odds", {"expr": "4d6kh3", "chart": False})),
-    (5, Request("volley", {"archers": 45, "need": 12, "chart": False})),
+_MIX: tuple[tuple[int, Callable[[Between], Request]], ...] = (
+    (25, lambda n: Request("roll", {"expr": f"d20+{n(1, 999)} adv"})),
+    (10, lambda n: Request("roll", {"expr": f"6x 4d6kh3+{n(1, 999)}"})),
+    (10, lambda n: Request("pool roll", {"dice": n(3, 12), "difficulty": n(4, 9)})),
+    (
+        10,
+        lambda n: Request(
+            "fairness log", {"die": "red d20", "rolls": str([n(1, 20) for _ in range(LOGGED_ROLLS)])}
+        ),
+    ),
+    (
+        10,
+        lambda n: Request(
+            "clock advance", {"by": f"{(first := n(1, 59))}m {ADVANCE_MINUTES - first}m", "through": True}
+        ),
+    ),
+    (5, lambda n: Request("encounter next", {"rate": f"{n(1, 30)}/{n(20, 60)}"})),
+    (5, lambda _: Request("clock show", {})),
+    (5, lambda n: Request("sets roll", {"dice": f"{n(3, 9)}d+1wd"})),
+    (5, lambda n: Request("odds", {"expr": f"{n(4, 6)}d6kh3+{n(1, 999)}", "chart": False})),
+    (5, lambda n: Request("volley", {"archers": n(10, 80), "need": n(5, 18), "chart": False})),
+    (4, lambda n: Request("volley", {"archers": n(10, 80), "need": n(5, 18)}, True)),
+    (2, lambda n: Request("odds", {"expr": f"{n(90, 110)}d10kh{n(45, 55)}"}, True)),
+    (2, lambda n: Request("pool odds", {"dice": n(8, 16), "system": "v5", "hunger": n(1, 3)}, True)),
+    (2, lambda n: Request("odds", {"expr": f"{n(45, 55)}d{n(95, 105)}kh25", "chart": False}, True)),
 )
-_HEAVY = (
-    (4, Request("volley", {"archers": 45, "need": 12}, True)),
-    (2, Request("odds", {"expr": "100d10kh50"}, True)),
-    (2, Request("pool odds", {"dice": 12, "system": "v5", "hunger": 2}, True)),
-    (2, Request("odds", {"expr": "50d100kh25", "chart": False}, True)),
-)
-_WEIGHTS, _REQUESTS = zip(*_LIGHT, *_HEAVY, strict=True)
+_WEIGHTS, _MAKERS = zip(*_MIX, strict=True)
 
 
-def next_request(draw: random.Random) -> tuple[Request, dict[str, int]]:
+def next_request(draw: Random) -> tuple[Request, dict[str, int]]:
     """And who sends it from where: each server has one table, with its GM."""
-    server = draw.choice(SERVERS)
-    return draw.choices(_REQUESTS, _WEIGHTS)[0], {"guild": server, "channel": server + 1, "user": server + 2}
+    server, (make,) = draw.choice(SERVERS), draw.choices(_MAKERS, _WEIGHTS)
+    return make(draw.randint), {"guild": server, "channel": server + 1, "user": server + 2}

@@ -7,7 +7,6 @@ A step that cannot be interrupted, such as one call into numpy, gives its rough 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from bot.reply import Refusal
 
@@ -17,26 +16,31 @@ TOO_MUCH_WORK = "That would take too long: it is over the limit on work. Try som
 
 
 class OverBudget(BaseException):
-    """Not an Exception, so that no job's own error handling can swallow it."""
+    """It names its budget. It is not an Exception, so that no job's own error handling can swallow it."""
 
 
-@dataclass
 class _Budget:
-    seconds: float
-    clock: Callable[[], float]
-    started: float
-    announced: float = 0.0
+    def __init__(self, seconds: float, clock: Callable[[], float] | None) -> None:
+        self.left, self.clock = seconds, clock
+        self._started, self._wall_started = clock() if clock else 0.0, time.perf_counter()
+
+    def has_room(self, seconds: float) -> bool:
+        if self.clock is None:
+            return seconds <= self.left
+        # No clock runs faster than the wall's, which is by far the cheapest to read.
+        room = self.left - seconds
+        return time.perf_counter() - self._wall_started < room or self.clock() - self._started < room
 
 
 _budgets: list[_Budget] = []
 
 
 @contextmanager
-def budget(seconds: float, clock: Callable[[], float] = time.thread_time) -> Iterator[None]:
-    """Never await inside. With a clock that stands still, only the announced steps count."""
-    _budgets.append(_Budget(seconds, clock, clock()))
+def budget(seconds: float, clock: Callable[[], float] | None = time.thread_time) -> Iterator[object]:
+    """Never await inside. With no clock, only the lengths given to `spend` count, so every host agrees."""
+    _budgets.append(_Budget(seconds, clock))
     try:
-        yield
+        yield _budgets[-1]
     finally:
         _budgets.pop()
 
@@ -45,7 +49,8 @@ def spend(seconds: float = 0.0) -> None:
     """Call it before a step, with the step's rough length if that can pass a millisecond."""
     foresee(seconds)
     for each in _budgets:
-        each.announced += seconds
+        if each.clock is None:
+            each.left -= seconds
 
 
 def foresee(seconds: float) -> None:
@@ -53,5 +58,15 @@ def foresee(seconds: float) -> None:
     if seconds > WORKER_SECONDS:
         raise Refusal(TOO_MUCH_WORK)
     for each in _budgets:
-        if max(each.clock() - each.started, each.announced) + seconds > each.seconds:
-            raise OverBudget
+        if not each.has_room(seconds):
+            raise OverBudget(each)
+
+
+def is_spent() -> bool:
+    return not all(each.has_room(0) for each in _budgets)
+
+
+def check_size(count: int, most: int, things: str) -> None:
+    """Before allocating."""
+    if count > most:
+        raise Refusal(f"That has too many {things} for exact odds: the limit is {most:,}.")

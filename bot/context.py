@@ -1,15 +1,24 @@
 """Who is asking and where, and what a command may use to answer."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+import contextlib
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from bot.budget import GATEWAY_SECONDS, OverBudget, budget
 from bot.probability.source import DiceSource
-from bot.storage.database import Database, Transaction
+from bot.reading.uploads import Upload, unzipped
+from bot.reply import File
+from bot.storage.database import Database
+from bot.storage.files import Damaged
+from bot.storage.quota import USUAL_SERVER_MB, Quota
 from bot.storage.requests import claim_request
+from bot.storage.transaction import Reader, Transaction
 from bot.workers.runner import Runner
 
-DIRECT = "dm:"  # starts the server of a direct message
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -32,15 +41,34 @@ class Services:
     database: Database
     dice: DiceSource
     workers: Runner
+    server_mb: int = USUAL_SERVER_MB
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One transaction, and whom it is for."""
+
+    transaction: Transaction
+    dice: DiceSource
+    user: Person
+    place: Place
+    stamp: str
+    quota: Quota
+
+
+Change = Callable[[Visit], T]
 
 
 @dataclass(frozen=True)
 class Context:
+    """Work is handed over as plain functions. One that may go to a worker must be picklable, with its arguments."""
+
     services: Services
     user: Person
     place: Place
     request_id: str | None = None  # set where a request can be delivered twice
     stamp: str = ""  # set when a button was pressed: see Button
+    upload_limit: int = sys.maxsize  # the bytes in one file of a reply
 
     @property
     def dice(self) -> DiceSource:
@@ -50,13 +78,102 @@ class Context:
     def workers(self) -> Runner:
         return self.services.workers
 
-    def reading(self) -> AbstractAsyncContextManager[Transaction]:
-        return self.services.database.transaction(write=False)
+    async def roll(
+        self, job: Callable[Concatenate[DiceSource, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `workers.run`, for a job that rolls dice."""
+        result, used = await self.workers.run(_rolling, self.dice.fork(), job, *args, **kwargs)
+        self.dice.catch_up(used)
+        return result
 
-    @asynccontextmanager
-    async def writing(self) -> AsyncIterator[Transaction]:
-        """The command's one write: all of it is committed, once, or none of it."""
-        async with self.services.database.transaction() as transaction:
+    async def read(self, look: Callable[Concatenate[Visit, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `workers.run`, for a job that reads the database. It never waits for a write."""
+        database = self.services.database
+        try:
+            return await self.roll(_reading, database.reader, self._asker, look, *args, **kwargs)
+        except Damaged as error:
+            database.damage = str(error)
+            raise
+
+    async def write(self, change: Callable[Concatenate[Visit, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """The command's one write: brief, and stored whole, once. It may not take the server past its quota."""
+        return await self._write(lambda visit: change(visit, *args, **kwargs), is_free=False)
+
+    async def write_freely(
+        self, change: Callable[Concatenate[Visit, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `write`, for play and deletion, which go on at the quota."""
+        return await self._write(lambda visit: change(visit, *args, **kwargs), is_free=True)
+
+    async def write_prepared(self, prepare: Callable[[Visit], Change[T]], *, is_free: bool = False) -> T:
+        """For a write that must first read or work out a lot: `prepare` does that, and returns the brief rest.
+
+        If it goes to a worker, other writes may come between the two.
+        """
+
+        def at_once(visit: Visit) -> T:
+            with budget(GATEWAY_SECONDS):
+                change = prepare(visit)
+            return change(visit)
+
+        with contextlib.suppress(OverBudget):
+            return await self._write(at_once, is_free=is_free)
+        return await self._write(await self.read(prepare), is_free=is_free)
+
+    async def read_upload(
+        self,
+        upload: Upload,
+        most_megabytes: int,
+        reader: Callable[Concatenate[File, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        file = await upload.read(most_megabytes)
+        return await self.workers.send(_reading_file, file, most_megabytes, reader, *args, **kwargs)
+
+    @property
+    def _asker(self) -> tuple[Person, Place, str, Quota]:
+        return (
+            self.user,
+            self.place,
+            self.stamp,
+            Quota(self.place.server, self.user.id, self.services.server_mb),
+        )
+
+    async def _write(self, change: Change[T], *, is_free: bool) -> T:
+        def checked(transaction: Transaction) -> T:
             if self.request_id is not None:
-                await claim_request(transaction, self.request_id)
-            yield transaction
+                claim_request(transaction, self.request_id)
+            visit = Visit(transaction, self.dice, *self._asker)
+            if is_free:
+                return change(visit)
+            before = visit.quota.stored_here(transaction)
+            result = change(visit)
+            if visit.quota.stored_here(transaction) > before:
+                visit.quota.check(transaction)
+            return result
+
+        return await self.services.database.write(checked)
+
+
+def _rolling(dice: DiceSource, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> tuple[T, DiceSource]:
+    return job(own := dice.fork(), *args, **kwargs), own
+
+
+def _reading(
+    dice: DiceSource,
+    reader: Reader,
+    asker: tuple[Person, Place, str, Quota],
+    look: Callable[..., T],
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> T:
+    with reader.snapshot() as transaction:
+        return look(Visit(transaction, dice, *asker), *args, **kwargs)
+
+
+def _reading_file(
+    file: File, most_megabytes: int, reader: Callable[..., T], /, *args: Any, **kwargs: Any
+) -> T:
+    return reader(unzipped(file, most_megabytes), *args, **kwargs)

@@ -3,7 +3,11 @@
 import re
 import unicodedata
 
-_MARKUP = re.compile(r"[\\*_~|`\[<]|@(?=everyone|here)|^[#>-]")
+# A backslash would become part of a link, so a link goes in angle brackets, which also stop its preview.
+_LINK = r"https?://[^\s<>`*|\\\[\]\"@]*[^\s<>`*|\\\[\]\"@.,:;!?')]"
+_MARKUP = re.compile(
+    rf"(?P<link>{_LINK})|[\\*_~|`\[<]|@(?=everyone|here)|^[#>-]|:(?=[\w+-]{{1,64}}:)|(?P<number>^\d{{1,50}})\.(?= )"
+)
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -16,7 +20,7 @@ def one_line(text: str) -> str:
 
 def escaped(text: str) -> str:
     """For running text."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _MARKUP.sub(_escape, one_line(text))
 
 
 def literal(text: str) -> str:
@@ -31,6 +35,10 @@ def shortened(text: str, length: int) -> str:
 def quoted(text: str, length: int = 40) -> str:
     """What a user typed, as a short code span."""
     return f"`{shortened(literal(text), length) or ' '}`"
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"<{match[0]}>" if match["link"] else f"{match[0][:-1]}\\{match[0][-1]}"
 
 
 def _is_control(character: str) -> bool:

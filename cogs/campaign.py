@@ -3,7 +3,8 @@
 from discord.ext.commands import GroupCog
 
 from bot.campaign import campaign_commands as commands
-from bot.campaign.access import admitted, as_anyone, as_gm, seen_as_gm, seen_by_anyone
+from bot.campaign.access import as_anyone, in_play, seen_as_gm, seen_by_anyone
+from bot.campaign.importing import import_file
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, UserOption
@@ -14,8 +15,7 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
     @command("/campaign status", private=True)
     async def status(self, ctx: Context) -> Reply:
         """Where were we?"""
-        async with seen_by_anyone(ctx) as campaign:
-            return await commands.status(campaign, ctx.user)
+        return await seen_by_anyone(ctx, commands.status)
 
     @command("/campaign share")
     async def share(self, ctx: Context, reveal: bool = False) -> Reply:
@@ -24,14 +24,12 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
         Args:
             reveal: Also tell them what has just turned up
         """
-        async with seen_as_gm(ctx) as campaign:
-            return await commands.share(campaign, reveal)
+        return await seen_as_gm(ctx, commands.share, reveal)
 
     @command("/campaign start")
     async def start(self, ctx: Context) -> Reply:
         """Start a campaign here, as its GM. In a thread, this gives the thread its own."""
-        async with as_anyone(ctx) as campaign:
-            return await commands.start(ctx, campaign)
+        return await as_anyone(ctx, commands.start)
 
     @command("/campaign gm", "/campaign gm add:assistant")
     async def gm(
@@ -48,8 +46,7 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
             remove: Make this GM a player
             take_over: For a server manager: become a GM
         """
-        async with as_anyone(ctx) as campaign:
-            return await commands.gms(ctx, campaign, add, remove, take_over)
+        return await as_anyone(ctx, commands.gms, add, remove, take_over)
 
     @command("/campaign settings dawn:05:30 dusk:8pm watch:6h", private=True)
     async def settings(
@@ -62,14 +59,13 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
             dusk: When night begins (default: 18:00)
             watch: The length of a watch (default: 4h)
         """
-        async with as_gm(ctx) if dawn or dusk or watch else seen_as_gm(ctx) as campaign:
-            return await commands.settings(campaign, dawn, dusk, watch)
+        way_in = in_play if dawn or dusk or watch else seen_as_gm
+        return await way_in(ctx, commands.settings, dawn, dusk, watch)
 
     @command("/campaign export", private=True)
     async def export(self, ctx: Context) -> Reply:
         """Get the whole campaign as a file."""
-        async with seen_as_gm(ctx) as campaign:
-            return await commands.export(campaign)
+        return await seen_as_gm(ctx, commands.export, ctx.upload_limit)
 
     @command("/campaign import file:campaign.json replace:true", name="import", private=True)
     async def import_campaign(self, ctx: Context, file: FileOption, replace: bool = False) -> Reply:
@@ -79,14 +75,13 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
             file: From /campaign export
             replace: Replace the campaign that is here; a last copy of it is attached
         """
-        return await commands.import_file(ctx, file, replace)
+        return await import_file(ctx, file, replace)
 
     @command("/campaign delete", private=True)
     async def delete(self, ctx: Context, confirm: bool = False) -> Reply:
         """Delete this campaign, with its zones, tables and log. It asks first.
 
         Args:
-            confirm: Yes, delete it for good
+            confirm: Yes, delete it
         """
-        async with as_anyone(ctx) as campaign:
-            return await commands.delete(admitted(ctx, campaign), ctx.place, confirm)
+        return await as_anyone(ctx, commands.delete, confirm)

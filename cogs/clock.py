@@ -1,9 +1,11 @@
 """/clock: the campaign's time."""
 
+from functools import partial
+
 from discord.ext.commands import GroupCog
 
 from bot.campaign import clock_commands as commands
-from bot.campaign.access import as_gm, seen_by_anyone
+from bot.campaign.access import in_play, prepared_as_gm, seen_by_anyone
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.reply import Reply
@@ -13,8 +15,7 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
     @command("/clock show")
     async def show(self, ctx: Context) -> Reply:
         """Show the campaign's day and hour to everyone."""
-        async with seen_by_anyone(ctx) as campaign:
-            return commands.show(campaign)
+        return await seen_by_anyone(ctx, commands.show)
 
     @command(
         "/clock advance by:2d 6h",
@@ -29,8 +30,7 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
             by: Such as 8h, 2d 6h, 3 turns, 1 week or until dawn; next goes to the next encounter
             through: Don't stop: list every encounter on the way
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.advance(campaign, by, through)
+        return await prepared_as_gm(ctx, partial(commands.advance, by=by, through=through), is_free=True)
 
     @command("/clock set to:day 3 14:00", name="set", private=True)
     async def set_time(self, ctx: Context, to: str) -> Reply:
@@ -39,11 +39,9 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
         Args:
             to: Such as day 3 14:00, today 9am, or dawn for the next one
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.set_time(campaign, to)
+        return await in_play(ctx, commands.set_time, to)
 
     @command("/clock undo", private=True)
     async def undo(self, ctx: Context) -> Reply:
         """Step back. The same road will hold the same encounters."""
-        async with as_gm(ctx) as campaign:
-            return await commands.undo(campaign)
+        return await in_play(ctx, commands.undo)

@@ -87,7 +87,7 @@ class CombatCharts(GroupCog, name="crt", description="Single-roll combat charts"
             shift: Columns to move: negative for cover, positive for an advantage
             roll: What you rolled yourself on the chart's die
         """
-        return await commands.roll(ctx, name, figures, shoot, shift, roll)
+        return await ctx.read(commands.roll, name, figures, shoot, shift, roll)
 
     @command(
         "/crt compare figures:10 shoot:12 mechanic:max(0, 12-d10) name:Muskets", chart=True, complete=_NAMES
@@ -108,19 +108,19 @@ class CombatCharts(GroupCog, name="crt", description="Single-roll combat charts"
             mechanic: A roll that gives the hits, such as max(0, 12-d10)
             name: A saved chart
         """
-        return await commands.compare(ctx, figures, shoot, mechanic, name)
+        return await ctx.read(commands.compare, figures, shoot, mechanic, name)
 
     @_saved_command("/crt show name:Muskets", chart=True)
     async def show(self, ctx: Context, name: Name) -> Reply:
         """Show a saved chart, with its printable card and its CSV."""
-        return await commands.show(ctx, name)
+        return await ctx.read(commands.show, name)
 
     @command("/crt list", name="list")
     async def list_charts(self, ctx: Context, page: Page = 1) -> Reply:
         """List this server's charts."""
-        return await commands.list_all(ctx, page)
+        return await ctx.read(commands.list_all, page)
 
     @_saved_command("/crt delete name:Bows")
     async def delete(self, ctx: Context, name: Name) -> Reply:
         """Delete a chart that you made. A last copy is attached."""
-        return await commands.delete(ctx, name)
+        return await ctx.write_freely(commands.delete, name)

@@ -24,7 +24,7 @@ class DiceTools(GroupCog, name="dice", description="Divided dice, conversions an
             bottom: The die to divide by
             rounding: Which way to round (default: nearest)
         """
-        return await commands.divided(ctx, top, bottom, rounding)
+        return await ctx.workers.run(commands.divided, top, bottom, rounding)
 
     @command("/dice divided-table", name="divided-table")
     async def divided_table(self, ctx: Context, rounding: Rounding = "nearest") -> Reply:
@@ -33,7 +33,7 @@ class DiceTools(GroupCog, name="dice", description="Divided dice, conversions an
         Args:
             rounding: Which way to round (default: nearest)
         """
-        return commands.divided_table(rounding)
+        return await ctx.workers.run(commands.divided_table, rounding)
 
     @command(
         "/dice convert want:3d6 have:d%", "/dice convert want:d20 have:d6", "/dice convert want:d6 have:coins"
@@ -48,7 +48,7 @@ class DiceTools(GroupCog, name="dice", description="Divided dice, conversions an
             have: What you can throw: d%, 2d6, coins, cards, or listed faces such as d{0..9,0..9}
             throws: How many throws to read together (default: as few as will do)
         """
-        return await commands.convert(ctx, want, have, throws)
+        return await ctx.workers.send(commands.convert, want, have, throws)
 
     @command("/dice shape sides:7", "/dice shape sides:24")
     async def shape(self, ctx: Context, sides: Range[int, 1, 1000]) -> Reply:

@@ -4,7 +4,7 @@ from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
 from bot.campaign import encounter_commands as commands
-from bot.campaign.access import as_gm, seen_by_anyone
+from bot.campaign.access import in_play, seen_by_anyone
 from bot.campaign.aid_replies import Method, Style, check_reply, waits_reply
 from bot.campaign.log_reply import log_reply
 from bot.campaign.units import Period
@@ -39,8 +39,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             die: The die that you rolled (default: d10)
             reroll: Draw a new wait
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.schedule(campaign, ctx.dice, rate, per, roll, die, reroll)
+        return await in_play(ctx, commands.schedule, rate, per, roll, die, reroll)
 
     @command("/encounter shift rows:1", "/encounter shift rows:-2", private=True)
     async def shift(self, ctx: Context, rows: Range[int, -7, 7]) -> Reply:
@@ -49,8 +48,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
         Args:
             rows: Positive for more encounters, negative for fewer
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.shift(campaign, rows)
+        return await in_play(ctx, commands.shift, rows)
 
     @command("/encounter waits", "/encounter waits rate:1/2 die:d20 style:exact", private=True)
     async def waits(
@@ -69,8 +67,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             die: The die to roll (default: d10)
             style: The published formula, or one whose mean is exact (default: classic)
         """
-        async with seen_by_anyone(ctx) as campaign:
-            return waits_reply(rate, per, die, style, campaign.journey.calendar)
+        return await seen_by_anyone(ctx, waits_reply, rate, per, die, style)
 
     @command("/encounter forecast span:21d rate:1/2", private=True, chart=True)
     async def forecast(
@@ -83,8 +80,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             rate: Mean encounters per period (default: the campaign's, for its GM)
             per: The rate's period (default: day)
         """
-        async with seen_by_anyone(ctx) as campaign:
-            return commands.forecast(ctx, campaign, span, rate, per)
+        return await seen_by_anyone(ctx, commands.forecast, span, rate, per)
 
     @command(
         "/encounter check chance:1-in-6 every:4h span:1d",
@@ -110,11 +106,9 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             method: A die for each period, or a d12 and a d20 for each day (default: periods)
             rolls: Dice that you rolled yourself; for d12-d20, the d12 first
         """
-        async with seen_by_anyone(ctx) as campaign:
-            return check_reply(chance, every, span, method, rolls, campaign.journey.calendar, ctx.dice)
+        return await seen_by_anyone(ctx, check_reply, chance, every, span, method, rolls)
 
     @command("/encounter log", private=True, chart=True)
     async def log(self, ctx: Context) -> Reply:
         """What has happened so far. Players see only the times."""
-        async with seen_by_anyone(ctx) as campaign:
-            return await log_reply(campaign, ctx.user)
+        return await seen_by_anyone(ctx, log_reply)

@@ -58,7 +58,7 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
     @_die_command("/fairness report die:red d20", chart=True)
     async def report(self, ctx: Context, die: Name) -> Reply:
         """Is this die biased, and by how much? Safe to ask after every handful."""
-        return await commands.report(ctx, die)
+        return await ctx.read(commands.report, die)
 
     @command("/fairness plan sides:20", "/fairness plan sides:6 bias:25 power:90", chart=True)
     async def plan(
@@ -75,7 +75,7 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
             bias: By what percentage one face is too common; negative for too rare (default: 50)
             power: The percentage of such dice to catch (default: 80)
         """
-        return await ctx.workers.run(plan_reply, sides, bias, power)
+        return await ctx.workers.send(plan_reply, sides, bias, power)
 
     @command(
         "/fairness test counts:8 12 9 11 6 14",
@@ -90,7 +90,7 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
             counts: How often each result came up, lowest first; or named, as in 2:5 3:9
             expected: Weights such as 9 3 3 1, or dice such as 2d6 (default: equal chances)
         """
-        return await ctx.workers.run(fit_reply, counts, expected)
+        return await ctx.workers.send(fit_reply, counts, expected)
 
     @command("/fairness bot sides:20", name="bot", chart=True)
     async def own_dice(self, ctx: Context, sides: Sides, rolls: Range[int, 1, 100_000] = 10_000) -> Reply:
@@ -100,22 +100,22 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
             sides: How many sides to roll
             rolls: How many times (default: 10,000)
         """
-        return await commands.own_dice(ctx, sides, rolls)
+        return await ctx.roll(commands.own_dice, sides, rolls)
 
     @command("/fairness list", name="list")
     async def list_dice(self, ctx: Context, page: Page = 1) -> Reply:
         """The dice in this server's log."""
-        return await commands.list_all(ctx, page)
+        return await ctx.read(commands.list_all, page)
 
     @_die_command("/fairness history die:red d20")
     async def history(self, ctx: Context, die: Name, page: Page = 1) -> Reply:
         """Who logged what and when, the newest first."""
-        return await commands.history(ctx, die, page)
+        return await ctx.read(commands.history, die, page)
 
     @_die_command("/fairness export die:red d20")
     async def export(self, ctx: Context, die: Name) -> Reply:
         """Get a die's log as a CSV, which /fairness log reads back."""
-        return await commands.export_log(ctx, die)
+        return await ctx.read(commands.export_log, die)
 
     @_die_command("/fairness undo die:red d20")
     async def undo(
@@ -138,6 +138,6 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
         """Delete a die and all its rolls, if it is yours or you are a manager. It asks first.
 
         Args:
-            confirm: Yes, delete it for good
+            confirm: Yes, delete it
         """
-        return await commands.delete(ctx, die, confirm)
+        return await ctx.write_freely(commands.delete, die, confirm)

@@ -8,10 +8,10 @@ from discord.ext.commands import GroupCog
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.pools import pool_commands as commands
-from bot.pools.editions import LARGEST_POOL, System
+from bot.pools.editions import AGAINS, HUNGERS, LARGEST_POOL, System
 from bot.reply import Reply
 
-Hunger = Range[int, 0, 5]
+Hunger = Range[int, HUNGERS[0], HUNGERS[-1]]
 
 _DESCRIBED = {
     "dice": "The size of the pool; in cofd, 0 is a chance die",
@@ -34,7 +34,7 @@ class PoolOptions:
     specialty: bool = False
     willpower: bool = False
     no_botch: bool = False
-    again: Range[int, 8, 11] | None = None
+    again: Range[int, AGAINS[0], AGAINS[-1]] | None = None
     rote: bool = False
     hunger: Hunger | None = None
 

@@ -18,7 +18,7 @@ class Rolls(Cog):
             expr: Such as 4d6kh3, d20+5 adv or 5d10t8; see /help topic:notation
             private: Show the roll only to you
         """
-        return commands.roll(ctx.dice, expr, private)
+        return await ctx.roll(commands.roll, expr, private)
 
     @command("/odds expr:4d6kh3", "/odds expr:d20+2>=13", "/odds expr:10d6!", private="private", chart=True)
     async def odds(self, ctx: Context, expr: Notation, private: bool = False) -> Reply:
@@ -28,7 +28,7 @@ class Rolls(Cog):
             expr: Anything that /roll takes, such as 4d6kh3 or d20+2>=13
             private: Show the odds only to you
         """
-        return await commands.odds(ctx, expr)
+        return await ctx.workers.run(commands.odds, expr)
 
     @command(
         "/compare dice:2d6; d12", "/compare dice:d{2,2,4,4,9,9}; d{1,1,6,6,8,8}; d{3,3,5,5,7,7}", chart=True
@@ -39,4 +39,4 @@ class Rolls(Cog):
         Args:
             dice: 2 to 6 rolls with ; between them, such as 2d6 greatsword; d12 greataxe
         """
-        return await commands.compare(ctx, dice)
+        return await ctx.workers.run(commands.compare, dice)

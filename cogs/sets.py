@@ -49,7 +49,7 @@ class Sets(GroupCog, name="sets", description="Matching sets, as in the One-Roll
     )
     async def odds(self, ctx: Context, dice: str, system: SetSystem = "ore") -> Reply:
         """The exact chance of a match, by width and by height."""
-        return await commands.odds(ctx, dice, system)
+        return await ctx.workers.run(commands.odds, dice, system)
 
     @command("/sets table", "/sets table width:3", chart=True)
     async def table(self, ctx: Context, width: Range[int, 2, 6] = 2) -> Reply:
@@ -58,4 +58,4 @@ class Sets(GroupCog, name="sets", description="Matching sets, as in the One-Roll
         Args:
             width: The least width, for the table of heights (default: 2)
         """
-        return await ctx.workers.run(table_reply, width)
+        return await ctx.workers.send(table_reply, width)

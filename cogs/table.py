@@ -5,15 +5,20 @@ from functools import partial
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign.access import as_gm, seen_as_gm, table_names
+from bot.campaign.access import changed_tables, seen_tables
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, Name, Page
 from bot.reply import Reply
 from bot.tables import commands
 
+
+async def _names(_cog: object, ctx: Context, typed: str) -> list[str]:
+    return await seen_tables(ctx, commands.names, typed)
+
+
 _table_command = partial(
-    command, private=True, complete={"name": table_names}, described={"name": "The table's name"}
+    command, private=True, complete={"name": _names}, described={"name": "The table's name"}
 )
 
 
@@ -43,17 +48,14 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
             column: Which column has the results, if there are several
             die: What to roll on it, such as 2d6 or d8+2, if the table does not say
         """
-        async with seen_as_gm(ctx):
-            pass  # a player is refused before the file is read
+        await seen_tables(ctx, bool)  # a player is refused before the file is read
         imported = await commands.read_source(ctx, name, file, rows, column, die)
-        async with as_gm(ctx) as campaign:
-            return await commands.keep(campaign.tables, imported)
+        return await changed_tables(ctx, commands.keep, imported)
 
     @_table_command("/table show name:forest")
     async def show(self, ctx: Context, name: Name) -> Reply:
         """Show a table, with each row's chance."""
-        async with seen_as_gm(ctx) as campaign:
-            return commands.show(await campaign.tables.get(name))
+        return await seen_tables(ctx, commands.show, name)
 
     @_table_command("/table roll name:forest", "/table roll name:forest roll:7 modifier:2")
     async def roll(
@@ -65,23 +67,19 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
             roll: What you rolled yourself; 00 is 100
             modifier: Added to the roll
         """
-        async with seen_as_gm(ctx) as campaign:
-            return await commands.roll(campaign.tables, ctx.dice, name, roll, modifier)
+        return await seen_tables(ctx, commands.roll, name, roll, modifier)
 
     @command("/table list", name="list", private=True)
     async def list_tables(self, ctx: Context, page: Page = 1) -> Reply:
         """List your tables and the starter ones."""
-        async with seen_as_gm(ctx) as campaign:
-            return await commands.list_all(campaign.tables, page)
+        return await seen_tables(ctx, commands.list_all, page)
 
     @_table_command("/table export name:forest")
     async def export(self, ctx: Context, name: Name) -> Reply:
         """Get a table as a CSV, which imports back."""
-        async with seen_as_gm(ctx) as campaign:
-            return commands.export(await campaign.tables.get(name))
+        return await seen_tables(ctx, commands.export, name)
 
     @_table_command("/table delete name:cellar")
     async def delete(self, ctx: Context, name: Name) -> Reply:
         """Delete one of your tables. A last copy is attached."""
-        async with as_gm(ctx) as campaign:
-            return await commands.delete(campaign.tables, name, await campaign.zones_using(name))
+        return await changed_tables(ctx, commands.delete, name)

@@ -58,7 +58,7 @@ class Volley(Cog):
         """
         attack = Attack(sides, under, bonus or 0, advantage, crits)
         aimed = commands.aim(archers, need, ac, bonus, targets, under)
-        return await commands.loose(ctx, attack, aimed, roll, damage, figures)
+        return await ctx.roll(commands.loose, attack, aimed, roll, damage, figures)
 
     @command("/volley-table archers:10 need:12", "/volley-table archers:20", name="volley-table", chart=True)
     async def volley_table(
@@ -77,4 +77,4 @@ class Volley(Cog):
             sides: The die for each shot (default: 20)
             under: A shot hits by rolling below the need
         """
-        return await commands.tabulate(ctx, archers, Attack(sides, under), need)
+        return await ctx.workers.run(commands.tabulate, archers, Attack(sides, under), need)

@@ -3,12 +3,21 @@
 from discord.ext.commands import GroupCog
 
 from bot.campaign import zone_commands as commands
-from bot.campaign.access import as_gm, seen_as_gm, table_names, zone_names
+from bot.campaign.access import as_gm, in_play, seen_as_gm, seen_tables
 from bot.campaign.units import Period
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name, Page
 from bot.reply import Reply
+from bot.tables import commands as table_commands
+
+
+async def _zones(_cog: object, ctx: Context, typed: str) -> list[str]:
+    return await seen_as_gm(ctx, commands.names, typed)
+
+
+async def _tables(_cog: object, ctx: Context, typed: str) -> list[str]:
+    return await seen_tables(ctx, table_commands.names, typed)
 
 
 class Zones(GroupCog, name="zone", description="Places, each with its encounter rate and table"):
@@ -16,7 +25,7 @@ class Zones(GroupCog, name="zone", description="Places, each with its encounter 
         "/zone set name:Old Fen rate:1/2 night_rate:3 table:marsh",
         name="set",
         private=True,
-        complete={"name": zone_names, "table": table_names},
+        complete={"name": _zones, "table": _tables},
     )
     async def set_zone(
         self,
@@ -36,31 +45,27 @@ class Zones(GroupCog, name="zone", description="Places, each with its encounter 
             night_rate: The rate from dusk to dawn, if it differs; none removes it
             table: What turns up here; none removes it
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.set_zone(campaign, name, rate, per, night_rate, table)
+        return await as_gm(ctx, commands.set_zone, name, rate, per, night_rate, table)
 
-    @command("/zone enter name:forest", private=True, complete={"name": zone_names})
+    @command("/zone enter name:forest", private=True, complete={"name": _zones})
     async def enter(self, ctx: Context, name: Name) -> Reply:
         """Move the party into a zone. The wait goes on at the new rate.
 
         Args:
             name: One of yours, or road, forest, marsh, mountains, city or dungeon
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.enter(campaign, name)
+        return await in_play(ctx, commands.enter, name)
 
     @command("/zone list", name="list", private=True)
     async def list_zones(self, ctx: Context, page: Page = 1) -> Reply:
         """List your zones and the starter ones."""
-        async with seen_as_gm(ctx) as campaign:
-            return await commands.list_all(campaign, page)
+        return await seen_as_gm(ctx, commands.list_all, page)
 
-    @command("/zone remove name:Old Fen", private=True, complete={"name": zone_names})
+    @command("/zone remove name:Old Fen", private=True, complete={"name": _zones})
     async def remove(self, ctx: Context, name: Name) -> Reply:
         """Remove one of your zones.
 
         Args:
             name: The zone's name
         """
-        async with as_gm(ctx) as campaign:
-            return await commands.remove(campaign, name)
+        return await in_play(ctx, commands.remove, name)

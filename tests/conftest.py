@@ -51,6 +51,13 @@ async def drawing_table(services, workers):
     return Table(await load_commands(services), replace(services, workers=workers))
 
 
+@pytest.fixture(params=["in the gateway", "in a worker"])
+def wherever_jobs_run(request, monkeypatch):
+    seconds = 60 if request.param == "in the gateway" else 0
+    monkeypatch.setattr("bot.context.GATEWAY_SECONDS", seconds)
+    monkeypatch.setattr(NoCharts, "seconds_here", seconds)
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Save text or bytes under a name, and return the path."""

@@ -1,6 +1,7 @@
 import asyncio
 import io
 import os
+import pickle
 import sqlite3
 import subprocess
 import sys
@@ -28,7 +29,9 @@ class NoCharts(Runner):
     """Workers that do the maths in this process and draw nothing."""
 
     async def submit(self, job, *, is_optional):
-        return PNG if job.func is render else job()
+        if job.func is render:
+            return PNG
+        return pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(job))()))  # as it would travel
 
 
 class Table:
@@ -72,6 +75,12 @@ class ScriptedDice(DiceSource):
     def __init__(self, *faces):
         super().__init__()
         self.faces = list(faces)
+
+    def fork(self):
+        return ScriptedDice(*self.faces)
+
+    def catch_up(self, fork):
+        self.faces = fork.faces
 
     def rolls(self, sides, count):
         if count > len(self.faces):
@@ -130,7 +139,10 @@ def sojourn(*arguments, cwd, stdin="", **settings):
 
 def stand_in(folder, *flags, **discord):
     return Wire(
-        ["-m", "bot", "serve", *flags], cwd=ROOT, env={"SOJOURN_DB": str(folder / "sojourn.db")}, **discord
+        ["-m", "bot", "serve", *flags],
+        cwd=ROOT,
+        env={"SOJOURN_DB": str(folder / "sojourn.db"), "SOJOURN_WORKERS": "2"},
+        **discord,
     )
 
 

@@ -7,22 +7,29 @@ from pathlib import Path
 
 from bot.app.arguments import Arguments
 from bot.app.exits import REFUSED
-from bot.app.settings import FOLDERS, HOW_TO_ADD_A_TOKEN
+from bot.app.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, Settings
 from bot.context import Services
 from bot.frontends.console.output import Output
 from bot.frontends.console.shell import Shell, console_context, load_commands
+from bot.privacy import retention
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
+from bot.storage.files import StorageError
 from bot.workers.processes import Workers
 
+_SECONDS_HERE = 0.5  # nobody else is waiting, and a worker takes longer than this to start
 
-async def answer(path: Path, arguments: Arguments) -> int:
+
+async def answer(path: Path, settings: Settings, arguments: Arguments) -> int:
     if not arguments.words:
         print(f"No token, so this is the console. To serve Discord: {HOW_TO_ADD_A_TOKEN}", file=sys.stderr)
     dice = DiceSource() if arguments.seed is None else DiceSource.seeded(str(arguments.seed).encode())
     output = Output(arguments.out or FOLDERS.user_cache_path / "files", as_json=bool(arguments.json))
     async with open_database(path) as database, contextlib.AsyncExitStack() as stack:
-        services = Services(database, dice, stack.enter_context(contextlib.closing(Workers(1))))
+        workers = stack.enter_context(contextlib.closing(Workers(1, seconds_here=_SECONDS_HERE)))
+        services = Services(database, dice, workers, settings.server_mb)
+        with contextlib.suppress(StorageError):  # there may be no serving bot to do it
+            await database.write_in_slices(retention.dropping_expired)
         ctx = console_context(services, arguments.user or "local", arguments.channel or "table")
         shell = Shell(await load_commands(services), ctx)
         if arguments.form == "command":

@@ -37,7 +37,7 @@ def log_to_stderr(formatter: logging.Formatter, level: int) -> None:
 def _trace(error: BaseException | None, depth: int = 5) -> list[str]:
     if error is None or not depth:
         return []
-    if type(error).__name__ == "RemoteTraceback":  # pebble sends a worker's as text
+    if type(error).__name__ == "_RemoteTraceback":  # a worker's comes as text
         return ["In a worker:", *_WORKER_FRAME.findall(str(error))]
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     frames = [frame.rstrip() for frame in traceback.format_tb(error.__traceback__)]

@@ -48,9 +48,9 @@ def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
 
         if arguments.form == "serve":
             logs.log_to_stderr(logs.DiscreetFormatter(settings.token), logging.INFO)
-            return asyncio.run(serving.serve(database, settings.token, stays_up=bool(arguments.stay_up)))
+            return asyncio.run(serving.serve(database, settings, stays_up=bool(arguments.stay_up)))
         logs.log_to_stderr(logging.Formatter(logs.LINE_FORMAT), logging.WARNING)
-        return asyncio.run(console.answer(database, arguments))
+        return asyncio.run(console.answer(database, settings, arguments))
     except StorageError as error:
         return _fail(unusable(database, error))
 

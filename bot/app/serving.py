@@ -2,31 +2,34 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 from pathlib import Path
 
 from bot.app.exits import CannotServe, Misconfigured
 from bot.app.health import BEAT_SECONDS, HealthFile
-from bot.app.settings import checked_token
+from bot.app.settings import Settings, checked_token
 from bot.app.upkeep import Upkeep
+from bot.budget import WORKER_SECONDS
 from bot.context import Services
 from bot.frontends.discord_app.client import Client
 from bot.frontends.discord_app.connection import Disconnected, stay_connected
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
 from bot.storage.files import Damaged, sole_server, unusable
+from bot.tables.store import starter_tables
 from bot.workers.processes import Workers
 
 log = logging.getLogger(__name__)
 
-_GRACE_SECONDS = 20.0  # a job's deadline, and time to send its answer
+_GRACE_SECONDS = WORKER_SECONDS + 5  # a job's budget, and time to send its answer
 
 
-async def serve(database: Path, token: str | None, *, stays_up: bool) -> int:
+async def serve(database: Path, settings: Settings, *, stays_up: bool) -> int:
     stop, health = _stop_requested(), HealthFile(database)
     try:
-        await _serve_from(database, checked_token(token), health, stop)
+        await _serve_from(database, settings, health, stop)
     except Misconfigured as error:
         if not stays_up:
             raise
@@ -34,14 +37,20 @@ async def serve(database: Path, token: str | None, *, stays_up: bool) -> int:
     return 0
 
 
-async def _serve_from(path: Path, token: str, health: HealthFile, stop: asyncio.Event) -> None:
-    is_new = not await asyncio.to_thread(path.exists)
+async def _serve_from(path: Path, settings: Settings, health: HealthFile, stop: asyncio.Event) -> None:
+    token, is_new = checked_token(settings.token), not await asyncio.to_thread(path.exists)
     try:
-        with sole_server(path), contextlib.closing(Workers(2)) as workers:
+        with sole_server(path), contextlib.closing(Workers(settings.workers)) as workers:
             async with open_database(path) as database:
                 await database.try_writing()
                 log.info("Database: %s%s", path, " (new)" if is_new else "")
-                await _run(Services(database, DiceSource(), workers), workers, token, health, stop)
+                await _run(
+                    Services(database, DiceSource(), workers, settings.server_mb),
+                    workers,
+                    token,
+                    health,
+                    stop,
+                )
     except Damaged as error:
         raise Misconfigured(unusable(path, error)) from None
     except Disconnected as error:
@@ -89,7 +98,9 @@ async def _stay_idle(cause: str, health: HealthFile, stop: asyncio.Event) -> Non
 
 
 async def _warm_workers(workers: Workers) -> None:
-    """Before connecting, so that the first user finds them ready."""
+    """Before connecting, so that the first user finds all ready."""
+    starter_tables()  # this builds the dice grammar too
+    gc.freeze()  # a full collection of all that is loaded would hold the event loop
     try:
         await workers.warm()
     except Exception:

@@ -12,10 +12,12 @@ import platformdirs
 from dotenv import dotenv_values
 
 from bot.app.exits import Misconfigured
-from bot.reading.encoding import decode
+from bot.reading.encoding import WESTERN, decode
+from bot.storage.quota import USUAL_SERVER_MB
 
 FOLDERS = platformdirs.PlatformDirs("sojourn", appauthor=False)
-NAMES = ("DISCORD_TOKEN", "SOJOURN_DB")
+NAMES = ("DISCORD_TOKEN", "SOJOURN_DB", "SOJOURN_WORKERS", "SOJOURN_SERVER_MB")
+_MOST_WORKERS, _MOST_SERVER_MB = 256, 10**6
 HOW_TO_ADD_A_TOKEN = "Put DISCORD_TOKEN=your-token in a .env file in this folder, or in the environment."
 
 
@@ -23,13 +25,15 @@ HOW_TO_ADD_A_TOKEN = "Put DISCORD_TOKEN=your-token in a .env file in this folder
 class Settings:
     token: str | None = field(repr=False)
     database: Path
+    workers: int
+    server_mb: int
     warnings: Sequence[str] = ()
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:
     try:
-        # Notepad and PowerShell save .env with a byte-order mark or as UTF-16.
-        saved = decode(env_file.read_bytes()) if env_file.is_file() else ""
+        # Notepad and PowerShell save .env with a byte-order mark or as UTF-16. A path is too short to tell more.
+        saved = decode(env_file.read_bytes(), WESTERN) if env_file.is_file() else ""
     except OSError as error:
         raise Misconfigured(f"Cannot read {env_file}: {error.strerror}.") from None
     if saved is None:
@@ -40,10 +44,19 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
         # `docker run --env-file` and `set` on Windows keep the quotes.
         return (os.environ.get(name) or from_file.get(name) or "").strip().strip("\"'")
 
+    def number(name: str, usual: int, most: int) -> int:
+        text = setting(name) or str(usual)
+        if not (re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= most):
+            raise Misconfigured(f"{name} must be a whole number from 1 to {most:,}.")
+        return int(text)
+
     database = setting("SOJOURN_DB")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return Settings(
         token=setting("DISCORD_TOKEN").removeprefix("Bot ") or None,
         database=typed_path(database) if database else FOLDERS.user_data_path / "sojourn.db",
+        workers=number("SOJOURN_WORKERS", min(cores, _MOST_WORKERS), _MOST_WORKERS),
+        server_mb=number("SOJOURN_SERVER_MB", USUAL_SERVER_MB, _MOST_SERVER_MB),
         warnings=_misspelt(
             [*from_file, *(name for name in os.environ if name.startswith(("SOJOURN_", "DISCORD_T")))]
         ),

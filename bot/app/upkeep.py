@@ -5,6 +5,7 @@ import contextlib
 import logging
 import math
 import time
+from functools import partial
 
 from bot.app.health import BEAT_SECONDS, HEALTHY, HealthFile
 from bot.frontends.discord_app.client import Client
@@ -14,13 +15,14 @@ from bot.storage.files import StorageError
 log = logging.getLogger(__name__)
 
 _TIDY_SECONDS = 60 * 60
+_SERVERS_AT_ONCE = 1000
 
 
 class Upkeep:
     def __init__(self, client: Client, health: HealthFile) -> None:
         self._client, self._health = client, health
         self._database = client.services.database
-        self._recorded: set[int] | None = None
+        self._has_compared = False
         self._tidied_at = -math.inf
 
     async def run(self) -> None:
@@ -37,7 +39,7 @@ class Upkeep:
 
     async def _beat(self) -> str:
         # Offline, the bot cannot know that it has been invited back, so it deletes nothing.
-        if self._client.offline_shards or not self._client.membership.is_complete:
+        if not self._client.membership.is_complete:
             return "not connected to Discord"
         try:
             await self._database.try_writing()
@@ -52,26 +54,52 @@ class Upkeep:
         return HEALTHY
 
     async def _record_servers(self) -> None:
-        if (present := set(self._client.membership.servers)) == self._recorded:
+        membership, is_first = self._client.membership, not self._has_compared
+        if is_first:
+            await self._find_removals_while_stopped()
+        if not (is_first or membership.unrecorded):
             return
-        async with self._database.transaction() as transaction:
-            for server in await retention.reconcile(transaction, map(str, present)):
+        while servers := [
+            membership.unrecorded.pop() for _ in range(min(_SERVERS_AT_ONCE, len(membership.unrecorded)))
+        ]:
+            present, absent = (
+                [each for each in servers if each in membership],
+                [each for each in servers if each not in membership],
+            )
+            try:
+                removed = await self._database.write(
+                    partial(retention.record_servers, present=present, absent=absent)
+                )
+            except StorageError:
+                membership.unrecorded.update(servers)
+                raise
+            for server in removed:
                 log.info(
                     "Removed from server %s: its data goes in %d days", server, retention.DAYS_AFTER_REMOVAL
                 )
-            self._client.deletion_times = await retention.deletion_times(transaction)
-        self._recorded = present
+        with self._database.reader.snapshot() as transaction:
+            self._client.deletion_times = retention.deletion_times(transaction)
+        self._has_compared = True
+
+    async def _find_removals_while_stopped(self) -> None:
+        membership, page = self._client.membership, [""]
+        while page:
+            with self._database.reader.snapshot() as transaction:
+                page = retention.installed_after(transaction, page[-1], _SERVERS_AT_ONCE)
+            for server in map(int, page):
+                if server in membership:
+                    membership.unrecorded.discard(server)
+                else:
+                    membership.unrecorded.add(server)
+            await asyncio.sleep(0)
 
     async def _tidy(self) -> None:
         for server, due in list(self._client.deletion_times.items()):
-            if due <= time.time() and int(server) not in self._client.membership.servers:
-                # One transaction each, so that commands get their turn.
-                async with self._database.transaction() as transaction:
-                    await retention.erase_server(transaction, server)
+            if due <= time.time() and int(server) not in self._client.membership:
+                await self._database.write_in_slices(partial(retention.erasing_server, server=server))
                 del self._client.deletion_times[server]
                 log.info("Deleted the data of server %s", server)
-        async with self._database.transaction() as transaction:
-            await retention.drop_expired(transaction)
+        await self._database.write_in_slices(retention.dropping_expired)
         await self._database.fold_log()
         if outcomes := self._client.outcomes:
             log.info(

@@ -1,67 +1,129 @@
-"""Who may see or change a campaign. Each way in is one transaction."""
+"""Who may see or change a campaign. Each way in is one transaction, in which a function gets the campaign."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from bot.campaign import store
 from bot.campaign.journey import Journey
 from bot.campaign.store import Campaign
-from bot.context import Context
-from bot.reading.names import matching
+from bot.context import Change, Context, Visit
 from bot.reply import Refusal
+from bot.tables.store import TableStore
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+OUT_OF_DATE = "That button is out of date: the campaign has moved on. Nothing changed."
 
 
-@asynccontextmanager
-async def as_gm(ctx: Context) -> AsyncIterator[Campaign]:
+async def as_gm(
+    ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
     """For a change. It begins the campaign if there is none."""
-    async with as_anyone(ctx) as campaign:
-        yield await begun(ctx, admitted(ctx, campaign))
+    return await ctx.write(lambda visit: change(begun(admitted(store.find(visit))), *args, **kwargs))
 
 
-@asynccontextmanager
-async def seen_as_gm(ctx: Context) -> AsyncIterator[Campaign]:
+async def in_play(
+    ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """As `as_gm`, for what goes on at the quota."""
+    return await ctx.write_freely(lambda visit: change(begun(admitted(store.find(visit))), *args, **kwargs))
+
+
+async def as_anyone(
+    ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """For a change that decides for itself who may make it. The campaign may be blank."""
+    return await ctx.write_freely(lambda visit: change(store.find(visit), *args, **kwargs))
+
+
+async def seen_as_gm(
+    ctx: Context, look: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
     """For a look, which makes nobody the GM."""
-    async with seen_by_anyone(ctx) as campaign:
-        yield admitted(ctx, campaign)
+    return await ctx.read(_seen, True, look, *args, **kwargs)
 
 
-@asynccontextmanager
-async def as_anyone(ctx: Context) -> AsyncIterator[Campaign]:
-    async with ctx.writing() as transaction:
-        yield await store.find(transaction, ctx.place)
+async def seen_by_anyone(
+    ctx: Context, look: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    return await ctx.read(_seen, False, look, *args, **kwargs)
 
 
-@asynccontextmanager
-async def seen_by_anyone(ctx: Context) -> AsyncIterator[Campaign]:
-    async with ctx.reading() as transaction:
-        yield await store.find(transaction, ctx.place)
+async def prepared_as_gm(
+    ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]], *, is_free: bool = False
+) -> T:
+    """See `Context.write_prepared`."""
+    return await ctx.write_prepared(partial(_prepared, prepare), is_free=is_free)
 
 
-def admitted(ctx: Context, campaign: Campaign) -> Campaign:
+async def seen_tables(
+    ctx: Context, look: Callable[Concatenate[TableStore, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    return await seen_as_gm(ctx, partial(_on_tables, look, args, kwargs))
+
+
+async def changed_tables(
+    ctx: Context,
+    prepare: Callable[Concatenate[TableStore, P], Callable[[TableStore], T]],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    return await prepared_as_gm(ctx, partial(_prepared_on_tables, prepare, args, kwargs))
+
+
+def admitted(campaign: Campaign) -> Campaign:
     """Refuses a player, and a button that is out of date."""
-    if campaign.id and ctx.user.id not in campaign.gms:
+    user, stamp = campaign.visit.user, campaign.visit.stamp
+    if campaign.id and user.id not in campaign.gms:
         cause = f"Only this campaign's GM ({campaign.gm_names}) can move time or see its secrets."
-        if ctx.user.is_manager:
+        if user.is_manager:
             cause += " As a server manager, you can use `/campaign gm take_over:true`."
         raise Refusal(cause, "/clock show")
-    if ctx.stamp and ctx.stamp != campaign.stamp:
-        raise Refusal(
-            "That button is out of date: the campaign has moved on. Nothing changed.", "/campaign status"
-        )
+    if stamp not in ("", campaign.stamp, campaign.version):
+        raise Refusal(OUT_OF_DATE, "/campaign status")
     return campaign
 
 
-async def begun(ctx: Context, campaign: Campaign) -> Campaign:
+def begun(campaign: Campaign) -> Campaign:
     if campaign.id:
         return campaign
-    return await store.begin(campaign.transaction, ctx, campaign.channel, Journey().redrawn(ctx.dice))
+    return store.begin(campaign.visit, campaign.channel, Journey().redrawn(campaign.visit.dice))
 
 
-async def zone_names(_cog: object, ctx: Context, typed: str) -> list[str]:
-    async with seen_as_gm(ctx) as campaign:
-        return matching(typed, [zone.name for zone in (await campaign.zones.every()).values()])
+def check_unchanged(campaign: Campaign, version: str) -> None:
+    if campaign.version != version:
+        raise Refusal(
+            "The campaign changed while I was working that out, so I left it alone. Please try again."
+        )
 
 
-async def table_names(_cog: object, ctx: Context, typed: str) -> list[str]:
-    async with seen_as_gm(ctx) as campaign:
-        return matching(typed, await campaign.tables.names())
+def _seen(visit: Visit, is_secret: bool, look: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    campaign = store.find(visit)
+    return look(admitted(campaign) if is_secret else campaign, *args, **kwargs)
+
+
+def _prepared(prepare: Callable[[Campaign], Callable[[Campaign], T]], visit: Visit) -> Change[T]:
+    campaign = admitted(store.find(visit))
+    return partial(_if_unchanged, campaign.version, prepare(campaign))
+
+
+def _if_unchanged(version: str, change: Callable[[Campaign], T], visit: Visit) -> T:
+    check_unchanged(campaign := admitted(store.find(visit)), version)
+    return change(begun(campaign))
+
+
+def _prepared_on_tables(
+    prepare: Callable[..., Callable[[TableStore], T]],
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    campaign: Campaign,
+) -> Callable[[Campaign], T]:
+    return partial(_on_tables, _on_tables(prepare, args, kwargs, campaign), (), {})
+
+
+def _on_tables(
+    look: Callable[..., T], args: Sequence[Any], kwargs: Mapping[str, Any], campaign: Campaign
+) -> T:
+    return look(campaign.tables, *args, **kwargs)

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
+from bot.budget import spend
 from bot.campaign import checks
 from bot.campaign.gametime import duration, mixed_number, rate_in_words, time_of_day
 from bot.campaign.reading.durations import read_duration
 from bot.campaign.reading.rates import read_chance, read_rate
-from bot.campaign.units import DAY, HOUR, Calendar, Period, Rate
+from bot.campaign.store import Campaign
+from bot.campaign.units import DAY, HOUR, Period, Rate
 from bot.campaign.waits import ROWS, classic_wait, count_odds, exact_wait
 from bot.probability.source import DiceSource
 from bot.reading.faces import read_die, read_face, read_faces, split_rolls
@@ -32,7 +34,8 @@ _STYLES = {
 }
 
 
-def waits_reply(typed: str | None, per: Period | None, die: str, style: Style, calendar: Calendar) -> Reply:
+def waits_reply(campaign: Campaign, typed: str | None, per: Period | None, die: str, style: Style) -> Reply:
+    calendar = campaign.journey.calendar
     rate, period, sides = (
         None if typed is None else read_rate(typed, per, calendar),
         per or "day",
@@ -43,6 +46,7 @@ def waits_reply(typed: str | None, per: Period | None, die: str, style: Style, c
     wait, explanation = _STYLES[style]
     rates = [rate] if rate else [Rate(mean, period) for mean in ROWS]
     faces = range(1, sides + 1)
+    spend(sides * len(rates) * 2e-5)
     columns = {
         mixed_number(each.mean): [wait(face, sides, each, calendar) for face in faces] for each in rates
     }
@@ -73,6 +77,7 @@ def waits_reply(typed: str | None, per: Period | None, die: str, style: Style, c
 def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
     if mean > MOST_FORECAST:
         raise Refusal(f"That is about {mean:,.0f} encounters; a forecast takes up to {MOST_FORECAST:,}.")
+    spend(mean * 2e-7)
     odds = count_odds(mean)
     data = {"mean": mean, "pmf": odds.pmf()}
     if not mean:
@@ -112,14 +117,9 @@ def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
 
 
 def check_reply(
-    chance: str,
-    every: str | None,
-    span: str | None,
-    method: Method,
-    rolls: str | None,
-    calendar: Calendar,
-    dice: DiceSource,
+    campaign: Campaign, chance: str, every: str | None, span: str | None, method: Method, rolls: str | None
 ) -> Reply:
+    calendar, dice = campaign.journey.calendar, campaign.visit.dice
     odds, minutes = read_chance(chance), None if span is None else read_duration(span, calendar)
     if method == "periods":
         period = calendar.watch if every is None else read_duration(every, calendar)

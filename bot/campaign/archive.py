@@ -3,23 +3,31 @@
 import itertools
 from dataclasses import dataclass, replace
 
+from bot.budget import spend
 from bot.campaign.journey import Journey, Zone
 from bot.campaign.reading.rates import MOST_PER_DAY
-from bot.campaign.store import Campaign, Encounter, Step
-from bot.campaign.units import DAY, LAST_DAY
+from bot.campaign.store import MOST_LOGGED, UNDO_STEPS, Campaign, Encounter, Step
+from bot.campaign.units import DAY, LAST_DAY, TURN
 from bot.campaign.zone_store import MOST_ZONES
 from bot.markdown import quoted
+from bot.reading.encoding import encoding_of
 from bot.reading.names import LONGEST_NAME, name_key, read_name
 from bot.reading.sheets import text_of
+from bot.reading.uploads import MEGABYTE
+from bot.render.packing import packed
 from bot.reply import File, Refusal
-from bot.storage.records import BadRecord, decoded, encoded
+from bot.storage.records import BadRecord, decoded, encoded, encoded_bytes
 from bot.tables import lookup
 from bot.tables.reading.lines import Entry
-from bot.tables.store import MOST_TABLES, starter_tables
+from bot.tables.store import MOST_TABLE_CHARACTERS, MOST_TABLES, starter_tables
 from bot.tables.table import LONGEST_RESULT, RandomTable, build_table
 
 FORMAT, VERSION = "sojourn-campaign", 1
-MOST_ARCHIVE_MEGABYTES = 25
+MOST_ARCHIVE_MEGABYTES = 40
+_MOST_STRINGS = 450_000  # more than the fullest campaign has; decoding makes objects in step with them
+_MOST_OWED = MOST_PER_DAY // TURN + 1  # encounters that one minute at the highest rate can leave due
+_FURTHEST_ROLL = 10**10
+_LIMITS = f"its log keeps {MOST_LOGGED:,} encounters, and its history {UNDO_STEPS} steps"
 
 
 @dataclass(frozen=True)
@@ -37,33 +45,34 @@ class Archive(Label):
     history: list[Step]
 
 
-async def export(campaign: Campaign) -> File:
-    zones, tables = list((await campaign.zones.own()).values()), list((await campaign.tables.own()).values())
-    log, history = await campaign.logged(), await campaign.history()
-    archive = Archive(FORMAT, VERSION, campaign.journey, zones, tables, log, history)
-    return File("campaign.json", encoded(archive).encode())
+def export(campaign: Campaign, limit: int) -> tuple[File, int]:
+    """A file of at most `limit` bytes that imports back, and how many of the oldest encounters it leaves out."""
+    zones, tables = list(campaign.zones.own().values()), list(campaign.tables.own().values())
+    log, history = campaign.logged(), campaign.history()
+    whole = len(log)
+    while True:
+        spend(sum(len(each.text) for each in log) * 1e-8)
+        content = encoded_bytes(Archive(FORMAT, VERSION, campaign.journey, zones, tables, log, history))
+        if len(content) <= MOST_ARCHIVE_MEGABYTES * MEGABYTE or not log:
+            file = packed(File("campaign.json", content), limit)
+            if len(file.content) <= limit or not log:
+                return file, whole - len(log)
+        log = log[len(log) // 3 + 1 :]
 
 
-async def is_blank(campaign: Campaign) -> bool:
-    return not (await campaign.history(1) or await campaign.zones.own() or await campaign.tables.own())
-
-
-async def fill(campaign: Campaign, archive: Archive) -> None:
-    """Into a campaign just begun from `archive.journey`."""
-    for zone in archive.zones:
-        await campaign.zones.put(zone)
-    for table in archive.tables:
-        await campaign.tables.put(table)
-    await campaign.record(archive.encounters)
-    await campaign.remember(archive.history)
+def is_blank(campaign: Campaign) -> bool:
+    return not (campaign.history(1) or campaign.zones.own() or campaign.tables.own())
 
 
 def read_archive(file: File) -> Archive:
     """Checked as strictly as typed input: the file may have been edited."""
-    text = text_of(file)
+    # As text, one emoji would make every character take four bytes.
+    text = file.content if encoding_of(file.content) == "utf-8" else text_of(file).encode()
+    if text.count(b'"') - text.count(b'\\"') > 2 * _MOST_STRINGS:
+        raise Refusal(f"{quoted(file.name)} holds more than any campaign can: {_LIMITS}.")
     try:
         label = decoded(text, Label)
-    except (BadRecord, RecursionError):
+    except (BadRecord, RecursionError, UnicodeError):
         label = Label("", 0)
     if label.format != FORMAT:
         raise Refusal(f"{quoted(file.name)} is not a whole file from `/campaign export`.")
@@ -73,8 +82,10 @@ def read_archive(file: File) -> Archive:
         )
     try:
         archive = decoded(text, Archive)
-    except BadRecord as error:
+    except (BadRecord, UnicodeError) as error:
         raise Refusal(f"That export is damaged: {quoted(str(error), 150)}.") from None
+    if len(archive.encounters) > MOST_LOGGED or len(archive.history) > UNDO_STEPS:
+        raise Refusal(f"{quoted(file.name)} holds more than any campaign can: {_LIMITS}.")
     _check(archive)
     return replace(archive, tables=_checked_tables(archive.tables))
 
@@ -95,6 +106,8 @@ def _check(archive: Archive) -> None:
         "its history": all(a.encounters_met <= b.encounters_met for a, b in itertools.pairwise(journeys))
         and all(len(step.action) <= 200 for step in archive.history),
         "its number of tables": len(archive.tables) <= MOST_TABLES,
+        "the size of its tables": sum(len(encoded(each)) for each in archive.tables) <= MOST_TABLE_CHARACTERS,
+        "a table": all(map(_is_sound_table, archive.tables)),
     }
     for kind, named in (("zone", archive.zones), ("table", archive.tables)):
         checks[f"a {kind}'s name"] = len({name_key(read_name(each.name)) for each in named}) == len(named)
@@ -106,7 +119,7 @@ def _is_sound_journey(journey: Journey) -> bool:
     return (
         0 <= journey.now < LAST_DAY * DAY
         and 0 <= journey.encounters_met < 10**12
-        and -1000 < journey.hazard < 1000
+        and -_MOST_OWED < journey.hazard < 1000
         and len(journey.seed) == 32
         and journey.calendar.is_sound
     )
@@ -116,6 +129,11 @@ def _is_sound_zone(zone: Zone) -> bool:
     means = [rate.mean for rate in (zone.rate, zone.night_rate) if rate and rate.mean]
     names = (zone.name, zone.table or "")
     return all(1e-9 < mean <= MOST_PER_DAY for mean in means) and max(map(len, names)) <= LONGEST_NAME
+
+
+def _is_sound_table(table: RandomTable) -> bool:
+    ends = (abs(end or 0) for row in table.rows for end in row.rolls)
+    return len(table.name) <= LONGEST_NAME and max(ends, default=0) < _FURTHEST_ROLL
 
 
 def _checked_tables(tables: list[RandomTable]) -> list[RandomTable]:

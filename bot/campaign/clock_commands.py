@@ -1,7 +1,8 @@
 """What /clock does and says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bot.campaign import travel
 from bot.campaign.gametime import duration, moment
@@ -9,7 +10,7 @@ from bot.campaign.journey import Journey
 from bot.campaign.log_reply import encounter_data, encounter_line, encounters_csv
 from bot.campaign.reading.moments import read_moment, read_span
 from bot.campaign.store import Campaign, Encounter
-from bot.campaign.travel import UNDESCRIBED
+from bot.campaign.travel import UNDESCRIBED, Trip
 from bot.campaign.wording import SHOW_PLAYERS, daylight, outlook
 from bot.markdown import escaped
 from bot.reading.numbers import normalised
@@ -17,6 +18,9 @@ from bot.render.text import counted, fitting, lines
 from bot.reply import Button, Refusal, Reply, write_line
 
 _LIST_ROOM = 1600
+_NOT_LOGGED = (
+    "-# Storage here is full, so this is not added to the log. Delete something, then `/undelete erase:true`."
+)
 
 
 def show(campaign: Campaign) -> Reply:
@@ -27,9 +31,14 @@ def show(campaign: Campaign) -> Reply:
     return Reply(lines(f"**{moment(journey.now)}**", daylight(journey), note), {"now_minute": journey.now})
 
 
-async def advance(campaign: Campaign, by: str, through: bool) -> Reply:
-    start, minutes = campaign.journey.now, _trip_length(by, campaign.journey)
-    met = await travel.advance(campaign, minutes, through=through)
+def advance(campaign: Campaign, by: str, through: bool) -> Callable[[Campaign], Reply]:
+    trip = travel.plan_trip(campaign, _trip_length(by, campaign.journey), through=through)
+    return partial(_travel, trip, through)
+
+
+def _travel(trip: Trip, through: bool, campaign: Campaign) -> Reply:
+    start, (minutes, _, met) = campaign.journey.now, trip
+    travel.make_trip(campaign, trip)
     passed = campaign.journey.now - start
     left = minutes - passed
     reply = _whole_trip(campaign, passed, met) if through and met else _one_leg(campaign, passed, left, met)
@@ -38,27 +47,28 @@ async def advance(campaign: Campaign, by: str, through: bool) -> Reply:
         "remaining_minutes": left,
         "encounters": list(map(encounter_data, met)),
     }
-    return replace(reply, data=data, buttons=[*reply.buttons, *_buttons(campaign, can_undo=True)])
+    text = lines(reply.text, _NOT_LOGGED if met and campaign.is_cramped else None)
+    return replace(reply, text=text, data=data, buttons=[*reply.buttons, *_buttons(campaign, can_undo=True)])
 
 
-async def set_time(campaign: Campaign, to: str) -> Reply:
+def set_time(campaign: Campaign, to: str) -> Reply:
     before = campaign.journey
     journey = replace(before, now=read_moment(to, before.now, before.calendar))
-    await campaign.save(journey, f"setting the clock to {moment(journey.now)}")
+    campaign.save(journey, f"setting the clock to {moment(journey.now)}")
     gap = journey.now - before.now
     change = f"Skipped {duration(gap)}, with no encounters." if gap >= 0 else f"Turned back {duration(-gap)}."
     text = lines(f"**{moment(journey.now)}**", change, f"{outlook(journey)}.")
-    if gap < 0 and any(met.minute > journey.now for met in await campaign.logged(1)):
+    if gap < 0 and any(met.minute > journey.now for met in campaign.logged(1)):
         text += "\n-# Encounters after this time stay in the log. `/clock undo` would take them back."
     return Reply(text, {"now_minute": journey.now}, buttons=_buttons(campaign, can_undo=gap != 0))
 
 
-async def undo(campaign: Campaign) -> Reply:
-    step = await campaign.undo()
+def undo(campaign: Campaign) -> Reply:
+    step = campaign.undo()
     text = lines(
         f"**{moment(step.before.now)}**", f"Undid {escaped(step.action)}.", f"{outlook(step.before)}."
     )
-    buttons = _buttons(campaign, can_undo=bool(await campaign.history(1)))
+    buttons = _buttons(campaign, can_undo=bool(campaign.history(1)))
     return Reply(text, {"now_minute": step.before.now}, buttons=buttons)
 
 
@@ -77,7 +87,9 @@ def _buttons(campaign: Campaign, *, can_undo: bool) -> list[Button]:
 def _reveal_button(campaign: Campaign, met: Sequence[Encounter]) -> list[Button]:
     label = "Reveal it" if len(met) == 1 else "Reveal them"
     return (
-        [] if met[0].text == UNDESCRIBED else [Button(label, "/campaign share reveal:true", campaign.stamp)]
+        []
+        if met[0].text == UNDESCRIBED or campaign.is_cramped
+        else [Button(label, "/campaign share reveal:true", campaign.stamp)]
     )
 
 
@@ -99,7 +111,7 @@ def _one_leg(campaign: Campaign, passed: int, left: int, met: Sequence[Encounter
 
 
 def _whole_trip(campaign: Campaign, passed: int, met: Sequence[Encounter]) -> Reply:
-    shown = fitting(list(map(encounter_line, met)), _LIST_ROOM)
+    shown = fitting(map(encounter_line, met), _LIST_ROOM)
     more = len(met) - len(shown)
     return Reply(
         lines(

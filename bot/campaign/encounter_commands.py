@@ -12,8 +12,6 @@ from bot.campaign.store import Campaign
 from bot.campaign.units import Period, Rate
 from bot.campaign.waits import ROWS, classic_wait, shifted
 from bot.campaign.wording import SHOW_PLAYERS, advance_button, outlook, outlook_data, rates_in_words
-from bot.context import Context
-from bot.probability.source import DiceSource
 from bot.reading.faces import read_die, read_face
 from bot.render.text import lines
 from bot.reply import Button, Refusal, Reply
@@ -21,9 +19,8 @@ from bot.reply import Button, Refusal, Reply
 _NO_RATE = "This campaign has no encounter rate yet. Give one, or enter a zone."
 
 
-async def schedule(
+def schedule(
     campaign: Campaign,
-    dice: DiceSource,
     rate: str | None,
     per: Period | None,
     roll: str | None,
@@ -41,10 +38,10 @@ async def schedule(
     if roll is not None:
         journey, origin = _by_hand(journey, roll, die)
     elif reroll:
-        journey, origin = journey.redrawn(dice), "Drawn anew."
+        journey, origin = journey.redrawn(campaign.visit.dice), "Drawn anew."
     else:
         origin = _kept_draw(before, journey)
-    await campaign.save(journey, "a change of rate" if journey.zone != before.zone else "a new wait")
+    campaign.save(journey, "a change of rate" if journey.zone != before.zone else "a new wait")
     clock, buttons = f"The clock stays at {moment(journey.now)}.", advance_button(campaign)
     if journey.wait is not None:
         clock = f"{origin} {clock}"
@@ -55,9 +52,9 @@ async def schedule(
     return Reply(text, outlook_data(journey), buttons=[*buttons, SHOW_PLAYERS])
 
 
-async def shift(campaign: Campaign, rows: int) -> Reply:
+def shift(campaign: Campaign, rows: int) -> Reply:
     before, journey = campaign.journey, _shifted(campaign.journey, rows)
-    await campaign.save(journey, "a shift of the rate")
+    campaign.save(journey, "a shift of the rate")
     assert before.rate and journey.rate
     is_cut_short = journey.rate.mean == shifted(before.rate.mean, rows - 1 if rows > 0 else rows + 1)
     text = lines(
@@ -69,10 +66,10 @@ async def shift(campaign: Campaign, rows: int) -> Reply:
     return Reply(text, outlook_data(journey), buttons=[*advance_button(campaign), SHOW_PLAYERS])
 
 
-def forecast(ctx: Context, campaign: Campaign, span: str, rate: str | None, per: Period | None) -> Reply:
+def forecast(campaign: Campaign, span: str, rate: str | None, per: Period | None) -> Reply:
     """The campaign's own rate is a secret, and one that is given is not."""
     _check_period(rate, per)
-    journey = _with_rate((admitted(ctx, campaign) if rate is None else campaign).journey, rate, per)
+    journey = _with_rate((admitted(campaign) if rate is None else campaign).journey, rate, per)
     minutes = read_span(span, journey.now, journey.calendar)
     return forecast_reply(float(journey.expected(minutes)), minutes, rates_in_words(journey))
 

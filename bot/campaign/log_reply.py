@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from bot.budget import spend
 from bot.campaign.gametime import moment, time_of_day
 from bot.campaign.store import Campaign, Encounter
 from bot.campaign.travel import UNDESCRIBED
 from bot.campaign.units import DAY, HOUR
-from bot.context import Person
 from bot.markdown import escaped, shortened
 from bot.render.charts import Timeline
 from bot.render.sheets import csv_file
@@ -32,10 +32,13 @@ def encounters_csv(log: Sequence[Encounter]) -> File:
     return csv_file("encounters", ("day", "time", "zone", "encounter"), rows)
 
 
-async def log_reply(campaign: Campaign, user: Person) -> Reply:
-    journey, log = campaign.journey, await campaign.logged()
-    if user.id not in campaign.gms:  # only the times of those that are over: the one at hand may be an ambush
+def log_reply(campaign: Campaign) -> Reply:
+    journey, log = campaign.journey, campaign.logged()
+    if (
+        campaign.visit.user.id not in campaign.gms
+    ):  # only the times of those that are over: the one at hand may be an ambush
         log = [Encounter(met.number, met.minute, "", UNDESCRIBED) for met in log if met.minute < journey.now]
+    spend(len(log) * 3e-6)
     data = {"encounters": list(map(encounter_data, log))}
     if not log:
         return Reply(f"**No encounters yet**\nIt is {moment(journey.now)}.", data)

@@ -1,5 +1,9 @@
 """Let time pass, and meet what turns up."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.budget import spend
 from bot.campaign.gametime import duration
 from bot.campaign.journey import Journey
 from bot.campaign.store import Campaign, Encounter
@@ -12,7 +16,13 @@ MOST_EXPECTED = 300  # encounters, in one trip that does not stop
 UNDESCRIBED = "An encounter"
 
 
-async def advance(campaign: Campaign, minutes: int, *, through: bool) -> list[Encounter]:
+class Trip(NamedTuple):
+    minutes: int  # as asked for
+    end: Journey
+    met: list[Encounter]
+
+
+def plan_trip(campaign: Campaign, minutes: int, *, through: bool) -> Trip:
     start = journey = campaign.journey
     end = start.now + minutes
     if end >= LAST_DAY * DAY:
@@ -23,16 +33,24 @@ async def advance(campaign: Campaign, minutes: int, *, through: bool) -> list[En
             f" {MOST_EXPECTED}. Go in stages, or skip time with `/clock set`."
         )
     table = start.zone.table if start.zone else None
-    tables = await campaign.tables.reachable(table) if table else {}
+    meets_any = (wait := start.wait) is not None and wait <= minutes
+    tables = campaign.tables.reachable(table) if table and meets_any else {}
     met: list[Encounter] = []
     while through or not met:
+        spend()
         journey, stopped = journey.travel(end - journey.now)
         if not stopped:
             break
         met.append(_encounter(journey, tables))
-    await campaign.record(met)
-    await campaign.save(journey, f"an advance of {duration(journey.now - start.now)}")
-    return met
+    return Trip(minutes, journey, met)
+
+
+def make_trip(campaign: Campaign, trip: Trip) -> None:
+    if not campaign.is_cramped:
+        campaign.record(trip.met)
+    # A trip with no zone may have been planned before the campaign was begun, and had its dice.
+    end = trip.end if trip.end.zone else replace(campaign.journey, now=trip.end.now)
+    campaign.save(end, f"an advance of {duration(end.now - campaign.journey.now)}")
 
 
 def _encounter(journey: Journey, tables: lookup.Tables) -> Encounter:

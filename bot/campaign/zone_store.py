@@ -7,10 +7,11 @@ from bot.bundled import DATA
 from bot.campaign.journey import Zone
 from bot.campaign.reading.rates import read_rate
 from bot.campaign.units import Calendar
+from bot.context import Visit
 from bot.markdown import quoted
 from bot.reading.names import name_key, unknown
-from bot.reply import Refusal
-from bot.storage.database import Transaction
+from bot.reply import Button, Refusal
+from bot.storage.deleted import keep_deleted
 from bot.storage.records import decoded, encoded
 
 MOST_ZONES = 200
@@ -28,33 +29,36 @@ def starter_zones() -> dict[str, Zone]:
 
 
 class ZoneStore:
-    def __init__(self, transaction: Transaction, campaign_id: int) -> None:
-        self._transaction, self._campaign = transaction, campaign_id
+    def __init__(self, visit: Visit, campaign_id: int) -> None:
+        self._transaction, self._server, self._campaign = visit.transaction, visit.place.server, campaign_id
 
-    async def own(self) -> dict[str, Zone]:
+    def own(self) -> dict[str, Zone]:
         sql = "SELECT name_key, zone FROM campaign_zones WHERE campaign_id = ? ORDER BY name_key"
-        return {key: decoded(zone, Zone) for key, zone in await self._transaction.rows(sql, self._campaign)}
+        return {key: decoded(zone, Zone) for key, zone in self._transaction.rows(sql, self._campaign)}
 
-    async def every(self) -> dict[str, Zone]:
-        own = await self.own()
+    def every(self) -> dict[str, Zone]:
+        own = self.own()
         return own | {key: zone for key, zone in starter_zones().items() if key not in own}
 
-    async def get(self, name: str) -> Zone:
-        zones = await self.every()
+    def get(self, name: str) -> Zone:
+        zones = self.every()
         if zone := zones.get(name_key(name)):
             return zone
         raise unknown("zone", name, [zone.name for zone in zones.values()], "/zone list")
 
-    async def put(self, zone: Zone) -> None:
+    def put(self, zone: Zone) -> None:
         sql = "REPLACE INTO campaign_zones VALUES (?, ?, ?)"
-        await self._transaction.run(sql, self._campaign, name_key(zone.name), encoded(zone))
+        self._transaction.run(sql, self._campaign, name_key(zone.name), encoded(zone))
         sql = "SELECT 1 FROM campaign_zones WHERE campaign_id = ? LIMIT 1 OFFSET ?"
-        if await self._transaction.row(sql, self._campaign, MOST_ZONES):
+        if self._transaction.row(sql, self._campaign, MOST_ZONES):
             raise Refusal(f"A campaign can have {MOST_ZONES} zones. Remove one first.", "/zone list")
 
-    async def remove(self, zone: Zone) -> None:
-        sql = "DELETE FROM campaign_zones WHERE campaign_id = ? AND name_key = ? RETURNING 1"
-        if not await self._transaction.rows(sql, self._campaign, name_key(zone.name)):
+    def remove(self, zone: Zone) -> Button:
+        sql = "DELETE FROM campaign_zones WHERE campaign_id = ? AND name_key = ? RETURNING zone"
+        if not (content := self._transaction.value(sql, self._campaign, name_key(zone.name))):
             raise Refusal(
                 f"{quoted(zone.name)} is a starter zone. It stays, but your own of that name replaces it."
             )
+        return keep_deleted(
+            self._transaction, self._server, "zone", zone.name, content, campaign=self._campaign
+        )

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.budget import spend
 from bot.probability.binomial import binomial_pmf
 from bot.probability.distribution import Chances, Distribution, merged, uniform
 
@@ -73,6 +74,7 @@ class Cells:
     """The true chances in every cell, and what each column would cost there."""
 
     def __init__(self, figures: int, shoots: range, die: str, *, favor_fewer: bool = False) -> None:
+        spend(figures * len(shoots) * 5e-5)
         self.shape = (figures, len(shoots))
         self.count = figures * len(shoots)
         self.faces = die_faces(die).chances

@@ -8,8 +8,8 @@ from bot.combat.chart_replies import chart_csv, chart_reply, comparison_reply, f
 from bot.combat.chart_search import Curve
 from bot.combat.chart_sheets import read_columns
 from bot.combat.chart_store import ChartStore, SavedChart
-from bot.context import Context
-from bot.dice.cost import plan_odds
+from bot.context import Context, Visit
+from bot.dice.bounds import check_solvable
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
 from bot.dice.wording import name_of
@@ -21,7 +21,8 @@ from bot.reading.roll_ranges import read_range
 from bot.reading.uploads import Upload
 from bot.render.pages import paged
 from bot.render.text import counted, lines, span
-from bot.reply import Refusal, Reply
+from bot.reply import File, Refusal, Reply
+from bot.storage.deleted import KEPT_NOTE
 
 MOST_FIGURES, USUAL_FIGURES = 20, 10
 _MOST_MEGABYTES = 2
@@ -29,16 +30,15 @@ _USUAL_SHOOTS = range(2, 19)
 
 
 async def names(_cog: object, ctx: Context, typed: str) -> list[str]:
-    async with ctx.reading() as transaction:
-        return matching(typed, await ChartStore(transaction, ctx.place.server).names())
+    return matching(typed, await ctx.read(_names))
 
 
 async def design(
     ctx: Context, name: str, figures: int, shoot: str | None, columns: int, die: str, favor_fewer: bool
 ) -> Reply:
     name, shoots, die = read_name(name), _read_shoots(shoot) or _USUAL_SHOOTS, _read_chart_die(die)
-    await _check_room(ctx, name)
-    chart, curve = await ctx.workers.run(chart_search.design, figures, shoots, columns, die, favor_fewer)
+    await ctx.read(_check_room, name)
+    chart, curve = await ctx.workers.send(chart_search.design, figures, shoots, columns, die, favor_fewer)
     notes = ["No more columns would help."] if len(chart.columns) < columns else []
     return await _save(ctx, name, chart, notes, favor_fewer, curve)
 
@@ -47,23 +47,30 @@ async def fit(
     ctx: Context, name: str, file: Upload, figures: int | None, shoot: str | None, favor_fewer: bool
 ) -> Reply:
     name, shoots = read_name(name), _read_shoots(shoot)
-    await _check_room(ctx, name)
-    sheet = await ctx.workers.run(read_columns, await file.read(_MOST_MEGABYTES), name)
+    await ctx.read(_check_room, name)
+    chart, notes = await ctx.read_upload(file, _MOST_MEGABYTES, _fitted, name, figures, shoots, favor_fewer)
+    return await _save(ctx, name, chart, notes, favor_fewer)
+
+
+def _fitted(
+    file: File, name: str, figures: int | None, shoots: range | None, favor_fewer: bool
+) -> tuple[CombatChart, list[str]]:
+    sheet = read_columns(file, name)
     figures = figures or min(sheet.figures or USUAL_FIGURES, MOST_FIGURES)
     shoots = shoots or _checked_shoots(sheet.shoots or _USUAL_SHOOTS)
     columns = dict(zip(sheet.labels, sheet.columns, strict=True))
     chart = fitted_chart(sheet.die, columns, figures, shoots, favor_fewer)
-    return await _save(ctx, name, chart, fit_notes(sheet, chart), favor_fewer)
+    return chart, fit_notes(sheet, chart)
 
 
-async def roll(ctx: Context, name: str, figures: int, shoot: int, shift: int, typed: str | None) -> Reply:
-    saved = await _get(ctx, name)
+def roll(visit: Visit, name: str, figures: int, shoot: int, shift: int, typed: str | None) -> Reply:
+    saved = ChartStore(visit).get(name)
     chart, start = saved.chart, _column(saved, figures, shoot)
     column, sides = min(max(start + shift, 0), len(chart.columns) - 1), len(chart.columns[0])
     if chart.die == TWO_DICE:
-        face = sum(ctx.dice.rolls(6, 2)) if typed is None else _read_two_dice(typed)
+        face = sum(visit.dice.rolls(6, 2)) if typed is None else _read_two_dice(typed)
     else:
-        face = ctx.dice.roll(sides) if typed is None else read_face(typed, sides)
+        face = visit.dice.roll(sides) if typed is None else read_face(typed, sides)
     listed_hits = chart.columns[column][face - die_faces(chart.die).low]
     hits = min(listed_hits, figures)
     moved = f", shifted {shift:+} to {escaped(chart.labels[column])}" if shift else ""
@@ -79,38 +86,37 @@ async def roll(ctx: Context, name: str, figures: int, shoot: int, shift: int, ty
     return Reply(text, {"hits": hits, "roll": face, "column": column})
 
 
-async def compare(ctx: Context, figures: int, shoot: int, mechanic: str | None, name: str | None) -> Reply:
+def compare(visit: Visit, figures: int, shoot: int, mechanic: str | None, name: str | None) -> Reply:
     rivals, data = {}, dict[str, float | None](sse=None, column_sse=None)
     if name is not None:
-        saved = await _get(ctx, name)
+        saved = ChartStore(visit).get(name)
         column = _column(saved, figures, shoot)
         hits = rivals[f"Column {saved.chart.labels[column]}"] = saved.chart.hits(column, figures)
         data["column_sse"] = squared_error(hits, figures, shoot)
     if mechanic is not None:
         expression = parse(mechanic)
-        plan = plan_odds(expression.root)
+        low, high = check_solvable(expression.root).bounds
         if expression.comparison and figures > 1:
             raise Refusal(
                 f"{quoted(mechanic)} compares one total, so it gives 0 or 1. To count dice, use `cs`.",
                 f"/crt compare figures:{figures} shoot:{shoot} mechanic:{figures}d20cs<{shoot}",
             )
-        if expression.repeats > 1 or plan.extent.width > 10_000:
+        if expression.repeats > 1 or high - low >= 10_000:
             raise Refusal(f"{quoted(mechanic)} is not one roll that gives a number of hits.")
-        hits = (await ctx.workers.run_if_slow(plan.seconds, odds_of, expression.root)).distribution
+        hits = odds_of(expression.root).distribution
         label = name_of(expression, 24)
         rivals[f"{label} (roll)" if label in ("True", *rivals) else label] = hits
         data["sse"] = squared_error(hits, figures, shoot)
     return comparison_reply(figures, shoot, rivals, data)
 
 
-async def show(ctx: Context, name: str) -> Reply:
-    saved = await _get(ctx, name)
+def show(visit: Visit, name: str) -> Reply:
+    saved = ChartStore(visit).get(name)
     return chart_reply(saved.name, saved.chart)
 
 
-async def list_all(ctx: Context, page: int) -> Reply:
-    async with ctx.reading() as transaction:
-        charts = await ChartStore(transaction, ctx.place.server).everything()
+def list_all(visit: Visit, page: int) -> Reply:
+    charts = ChartStore(visit).everything()
     rows = [
         f"- **{escaped(each.name)}**: {summary(each.chart)}; by {escaped(shortened(each.maker.name, 32))}"
         for each in charts
@@ -123,37 +129,33 @@ async def list_all(ctx: Context, page: int) -> Reply:
     return paged("crt list", head, rows, page, {"charts": [each.name for each in charts]})
 
 
-async def delete(ctx: Context, name: str) -> Reply:
-    async with ctx.writing() as transaction:
-        saved = await ChartStore(transaction, ctx.place.server).delete(name, ctx.user)
-    text = f"**Deleted the chart {escaped(saved.name)}**\n`/crt fit` can rebuild it from the attached copy."
-    return Reply(text, files=[chart_csv(saved.chart)])
+def delete(visit: Visit, name: str) -> Reply:
+    saved, undo = ChartStore(visit).delete(name)
+    text = f"**Deleted the chart {escaped(saved.name)}**\nA copy for `/crt fit` is attached. {KEPT_NOTE}"
+    return Reply(text, files=[chart_csv(saved.chart)], buttons=[undo])
 
 
-async def _get(ctx: Context, name: str) -> SavedChart:
-    async with ctx.reading() as transaction:
-        return await ChartStore(transaction, ctx.place.server).get(name)
+def _names(visit: Visit) -> list[str]:
+    return ChartStore(visit).names()
 
 
-async def _check_room(ctx: Context, name: str) -> None:
+def _check_room(visit: Visit, name: str) -> None:
     """Before the slow work; saving checks again."""
-    async with ctx.reading() as transaction:
-        await ChartStore(transaction, ctx.place.server).check_room(name, ctx.user)
+    ChartStore(visit).check_room(name)
 
 
 async def _save(
     ctx: Context, name: str, chart: CombatChart, notes: list[str], leans: bool, curve: Curve | None = None
 ) -> Reply:
-    reply, copies = chart_reply(name, chart, curve), []
-    async with ctx.writing() as transaction:
-        old = await ChartStore(transaction, ctx.place.server).put(name, ctx.user, chart)
+    reply = await ctx.workers.run(chart_reply, name, chart, curve)
+    replaced = await ctx.write(lambda visit: ChartStore(visit).put(SavedChart(name, ctx.user, chart)))
     if leans:
         notes.append("It leans toward fewer hits.")
-    if old and old.chart != chart:
+    if replaced:
         notes.append("The chart that it replaces is attached.")
-        copies.append(chart_csv(old.chart, "replaced"))
-    text = lines(reply.text, *(f"-# {note}" for note in notes))
-    return replace(reply, text=text, files=[*reply.files, *copies])
+        old, undo = replaced
+        reply = replace(reply, files=[*reply.files, chart_csv(old.chart, "replaced")], buttons=[undo])
+    return replace(reply, text=lines(reply.text, *(f"-# {note}" for note in notes)))
 
 
 def _column(saved: SavedChart, figures: int, shoot: int) -> int:

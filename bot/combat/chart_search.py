@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.budget import spend
 from bot.combat.chart import TWO_DICE, Cells, CombatChart, Indices
 from bot.probability.distribution import Chances
 
@@ -95,6 +96,7 @@ class _Search:
         """Give each cell its best column and refit each column to its cells, until nothing improves."""
         cells, previous = self._cells, np.inf
         while True:
+            spend()
             costs = cells.costs(chances)
             if (cost := self._mean(costs.min(axis=0))) >= previous:
                 return chances, cost

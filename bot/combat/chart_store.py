@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from bot.combat.chart import CombatChart
-from bot.context import Person
+from bot.context import Person, Visit
 from bot.markdown import escaped, quoted
 from bot.reading.names import name_key, unknown
-from bot.reply import Refusal
-from bot.storage.database import StoredRow, Transaction
+from bot.reply import Button, Refusal
+from bot.storage.deleted import keep_deleted
 from bot.storage.records import decoded, encoded
+from bot.storage.transaction import StoredRow
 
 MOST_CHARTS = 200
 
@@ -21,47 +22,51 @@ class SavedChart:
 
 
 class ChartStore:
-    def __init__(self, transaction: Transaction, server: str) -> None:
-        self._transaction, self._server = transaction, server
+    def __init__(self, visit: Visit) -> None:
+        self._transaction, self._server, self._user = visit.transaction, visit.place.server, visit.user
 
-    async def names(self) -> list[str]:
+    def names(self) -> list[str]:
         sql = "SELECT name FROM combat_charts WHERE server = ? ORDER BY name_key"
-        return [name for (name,) in await self._transaction.rows(sql, self._server)]
+        return [name for (name,) in self._transaction.rows(sql, self._server)]
 
-    async def everything(self) -> list[SavedChart]:
+    def everything(self) -> list[SavedChart]:
         sql = "SELECT * FROM combat_charts WHERE server = ? ORDER BY name_key"
-        return list(map(_saved, await self._transaction.rows(sql, self._server)))
+        return list(map(_saved, self._transaction.rows(sql, self._server)))
 
-    async def get(self, name: str) -> SavedChart:
-        if saved := await self._find(name):
+    def get(self, name: str) -> SavedChart:
+        if saved := self._find(name):
             return saved
-        raise unknown("chart", name, await self.names(), "/crt list")
+        raise unknown("chart", name, self.names(), "/crt list")
 
-    async def check_room(self, name: str, user: Person) -> SavedChart | None:
-        """Refuses unless `user` may save under that name. Returns what would be replaced."""
-        if old := await self._find(name):
-            _check_maker(old, user, "replace")
-        elif len(await self.names()) >= MOST_CHARTS:
+    def check_room(self, name: str) -> SavedChart | None:
+        """Refuses unless the asker may save under that name. Returns what would be replaced."""
+        if old := self._find(name):
+            _check_maker(old, self._user, "replace")
+        elif len(self.names()) >= MOST_CHARTS:
             raise Refusal(f"A server can keep {MOST_CHARTS} charts. Delete one first.", "/crt list")
         return old
 
-    async def put(self, name: str, user: Person, chart: CombatChart) -> SavedChart | None:
-        old = await self.check_room(name, user)
-        await self._transaction.run(
+    def put(self, new: SavedChart) -> tuple[SavedChart, Button] | None:
+        """Returns a different chart that it replaces, with the button that brings that back."""
+        old = self.check_room(new.name)
+        replaced = self.delete(new.name) if old and old.chart != new.chart else None
+        self._transaction.run(
             "REPLACE INTO combat_charts VALUES (?, ?, ?, ?, ?, ?)",
-            *(self._server, name_key(name), name, user.id, user.name, encoded(chart)),
+            *(self._server, name_key(new.name), new.name, new.maker.id, new.maker.name, encoded(new.chart)),
         )
-        return old
+        return replaced
 
-    async def delete(self, name: str, user: Person) -> SavedChart:
-        _check_maker(saved := await self.get(name), user, "delete")
-        await self._transaction.run(
-            "DELETE FROM combat_charts WHERE server = ? AND name_key = ?", self._server, name_key(name)
+    def delete(self, name: str) -> tuple[SavedChart, Button]:
+        _check_maker(saved := self.get(name), self._user, "delete")
+        sql = "DELETE FROM combat_charts WHERE server = ? AND name_key = ?"
+        self._transaction.run(sql, self._server, name_key(name))
+        undo = keep_deleted(
+            self._transaction, self._server, "chart", saved.name, encoded(saved), user=saved.maker.id
         )
-        return saved
+        return saved, undo
 
-    async def _find(self, name: str) -> SavedChart | None:
-        row = await self._transaction.row(
+    def _find(self, name: str) -> SavedChart | None:
+        row = self._transaction.row(
             "SELECT * FROM combat_charts WHERE server = ? AND name_key = ?", self._server, name_key(name)
         )
         return _saved(row) if row else None

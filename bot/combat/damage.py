@@ -8,21 +8,19 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bot.combat.shots import Shot, shot_damage
-from bot.dice import limits
-from bot.dice.cost import plan_odds
+from bot.dice.bounds import check_solvable
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
 from bot.dice.rolling import roll_totals
 from bot.dice.tree import Dice, Expression, Node, Number, Operation
 from bot.markdown import quoted
-from bot.probability.distribution import Distribution
+from bot.probability.distribution import MOST_CELLS_HELD, MOST_OUTCOMES, Distribution
 from bot.probability.source import DiceSource
 from bot.reply import Refusal
 
 MOST_PER_HIT = 10_000
 MOST_DAMAGE_DICE = 200_000  # if every shot were to hit
 
-_MOST_TOTALS = 2_000_000
 _MOST_LIKELY_TOTALS = 120_000
 _DEVIATIONS = 80  # the span of totals whose chances a float can hold
 
@@ -49,28 +47,22 @@ class Damage:
     on_crit: Node
     is_floored: bool  # whether the dice could have gone below 0
 
-    def seconds(self, archers: int) -> float:
-        plan = plan_odds(self.on_crit)
-        return (
-            2 * plan.seconds + archers * (plan.dice + 10) * 2e-6 + (archers * plan.extent.high) ** 2 * 2e-10
-        )
-
 
 def read_damage(typed: str, archers: int) -> Damage:
     expression = parse(typed)
     if expression.repeats > 1 or expression.comparison:
         raise Refusal(f"`damage` is what one hit does, such as `1d8+1`, and {quoted(typed)} is not.")
-    plan = plan_odds(expression.root)
-    if plan.extent.high > MOST_PER_HIT or plan.dice * archers > MOST_DAMAGE_DICE:
+    survey = check_solvable(expression.root)
+    if survey.bounds.high > MOST_PER_HIT or survey.dice * archers > MOST_DAMAGE_DICE:
         raise Refusal(
             f"That is too much damage: the limits are {MOST_PER_HIT:,} a hit and {MOST_DAMAGE_DICE:,} dice a volley."
         )
     on_hit, on_crit = (
         Operation("max", (Number(0), root)) for root in (expression.root, _doubled(expression.root))
     )
-    if plan_odds(on_crit).extent.high > limits.MOST_OUTCOMES:
+    if check_solvable(on_crit).bounds.high > MOST_OUTCOMES:
         raise Refusal(f"With its dice doubled, {quoted(typed)} has too many outcomes.")
-    return Damage(expression, on_hit, on_crit, plan.extent.low < 0)
+    return Damage(expression, on_hit, on_crit, survey.bounds.low < 0)
 
 
 def _doubled(node: Node) -> Node:
@@ -100,6 +92,6 @@ def damage_odds(damage: Damage, volleys: Sequence[tuple[int, Shot]]) -> tuple[fl
     mean = sum(archers * one.mean for archers, one in each)
     totals = sum(archers * one.size for archers, one in each)
     likely = _DEVIATIONS * math.sqrt(sum(archers * one.deviation**2 for archers, one in each))
-    if totals > _MOST_TOTALS or min(totals, likely) > _MOST_LIKELY_TOTALS:
+    if totals >= MOST_CELLS_HELD or min(totals, likely) > _MOST_LIKELY_TOTALS:
         return mean, None
     return mean, functools.reduce(operator.add, (one.repeated(archers) for archers, one in each))

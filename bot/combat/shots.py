@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from bot.budget import spend
 from bot.probability.distribution import Distribution, constant, mixture
 
 Advantage = Literal["advantage", "disadvantage"]
@@ -58,6 +59,7 @@ def figures_hit(shots: int, chance: Fraction, figures: int) -> Distribution:
     stay = float(1 - chance) + float(chance) * struck / figures
     chances = (struck == 0).astype(float)
     for _ in range(shots):
+        spend()
         moved = chances[:-1] * onward[:-1]
         chances *= stay
         chances[1:] += moved

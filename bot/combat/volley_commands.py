@@ -9,7 +9,6 @@ from bot.combat.shots import Attack, Shot, figures_hit
 from bot.combat.targets import Target, read_targets
 from bot.combat.volley_reply import Addition, Outcome, damage_addition, figures_addition, volley_reply
 from bot.combat.volley_table import grid_reply, one_need_reply
-from bot.context import Context
 from bot.markdown import quoted
 from bot.probability.binomial import Binomial
 from bot.probability.source import DiceSource
@@ -34,8 +33,8 @@ def aim(
     return aimed
 
 
-async def loose(
-    ctx: Context,
+def loose(
+    dice: DiceSource,
     attack: Attack,
     aimed: list[Target],
     roll: str | None,
@@ -47,20 +46,20 @@ async def loose(
     archers, harm = sum(target.archers or 0 for target in aimed), None
     hurt = None if damage is None else read_damage(damage, archers)
     outcomes = [
-        _resolve(target, _shot(attack, target), typed, ctx.dice)
+        _resolve(target, _shot(attack, target), typed, dice)
         for target, typed in zip(aimed, _typed_rolls(roll, len(aimed)), strict=True)
     ]
-    additions = [await _figures_struck(ctx, outcomes[0].salvo, figures)] if figures else []
+    additions = [_figures_struck(dice, outcomes[0].salvo, figures)] if figures else []
     if hurt:
-        salvos, dice = [each.salvo for each in outcomes], ctx.dice.offshoot()
-        harm = await ctx.workers.run_if_slow(hurt.seconds(archers), harm_done, hurt, salvos, dice)
+        salvos = [each.salvo for each in outcomes]
+        harm = harm_done(hurt, salvos, dice.offshoot())
         additions.append(damage_addition(hurt, harm, salvos))
     return volley_reply(attack, outcomes, additions, harm, typed=roll is not None)
 
 
-async def tabulate(ctx: Context, archers: int, attack: Attack, need: int | None) -> Reply:
+def tabulate(archers: int, attack: Attack, need: int | None) -> Reply:
     if need is None:
-        return await ctx.workers.run_if_slow(archers * attack.sides * 5e-5, grid_reply, archers, attack)
+        return grid_reply(archers, attack)
     _check_need(attack, need)
     return one_need_reply(archers, attack, need)
 
@@ -105,7 +104,6 @@ def _resolve(target: Target, shot: Shot, typed: PercentRoll | None, dice: DiceSo
     return Outcome(target, Salvo(volley.trials, shot, hits, crits), rolled)
 
 
-async def _figures_struck(ctx: Context, salvo: Salvo, figures: int) -> Addition:
-    seconds = salvo.archers * (1e-5 + min(salvo.archers, figures) * 5e-9)
-    odds = await ctx.workers.run_if_slow(seconds, figures_hit, salvo.archers, salvo.shot.hit, figures)
-    return figures_addition(odds, len(set(ctx.dice.rolls(figures, salvo.hits))), figures, salvo.hits)
+def _figures_struck(dice: DiceSource, salvo: Salvo, figures: int) -> Addition:
+    odds = figures_hit(salvo.archers, salvo.shot.hit, figures)
+    return figures_addition(odds, len(set(dice.rolls(figures, salvo.hits))), figures, salvo.hits)

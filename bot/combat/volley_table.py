@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from bot.budget import spend
 from bot.combat.percentile import PercentRange, all_ranges
 from bot.combat.shots import Attack
 from bot.combat.targets import Target
@@ -20,6 +21,7 @@ _UNREACHED = "–"
 
 class _Column:
     def __init__(self, archers: int, attack: Attack, need: int) -> None:
+        spend()
         self.need = need
         self.volley = Binomial(archers, attack.needing(need).hit)
         exact = self.volley.exact_cdf()

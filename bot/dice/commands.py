@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from bot.context import Context
-from bot.dice import limits, rolling
-from bot.dice.cost import plan_odds
+from bot.dice import rolling
+from bot.dice.odds import Odds, odds_of
 from bot.dice.odds_replies import comparison_report, odds_report
 from bot.dice.parser import parse
 from bot.dice.rolling import Roll
 from bot.dice.showing import shown_dice
 from bot.dice.tree import Expression, Number
-from bot.dice.wording import SIGNS, reading
+from bot.dice.wording import SIGNS, how_it_was_read
 from bot.markdown import escaped, quoted
 from bot.probability.source import DiceSource
 from bot.render.text import lines
@@ -19,13 +18,12 @@ from bot.reply import Button, Refusal, Reply, write_line
 MOST_COMPARED = 6
 _MESSAGE_ROOM = 1900
 _DETAIL_ROOM = 700  # more than this is no longer read at a glance
-_SECONDS_PER_OUTCOME = 2e-6  # of writing the reply and its CSV
 
 
 def roll(dice: DiceSource, typed: str, private: bool) -> Reply:
     expression = parse(typed)
     rolls = rolling.roll(expression, dice)
-    head, how = _headline(expression, rolls), reading(expression)
+    head, how = _headline(expression, rolls), how_it_was_read(expression)
     totals, options = [each.total for each in rolls], {"expr": typed, "private": private or None}
     return Reply(
         lines(head, *_details(expression, rolls, _MESSAGE_ROOM - len(head) - len(how)), how),
@@ -37,35 +35,27 @@ def roll(dice: DiceSource, typed: str, private: bool) -> Reply:
     )
 
 
-async def odds(ctx: Context, typed: str) -> Reply:
-    expression = parse(typed)
-    return await ctx.workers.run_if_slow(_seconds([expression]), odds_report, expression)
+def odds(typed: str) -> Reply:
+    return odds_report(parse(typed))
 
 
-async def compare(ctx: Context, dice: str) -> Reply:
+def compare(dice: str) -> Reply:
     parts = [part.strip() for part in dice.replace(" vs ", ";").split(";") if part.strip()]
     if not 2 <= len(parts) <= MOST_COMPARED:
         raise Refusal(f"Give 2 to {MOST_COMPARED} rolls with `;` between them; that is {len(parts)}.")
-    expressions = list(map(_entrant, parts))
-    if (seconds := _seconds(expressions)) > 2 * limits.MOST_SECONDS:
-        raise Refusal("Together those would take too long: over the limit on work. Compare fewer.")
-    return await ctx.workers.run_if_slow(seconds, comparison_report, expressions)
+    expressions, all_odds = zip(*map(_entrant, parts), strict=True)
+    return comparison_report(expressions, all_odds)
 
 
-def _entrant(typed: str) -> Expression:
+def _entrant(typed: str) -> tuple[Expression, Odds]:
     try:
         expression = parse(typed)
-        plan_odds(expression.root)
+        found = odds_of(expression.root)
     except Refusal as refusal:
         raise Refusal(f"In {quoted(typed)}: {refusal.cause}") from None
     if expression.repeats > 1:
         raise Refusal(f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.")
-    return expression
-
-
-def _seconds(expressions: Sequence[Expression]) -> float:
-    plans = [plan_odds(expression.root) for expression in expressions]
-    return sum(plan.seconds + plan.extent.size * _SECONDS_PER_OUTCOME for plan in plans)
+    return expression, found
 
 
 def _headline(expression: Expression, rolls: Sequence[Roll]) -> str:

@@ -4,9 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.probability.distribution import Distribution, ordering
-
-_ROUNDING = 1e-12  # an even match must not count as a win
+from bot.probability.distribution import FLOAT_NOISE, Distribution, ordering
 
 
 @dataclass(frozen=True)
@@ -17,7 +15,7 @@ class Contest:
         return [[each.chance_of(sign) for each in row] for row in self.signs]
 
     def beats(self, row: int, column: int) -> bool:
-        return self.signs[row][column].mean > _ROUNDING
+        return self.signs[row][column].mean > FLOAT_NOISE  # an even match must not count as a win
 
     def champion(self) -> int | None:
         entrants = range(len(self.signs))

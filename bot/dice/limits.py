@@ -10,5 +10,3 @@ MOST_THROWS = 30_000  # on average, counting rerolls and explosions
 LARGEST_NUMBER = 10**15  # every whole number up to here is exact in JSON
 
 LEFT_UNFOLLOWED = 1e-15  # of endless explosions
-MOST_OUTCOMES = 1_000_000
-MOST_SECONDS = 5.0  # by the estimate in cost.py

@@ -1,19 +1,23 @@
 """The exact distribution of an expression. Nothing here samples."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from bot.budget import check_size, spend
 from bot.dice import quotients
-from bot.dice.cost import Estimate, plan_odds
+from bot.dice.bounds import Survey, check_solvable
 from bot.dice.quotients import DIVIDES_BY_ZERO, Quotients
 from bot.dice.tree import COMPARISONS, ENDLESS, ROUNDINGS, Dice, Node, Number, Operation, Spans, divides, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.binomial import negative_binomial_pmf
 from bot.probability.distribution import (
+    MOST_OUTCOMES,
+    PAIR_SECONDS,
     Distribution,
     Values,
     combined,
@@ -37,26 +41,24 @@ class Odds:
 
 
 def odds_of(root: Node) -> Odds:
-    plan = plan_odds(root)
-    if plan.depths:
+    survey = check_solvable(root)
+    found = endless = survey.bounds
+    if survey.depths:
         _check_unfollowed_tails(root)
-    return Odds(
-        _Solver(plan).solve(root),
-        max(plan.depths.values(), default=0),
-        plan.endless_extent.low < plan.extent.low,
-        plan.endless_extent.high > plan.extent.high,
-    )
+        endless = Survey(root, endless=True).bounds
+    depth = max(survey.depths.values(), default=0)
+    return Odds(_Solver(survey.depths).solve(root), depth, endless.low < found.low, endless.high > found.high)
 
 
 def _check_unfollowed_tails(root: Node) -> None:
     """A zero divisor or a negative count may lie beyond where explosions are followed."""
     for node in walk(root):
         if isinstance(node, Dice) and not isinstance(node.count, Number):
-            if plan_odds(node.count).endless_extent.low < 0 <= plan_odds(node.count).extent.low:
+            if Survey(node.count, endless=True).bounds.low < 0 <= Survey(node.count).bounds.low:
                 raise _negative_count(node)
         elif isinstance(node, Operation) and node.name == "/":
-            divisor = plan_odds(node.operands[1])
-            if divisor.endless_extent.spans(0) and not divisor.extent.spans(0):
+            divisor = node.operands[1]
+            if Survey(divisor, endless=True).bounds.spans(0) and not Survey(divisor).bounds.spans(0):
                 raise Refusal(DIVIDES_BY_ZERO)
 
 
@@ -70,6 +72,10 @@ def _quotient(a: Distribution, b: Distribution) -> Distribution:
     return combined(a, b, np.floor_divide)
 
 
+_FOLDS: dict[str, Callable[[Distribution, Distribution], Distribution]] = {
+    "max": highest,
+    "min": lambda a, b: -highest(-a, -b),
+}
 _OPERATIONS: dict[str, Callable[..., Distribution]] = {
     "+": lambda a, b: a + b,
     "-": lambda a, b: a + -b,
@@ -77,23 +83,28 @@ _OPERATIONS: dict[str, Callable[..., Distribution]] = {
     "/": _quotient,
     "neg": lambda a: -a,
     "abs": lambda a: a.map(np.abs),
-    "max": lambda *all_: functools.reduce(highest, all_),
-    "min": lambda *all_: -functools.reduce(highest, [-each for each in all_]),
     **dict.fromkeys(("()", *ROUNDINGS), lambda a: a),
 }
 
 
 class _Solver:
-    def __init__(self, plan: Estimate) -> None:
-        self._depths = plan.depths
+    def __init__(self, depths: Mapping[int, int]) -> None:
+        self._depths = depths
 
     def solve(self, node: Node) -> Distribution:
+        check_size((found := self._solved(node)).size, MOST_OUTCOMES, "outcomes")
+        spend(found.size * PAIR_SECONDS)  # for whatever is done with it next
+        return found
+
+    def _solved(self, node: Node) -> Distribution:
         if isinstance(node, Number):
             return constant(node.value)
         if isinstance(node, Dice):
             return self._dice(node)
         if node.name in ROUNDINGS and divides(node.operands[0]):
             return self._exact(node.operands[0]).rounded(node.name)
+        if node.name in _FOLDS:  # one operand at a time, as there may be hundreds
+            return functools.reduce(_FOLDS[node.name], map(self.solve, node.operands))
         operands = list(map(self.solve, node.operands))
         if signs := COMPARISONS.get(node.name):
             return ordering(*operands).map(lambda sign: np.isin(sign, signs).astype(np.int64))
@@ -111,12 +122,9 @@ class _Solver:
         counts = self.solve(dice.count)
         if counts.low < 0:
             raise _negative_count(dice)
-        if dice.trims:
-            totals = list(map(total, counts.values.tolist()))
-        else:
-            totals = [total(counts.low)]
-            for more in np.diff(counts.values).tolist():
-                totals.append(totals[-1] + total(more))
+        totals: Iterator[Distribution] = map(total, counts.values.tolist())
+        if not dice.trims:  # each adds a few dice to the last
+            totals = itertools.accumulate(map(total, np.diff(counts.values, prepend=0).tolist()))
         return mixture(zip(counts.chances.tolist(), totals, strict=True))
 
 
@@ -140,7 +148,7 @@ def _kept_among_extras(dice: Dice, die: Distribution, depth: int, count: int) ->
     explodes = _within(die.values, dice.explode)[::-1]
 
     def tier(faces: np.typing.NDArray[np.bool_]) -> Callable[[int, int, int], Distribution]:
-        return functools.cache(
+        return functools.lru_cache(1)(
             functools.partial(kept_total, scores[faces], chances[faces] / chances[faces].sum())
         )
 
@@ -155,6 +163,7 @@ def _settled_die(dice: Dice) -> Distribution:
     runs = dice.settled_runs()
     if len(runs) == 1:
         return uniform(runs[0].low, runs[0].high)
+    spend(sum(run.high - run.low for run in runs) * PAIR_SECONDS)
     values = np.concatenate([np.arange(run.low, run.high + 1) for run in runs])
     weights = np.repeat([float(run.weight) for run in runs], [run.high - run.low + 1 for run in runs])
     return Distribution(values, weights / weights.sum())
@@ -165,12 +174,9 @@ def _exploded(dice: Dice, die: Distribution, depth: int) -> Distribution:
     values = die.values if dice.compound else _scores(dice, die.values)
     explodes = _within(die.values, dice.explode)
     going, stopping = (merged(values[part], die.chances[part]) for part in (explodes, ~explodes))
-    so_far, endings = constant(0), []
-    for _ in range(depth):
-        endings.append(stopping + so_far)
-        so_far += going
-    endings.append(merged(values, die.chances) + so_far)
-    return mixture((1.0, ending) for ending in endings)
+    chains = itertools.accumulate([going] * depth, initial=constant(0))
+    last_throws = [*[stopping] * depth, merged(values, die.chances)]
+    return mixture((1.0, last + chain) for last, chain in zip(last_throws, chains, strict=True))
 
 
 def _scores(dice: Dice, values: Values) -> Values:
@@ -186,5 +192,6 @@ def _scores(dice: Dice, values: Values) -> Values:
 def _within(values: Values, spans: Spans) -> np.typing.NDArray[np.bool_]:
     inside = np.zeros(len(values), dtype=bool)
     for low, high in spans:
+        spend()
         inside |= (values >= low) & (values <= high)
     return inside

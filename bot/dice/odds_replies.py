@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bot.budget import spend
 from bot.dice.contests import Contest, contest
 from bot.dice.limits import LEFT_UNFOLLOWED
 from bot.dice.odds import Odds, odds_of
 from bot.dice.tree import COMPARISONS, Expression
-from bot.dice.wording import name_of, notation, reading
+from bot.dice.wording import how_it_was_read, name_of, notation
 from bot.markdown import escaped, quoted
-from bot.probability.distribution import Distribution
+from bot.probability.distribution import PAIR_SECONDS, Distribution
 from bot.render.charts import BarChart, Series, SeriesChart, binned
 from bot.render.sheets import numbers_csv
 from bot.render.text import counted, figure, lines, percent, span, table, uncertain
@@ -26,6 +27,7 @@ _PERCENTILES = (5, 25, 50, 75, 95)
 def odds_report(expression: Expression) -> Reply:
     odds = odds_of(expression.root)
     found = odds.distribution
+    spend(found.size * 10 * PAIR_SECONDS)
     data = {
         "mean": found.mean,
         "sd": found.deviation,
@@ -42,14 +44,14 @@ def odds_report(expression: Expression) -> Reply:
         chance = found.chance_of(1)
         certain = found.size == 1 and not (odds.open_below or odds.open_above)
         shown = percent(found.low if certain else uncertain(chance))
-        text = lines(f"**{shown}** to succeed{label}", reading(expression), *notes)
+        text = lines(f"**{shown}** to succeed{label}", how_it_was_read(expression), *notes)
         return Reply(text, {**data, "chance": chance}, charts=_margin_chart(expression, shown))
     is_long = found.size > _MOST_ROWS
     percentiles = {str(level): found.percentile(level / 100) for level in _PERCENTILES}
     return Reply(
         lines(
             f"**Mean {figure(found.mean)}**{label}, deviation {figure(found.deviation)}, {_range(odds)}",
-            reading(expression),
+            how_it_was_read(expression),
             "Percentiles: " + " · ".join(f"{level}%: **{value:,}**" for level, value in percentiles.items()),
             _odds_table(odds),
             _table_note(odds) if is_long else None,
@@ -169,8 +171,7 @@ def _cut_note(all_odds: Sequence[Odds]) -> str | None:
     return f"-# Explosions were followed {depth} deep, until less than {LEFT_UNFOLLOWED:g} was left."
 
 
-def comparison_report(expressions: Sequence[Expression]) -> Reply:
-    all_odds = [odds_of(expression.root) for expression in expressions]
+def comparison_report(expressions: Sequence[Expression], all_odds: Sequence[Odds]) -> Reply:
     entrants = [odds.distribution for odds in all_odds]
     result = contest(entrants)
     letters = string.ascii_uppercase[: len(entrants)]

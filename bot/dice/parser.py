@@ -10,7 +10,7 @@ import lark
 
 from bot.dice import limits
 from bot.dice.labels import plain, split_off_words
-from bot.dice.terms import build_dice, read_die, with_modifier
+from bot.dice.terms import build_dice, die_of_token, with_modifier
 from bot.dice.tree import Dice, Expression, Node, Number, Operation, walk
 from bot.markdown import one_line, quoted, shortened
 from bot.reply import Refusal
@@ -43,7 +43,7 @@ class _Builder(lark.Transformer[lark.Token, Node]):
         return Operation(str(name), operands)
 
     def dice(self, count: Node | None, die: str, *modifiers: str) -> Node:
-        return build_dice(count or Number(1), read_die(die), modifiers)
+        return build_dice(count or Number(1), die_of_token(die), modifiers)
 
 
 @functools.cache

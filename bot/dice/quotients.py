@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from bot.budget import check_size, spend
 from bot.dice.tree import COMPARISONS
-from bot.probability.distribution import Chances, Distribution, Values, merged
+from bot.probability.distribution import MOST_CELLS_HELD, PAIR_SECONDS, Chances, Distribution, Values, merged
 from bot.reply import Refusal
 
 DIVIDES_BY_ZERO = "That can divide by zero, so it has no odds. Guard the divisor, as in `d20/max(1, d4-1)`."
@@ -42,6 +43,8 @@ def apply(name: str, operands: Sequence[Quotients]) -> Quotients:
 
 
 def _pairwise(name: str, a: Quotients, b: Quotients) -> Quotients:
+    check_size(len(a.tops) * len(b.tops), MOST_CELLS_HELD, "combinations")
+    spend(5 * len(a.tops) * len(b.tops) * PAIR_SECONDS)
     chances = np.outer(a.chances, b.chances).ravel()
     if name == "/":
         if not b.tops.all():

@@ -7,14 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from bot.budget import foresee, spend
 from bot.dice import limits
-from bot.dice.cost import check_rollable
+from bot.dice.bounds import check_rollable
 from bot.dice.tree import COMPARISONS, ROUNDINGS, Dice, Die, Expression, Node, Number, Operation, within
 from bot.probability.source import DiceSource
 from bot.reply import Refusal
 
 Exact = int | Fraction
 
+_THROW_SECONDS = 2e-6
 _RUNAWAY_THROWS = 20 * limits.MOST_THROWS  # a backstop: the average is checked before rolling
 _ARITHMETIC: dict[str, Callable[..., Exact]] = {
     "+": lambda a, b: a + b,
@@ -60,7 +62,7 @@ def roll(expression: Expression, source: DiceSource) -> list[Roll]:
 
 
 def roll_totals(root: Node, count: int, source: DiceSource) -> list[int]:
-    check_rollable(Expression(root))
+    foresee(check_rollable(Expression(root)).throws * count * _THROW_SECONDS)
     return [_Roller(source).roll(root).total for _ in range(count)]
 
 
@@ -71,6 +73,7 @@ class _Roller:
         self._throws = 0
 
     def roll(self, root: Node) -> Roll:
+        spend()
         self._roll.total = int(self._value(root))
         return self._roll
 
@@ -108,6 +111,7 @@ class _Roller:
             rolled = [RolledDie(chain) for chain in chains]
         else:
             rolled = [RolledDie([throw], place > 0) for chain in chains for place, throw in enumerate(chain)]
+        spend(len(rolled) * len(dice.success + dice.failure) * 1e-7)
         for die in rolled:
             die.score = die.value = min(max(sum(throw.face for throw in die.throws), dice.least), dice.most)
             if dice.success:
@@ -150,6 +154,7 @@ class _Roller:
             throw.face, throw.rerolled = face, (*throw.rerolled[-2:], throw.face)  # the last three will do
 
     def _faces(self, die: Die, count: int) -> list[int]:
+        spend(count * _THROW_SECONDS)
         self._throws += count
         if self._throws > _RUNAWAY_THROWS:
             raise Refusal(f"The dice were still rolling after {_RUNAWAY_THROWS:,} throws, so I stopped.")

@@ -1,5 +1,6 @@
 """The dice of a roll, as Markdown."""
 
+from bot.budget import spend
 from bot.dice.rolling import Roll, RolledDie, Throw
 from bot.dice.tree import Dice, Node
 from bot.dice.wording import notation
@@ -19,6 +20,7 @@ def shown_dice(root: Node, roll: Roll, room: int) -> str:
 
 
 def _term(dice: Dice, roll: Roll, most: int, root: Node) -> str:
+    spend()
     rolled = roll.dice[id(dice)]
     subtotal = sum(die.score for die in rolled if die.kept)
     if not most:

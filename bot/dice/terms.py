@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.budget import spend
 from bot.dice.limits import MOST_SIDES
 from bot.dice.tree import ENDLESS, Dice, Die, Node, Number, Run, Span, Spans
 from bot.markdown import quoted
@@ -25,7 +26,7 @@ _FACE_TESTS = {
 }
 
 
-def read_die(token: str) -> Die:
+def die_of_token(token: str) -> Die:
     sides = token[1:].strip()
     if sides.startswith("{"):
         return _listed_die(sides[1:-1].strip())
@@ -41,6 +42,7 @@ def _listed_die(listing: str) -> Die:
     weights: Counter[int] = Counter()
     entries = re.split(r" ?, ?| ", re.sub(r" ?(:|\.\.) ?", r"\1", listing))
     for entry in entries:
+        spend()
         if not (match := _LISTED_FACE.fullmatch(entry)):
             raise Refusal(
                 f"{quoted(entry)} is not a face. List whole numbers, ranges like `0..9`, or `face:weight`.",
@@ -59,6 +61,7 @@ def _listed_die(listing: str) -> Die:
 def build_dice(count: Node, die: Die, modifiers: Sequence[str]) -> Dice:
     dice = Dice(count, die)
     for modifier in modifiers:
+        spend()
         dice = with_modifier(dice, modifier)
     if modifiers:
         _check(dice)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bot.budget import spend
+
 ENDLESS = 10**30
 
 Span = tuple[int, int]  # the faces from the first to the second
@@ -85,6 +87,7 @@ class Dice:
         spans = self.reroll + self.reroll_once + self.explode
         if not spans:
             return list(self.die.runs)
+        spend(len(self.die.runs) * len(spans) * 2e-7)
         runs = [run for run in _split(self.die.runs, spans) if not within(run.low, self.reroll)]
         whole, again = _weight(runs), _weight(runs, self.reroll_once)
         return [

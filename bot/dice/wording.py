@@ -47,7 +47,7 @@ def name_of(expression: Expression, length: int = 30) -> str:
     return shortened(expression.label or notation(expression.root), length)
 
 
-def reading(expression: Expression) -> str:
+def how_it_was_read(expression: Expression) -> str:
     notes = list(dict.fromkeys(_notes(expression)))
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = ["and so on"]

@@ -1,29 +1,27 @@
 """Batches of rolls: adding and removing them, with the sums that follow from them."""
 
-import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bot.context import Person
-from bot.fairness.die_store import LoggedDie, trail_of
+from bot.context import Person, Visit
+from bot.fairness.die_store import LoggedDie, stored, trail_of
 from bot.fairness.evidence import Trail, log_evidence, milestones, trail_through
 from bot.fairness.reading.batches import Batch
+from bot.markdown import quoted
+from bot.reading.names import LONGEST_NAME
 from bot.reply import Refusal
-from bot.storage.database import StoredRow, Transaction
-from bot.storage.records import encoded
+from bot.storage.records import decoded, encoded
+from bot.storage.transaction import ROWS_A_STEP, Transaction
 
 MOST_LOGGED_ROLLS = 100_000_000  # of one die
 
 _SHORTEST_REPEAT = 8
 _LOG_UNLIKELY = math.log(1e6)
-_SELECT = (
-    "SELECT number, user, user_name, logged_at, b.counts, rolls"
-    " FROM fairness_batches b JOIN fairness_contributors USING (die_id, user) WHERE die_id = ?"
-)
+_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -34,98 +32,149 @@ class LoggedBatch:
     batch: Batch
 
 
-async def add(transaction: Transaction, die: LoggedDie, user: Person, batch: Batch) -> tuple[LoggedDie, int]:
-    """The die after this batch, and the batch's number."""
+@dataclass(frozen=True)
+class Removal:
+    """A batch to take out, and the trail without it, worked out for the die as it then was."""
+
+    die: LoggedDie
+    entry: LoggedBatch
+    trail: Trail
+
+
+def add(visit: Visit, die: LoggedDie, user: Person, batch: Batch, logged_at: int | None = None) -> LoggedDie:
+    """Returns the die after this batch, whose number is its `batches_begun`."""
     if die.total + batch.size > MOST_LOGGED_ROLLS:
         raise Refusal(f"That would take the die past {MOST_LOGGED_ROLLS:,} rolls, the limit.")
-    (row,) = await transaction.rows("SELECT batches_begun + 1 FROM fairness_dice WHERE id = ?", die.id)
-    await transaction.run("UPDATE fairness_dice SET batches_begun = ? WHERE id = ?", row[0], die.id)
-    await transaction.run(
+    after = replace(die, counts=_sum(die.counts, batch.counts), batches_begun=die.batches_begun + 1)
+    visit.transaction.run(
         "INSERT INTO fairness_batches VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(die.id, row[0], user.id, int(time.time()), batch.size, encoded(batch.counts), batch.rolls),
+        *(die.id, after.batches_begun, user.id, logged_at or int(time.time())),
+        *(batch.size, encoded(batch.counts), batch.rolls),
     )
-    await _credit(transaction, die, user, batch.counts)
-    return await _rewritten(transaction, die, die.counts, [batch]), row[0]
+    _credit(visit.transaction, die.id, user, batch.counts)
+    passed = _trail_of_batch(die.counts, batch)
+    _update(visit, after, trail_of(visit, die) + passed if passed else None)
+    return after
 
 
-async def remove(transaction: Transaction, die: LoggedDie, entry: LoggedBatch) -> LoggedDie:
-    later = [
-        each.batch
-        for each in await _entries(transaction, die, "AND number > ? ORDER BY number", entry.number)
-    ]
-    before = np.subtract(die.counts, np.sum([each.counts for each in (entry.batch, *later)], axis=0))
-    await transaction.run(
+def plan_removal(visit: Visit, die: LoggedDie, entry: LoggedBatch) -> Removal:
+    """Walk back from the newest batch. Only those that pass a milestone need their rolls."""
+    counts, total = np.subtract(die.counts, entry.batch.counts), die.total - entry.batch.size
+    later: Trail = []
+    below = die.batches_begun + 1
+    sql = (
+        "SELECT number, size, counts FROM fairness_batches WHERE die_id = ? AND number > ? AND number < ?"
+        f" ORDER BY number DESC LIMIT {_PAGE}"
+    )
+    while rows := visit.transaction.rows(sql, die.id, entry.number, below):
+        for below, size, own in rows:
+            counts -= decoded(own, list[int])
+            if milestones(total - size, total) and (passing := numbered(visit, die, below)):
+                later[:0] = _trail_of_batch(counts.tolist(), passing.batch)
+            total -= size
+    return Removal(die, entry, [point for point in trail_of(visit, die) if point[0] <= total] + later)
+
+
+def remove(visit: Visit, removal: Removal) -> LoggedDie:
+    """Batches that were logged since it was planned are added to its trail."""
+    die, entry, trail = stored(visit, removal.die), removal.entry, list(removal.trail)
+    counts = _sum(removal.die.counts, _negated(entry.batch.counts))
+    for newer in _entries(visit, die, "AND number > ? ORDER BY number LIMIT 50", removal.die.batches_begun):
+        trail += _trail_of_batch(counts, newer.batch)
+        counts = _sum(counts, newer.batch.counts)
+    if _sum(counts, entry.batch.counts) != die.counts:
+        raise Refusal(f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again.")
+    visit.transaction.run(
         "DELETE FROM fairness_batches WHERE die_id = ? AND number = ?", die.id, entry.number
     )
-    await _credit(transaction, die, entry.user, [-count for count in entry.batch.counts])
-    return await _rewritten(transaction, die, before.tolist(), later)
+    _credit(visit.transaction, die.id, entry.user, _negated(entry.batch.counts))
+    _update(visit, after := replace(die, counts=counts), trail)
+    return after
 
 
-async def numbered(transaction: Transaction, die: LoggedDie, number: int) -> LoggedBatch | None:
-    return await _first(transaction, die, "AND number = ?", number)
+def handing_over(transaction: Transaction, die_id: int, old: Person, new: Person) -> Iterator[None]:
+    """Steps that move one person's batches to another, the oldest first."""
+    sql = "SELECT number, counts FROM fairness_batches WHERE user = ? AND die_id = ? ORDER BY number LIMIT ?"
+    while rows := transaction.rows(sql, old.id, die_id, ROWS_A_STEP):
+        move = "UPDATE fairness_batches SET user = ? WHERE die_id = ? AND number = ?"
+        transaction.run_many(move, [(new.id, die_id, row["number"]) for row in rows])
+        counts = _sum(*(decoded(row["counts"], list[int]) for row in rows))
+        _credit(transaction, die_id, new, counts)
+        _credit(transaction, die_id, old, _negated(counts))
+        yield
 
 
-async def last_by(transaction: Transaction, die: LoggedDie, user: Person) -> LoggedBatch | None:
-    return await _first(transaction, die, "AND user = ? ORDER BY number DESC LIMIT 1", user.id)
+def numbered(visit: Visit, die: LoggedDie, number: int) -> LoggedBatch | None:
+    return next(iter(_entries(visit, die, "AND number = ?", number)), None)
 
 
-async def latest(transaction: Transaction, die: LoggedDie, count: int) -> list[LoggedBatch]:
-    """The newest first."""
-    return await _entries(transaction, die, "ORDER BY number DESC LIMIT ?", count)
+def last_by(visit: Visit, die: LoggedDie, user: Person) -> LoggedBatch | None:
+    sql = "SELECT max(number) FROM fairness_batches WHERE user = ? AND die_id = ?"
+    return numbered(visit, die, visit.transaction.value(sql, user.id, die.id))
 
 
-async def twin_of(transaction: Transaction, die: LoggedDie, batch: Batch) -> LoggedBatch | None:
+def latest(visit: Visit, die: LoggedDie, count: int, *, rolls_each: int) -> list[LoggedBatch]:
+    """The newest first, with no more than the first `rolls_each` of their rolls."""
+    rolls = f"substr(rolls, 1, {rolls_each})" if rolls_each else "NULL"
+    return _entries(visit, die, "ORDER BY number DESC LIMIT ?", count, rolls=rolls)
+
+
+def ordered_rolls(visit: Visit, die: LoggedDie) -> int:
+    """How many of its rolls were not logged as a tally."""
+    return int(
+        visit.transaction.value("SELECT total(length(rolls)) FROM fairness_batches WHERE die_id = ?", die.id)
+    )
+
+
+def twin_of(visit: Visit, die: LoggedDie, batch: Batch) -> LoggedBatch | None:
     """An earlier batch just like this one, if it is too long for that to be chance."""
     if batch.size < _SHORTEST_REPEAT or batch.size * math.log(die.faces.sides) < _LOG_UNLIKELY:
         return None
     same = "AND size = ? AND b.counts = ? AND coalesce(rolls = ?, 1) ORDER BY number DESC LIMIT 1"
-    return await _first(transaction, die, same, batch.size, encoded(batch.counts), batch.rolls)
+    return next(iter(_entries(visit, die, same, batch.size, encoded(batch.counts), batch.rolls)), None)
 
 
-async def _first(
-    transaction: Transaction, die: LoggedDie, clause: str, *values: object
-) -> LoggedBatch | None:
-    return next(iter(await _entries(transaction, die, clause, *values)), None)
-
-
-async def _entries(
-    transaction: Transaction, die: LoggedDie, clause: str, *values: object
+def _entries(
+    visit: Visit, die: LoggedDie, clause: str, *values: object, rolls: str = "rolls"
 ) -> list[LoggedBatch]:
-    return list(map(_entry, await transaction.rows(f"{_SELECT} {clause}", die.id, *values)))
+    sql = (
+        f"SELECT number, user, user_name, logged_at, b.counts, {rolls}"
+        f" FROM fairness_batches b CROSS JOIN fairness_contributors USING (die_id, user) WHERE die_id = ? {clause}"
+    )
+    return [
+        LoggedBatch(number, Person(user, name), logged_at, Batch(decoded(counts, list[int]), faces))
+        for number, user, name, logged_at, counts, faces in visit.transaction.rows(sql, die.id, *values)
+    ]
 
 
-def _entry(row: StoredRow) -> LoggedBatch:
-    user = Person(row["user"], row["user_name"])
-    return LoggedBatch(row["number"], user, row["logged_at"], Batch(json.loads(row["counts"]), row["rolls"]))
-
-
-async def _credit(transaction: Transaction, die: LoggedDie, user: Person, change: Sequence[int]) -> None:
+def _credit(transaction: Transaction, die_id: int, user: Person, change: list[int]) -> None:
     theirs = "FROM fairness_contributors WHERE die_id = ? AND user = ?"
-    row = await transaction.row(f"SELECT counts {theirs}", die.id, user.id)
-    if any(counts := np.add(json.loads(row["counts"]) if row else 0, change).tolist()):
+    before = transaction.value(f"SELECT counts {theirs}", die_id, user.id)
+    if any(counts := _sum(decoded(before, list[int]), change) if before else change):
         sql = "REPLACE INTO fairness_contributors VALUES (?, ?, ?, ?)"
-        await transaction.run(sql, die.id, user.id, user.name, encoded(counts))
+        transaction.run(sql, die_id, user.id, user.name, encoded(counts))
     else:
-        await transaction.run(f"DELETE {theirs}", die.id, user.id)
+        transaction.run(f"DELETE {theirs}", die_id, user.id)
 
 
-async def _rewritten(
-    transaction: Transaction, die: LoggedDie, before: Sequence[int], batches: Sequence[Batch]
-) -> LoggedDie:
-    """Store the die as `before` followed by these batches."""
-    counts, start = np.array(before), sum(before)
-    trail = [point for point in await trail_of(transaction, die) if point[0] <= start]
-    for batch in batches:
-        trail += _trail_of_batch(counts, batch)
-        counts += batch.counts
-    sql = "UPDATE fairness_dice SET counts = ?, trail = ? WHERE id = ?"
-    await transaction.run(sql, encoded(counts.tolist()), encoded(trail), die.id)
-    return replace(die, counts=counts.tolist())
+def _update(visit: Visit, die: LoggedDie, trail: Trail | None) -> None:
+    sql = "UPDATE fairness_dice SET counts = ?, batches_begun = ?, trail = coalesce(?, trail) WHERE id = ?"
+    visit.transaction.run(
+        sql, encoded(die.counts), die.batches_begun, None if trail is None else encoded(trail), die.id
+    )
 
 
-def _trail_of_batch(before: np.typing.NDArray[np.int64], batch: Batch) -> Trail:
+def _trail_of_batch(before: list[int], batch: Batch) -> Trail:
+    if not milestones(sum(before), end := sum(before) + batch.size):
+        return []
     if batch.rolls is not None:
         return trail_through(before, np.frombuffer(batch.rolls, np.uint8))
-    # A tally has no order, so only its end is known.
-    start, end = int(before.sum()), int(before.sum()) + batch.size
-    return [(end, round(float(log_evidence(before + batch.counts)), 3))] if milestones(start, end) else []
+    return [(end, round(float(log_evidence(_sum(before, batch.counts))), 3))]  # a tally has no order
+
+
+def _sum(*tallies: Sequence[int]) -> list[int]:
+    return list(map(sum, zip(*tallies, strict=True)))
+
+
+def _negated(tally: Sequence[int]) -> list[int]:
+    return [-count for count in tally]

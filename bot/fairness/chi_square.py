@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from bot.budget import foresee, spend
 from bot.probability.distribution import Chances
 
 LEAST_EXPECTED = 5
 SIMULATIONS = 20_000
 _AT_ONCE = 1000
-_SECONDS_PER_DRAW = 6e-8
+_SECONDS_PER_DRAW = 3e-8
 
 
 class Fit(NamedTuple):
@@ -27,16 +28,13 @@ def fit(counts: Sequence[int], chances: Chances) -> Fit:
     statistic = float(((counts - expected) ** 2 / expected).sum())
     if expected.min() >= LEAST_EXPECTED - 1e-9:
         return Fit(statistic, len(counts) - 1, float(special.chdtrc(len(counts) - 1, statistic)), False)
+    foresee(SIMULATIONS * len(counts) * _SECONDS_PER_DRAW)
     random, as_far = np.random.default_rng(0), 0  # a fixed seed: the same counts get the same answer
     for _ in range(SIMULATIONS // _AT_ONCE):
+        spend()
         drawn = random.multinomial(total, chances, _AT_ONCE)
         as_far += int(((drawn - expected) ** 2 @ (1 / expected) >= statistic * (1 - 1e-9) - 1e-9).sum())
     return Fit(statistic, len(counts) - 1, (as_far + 1) / (SIMULATIONS + 1), True)
-
-
-def seconds_to_fit(total: int, bins: int) -> float:
-    """For equal chances."""
-    return SIMULATIONS * bins * _SECONDS_PER_DRAW if total < LEAST_EXPECTED * bins else 0
 
 
 def pooled_ends(expected: Chances) -> list[range]:

@@ -1,23 +1,24 @@
 """The dice in a server's log, each with its running counts."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 
-from bot.context import Context, Person
+from bot.context import Person, Visit
 from bot.fairness.evidence import Trail
 from bot.fairness.reading.batches import Faces
 from bot.markdown import quoted
 from bot.reading.names import LONGEST_NAME, name_key, read_name, suggestion
-from bot.reply import Refusal
-from bot.storage.database import StoredRow, Transaction
+from bot.reply import Button, Refusal
+from bot.storage.deleted import keep_deleted
+from bot.storage.records import decoded, encoded
+from bot.storage.transaction import StoredRow
 
 FEWEST_SIDES, MOST_LOGGED_SIDES = 2, 120
 MOST_LOGGED_DICE = 1000
 FUDGE = Faces(3, is_fudge=True)
 
 _DIE_IN_NAME = re.compile(r"(?<![a-z0-9])(\d*)d[ -]?(\d{1,9}|%|f\b)")
-_COLUMNS = "id, name, is_fudge, owner, counts"
+_COLUMNS = "id, name, is_fudge, owner, counts, batches_begun"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class LoggedDie:
     faces: Faces
     owner: str
     counts: list[int]
+    batches_begun: int = 0
 
     @property
     def total(self) -> int:
@@ -42,37 +44,38 @@ class Contributor:
     counts: list[int]
 
 
-async def names(transaction: Transaction, server: str) -> list[str]:
-    rows = await transaction.rows("SELECT name FROM fairness_dice WHERE server = ? ORDER BY name_key", server)
+def names(visit: Visit) -> list[str]:
+    rows = visit.transaction.rows(
+        "SELECT name FROM fairness_dice WHERE server = ? AND purge_at IS NULL ORDER BY name_key",
+        visit.place.server,
+    )
     return [row["name"] for row in rows]
 
 
-async def every(transaction: Transaction, server: str) -> list[LoggedDie]:
-    sql = f"SELECT {_COLUMNS} FROM fairness_dice WHERE server = ? ORDER BY name_key"
-    return list(map(_die, await transaction.rows(sql, server)))
+def every(visit: Visit) -> list[LoggedDie]:
+    sql = f"SELECT {_COLUMNS} FROM fairness_dice WHERE server = ? AND purge_at IS NULL ORDER BY name_key"
+    return list(map(_die, visit.transaction.rows(sql, visit.place.server)))
 
 
-async def find(transaction: Transaction, server: str, name: str) -> LoggedDie | None:
+def find(visit: Visit, name: str) -> LoggedDie | None:
     sql = f"SELECT {_COLUMNS} FROM fairness_dice WHERE server = ? AND name_key = ?"
-    row = await transaction.row(sql, server, name_key(name))
+    row = visit.transaction.row(sql, visit.place.server, name_key(name))
     return _die(row) if row else None
 
 
-async def existing(transaction: Transaction, server: str, name: str) -> LoggedDie:
-    if die := await find(transaction, server, name):
+def existing(visit: Visit, name: str) -> LoggedDie:
+    if die := find(visit, name):
         return die
-    hint = suggestion(name, await names(transaction, server))
+    hint = suggestion(name, names(visit))
     raise Refusal(
         f"No rolls are logged for {quoted(name, LONGEST_NAME)}.{hint or ' Start with `/fairness log`.'}"
     )
 
 
-async def existing_or_new(
-    transaction: Transaction, ctx: Context, typed: str, sides: int | None, *, has_signs: bool = False
-) -> LoggedDie:
+def existing_or_new(visit: Visit, typed: str, sides: int | None, *, has_signs: bool = False) -> LoggedDie:
     """A new die is not stored yet. `has_signs` says that its rolls look like a Fudge die's."""
-    name, server = read_name(typed), ctx.place.server
-    if die := await find(transaction, server, name):
+    name = read_name(typed)
+    if die := find(visit, name):
         if sides not in (None, die.faces.sides):
             raise Refusal(
                 f"{quoted(die.name)} is logged with {die.faces.sides} sides, not {sides}. Use another name."
@@ -81,48 +84,65 @@ async def existing_or_new(
     try:
         faces = _faces_of(name, sides, has_signs)
     except Refusal as refusal:
-        hint = suggestion(name, await names(transaction, server))
+        hint = suggestion(name, names(visit))
         raise Refusal(refusal.cause + hint, refusal.example) from None
-    return LoggedDie(0, name, faces, ctx.user.id, [0] * faces.sides)
+    return LoggedDie(0, name, faces, visit.user.id, [0] * faces.sides)
 
 
-async def stored(transaction: Transaction, server: str, die: LoggedDie) -> LoggedDie:
+def stored(visit: Visit, die: LoggedDie) -> LoggedDie:
     """The die as it is now, in a later transaction than the one that found it."""
-    now = await find(transaction, server, die.name)
+    now = find(visit, die.name)
     if now and now.faces == die.faces and die.id in (0, now.id):
         return now
     if now or die.id:
         raise Refusal(f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again.")
-    if len(await names(transaction, server)) >= MOST_LOGGED_DICE:
-        raise Refusal(f"This server has {MOST_LOGGED_DICE:,} dice in its log, the limit.", "/fairness list")
-    die_id = await transaction.insert(
+    check_room(visit)
+    die_id = visit.transaction.insert(
         "INSERT INTO fairness_dice (server, name_key, name, is_fudge, owner, counts) VALUES (?, ?, ?, ?, ?, ?)",
-        *(server, name_key(die.name), die.name, die.faces.is_fudge, die.owner, json.dumps(die.counts)),
+        *(
+            visit.place.server,
+            name_key(die.name),
+            die.name,
+            die.faces.is_fudge,
+            die.owner,
+            encoded(die.counts),
+        ),
     )
     return replace(die, id=die_id)
 
 
-async def delete(transaction: Transaction, die: LoggedDie) -> None:
-    await transaction.run("DELETE FROM fairness_dice WHERE id = ?", die.id)
+def delete(visit: Visit, die: LoggedDie) -> Button:
+    return keep_deleted(visit.transaction, visit.place.server, "die", die.name, die=die.id)
 
 
-async def trail_of(transaction: Transaction, die: LoggedDie) -> Trail:
-    (row,) = await transaction.rows("SELECT trail FROM fairness_dice WHERE id = ?", die.id)
-    return [(total, evidence) for total, evidence in json.loads(row["trail"])]
+def with_id(visit: Visit, die_id: int) -> LoggedDie:
+    """Hidden or not."""
+    (row,) = visit.transaction.rows(f"SELECT {_COLUMNS} FROM fairness_dice WHERE id = ?", die_id)
+    return _die(row)
 
 
-async def contributors(transaction: Transaction, die: LoggedDie) -> list[Contributor]:
+def check_room(visit: Visit) -> None:
+    if len(names(visit)) >= MOST_LOGGED_DICE:
+        raise Refusal(f"This server has {MOST_LOGGED_DICE:,} dice in its log, the limit.", "/fairness list")
+
+
+def trail_of(visit: Visit, die: LoggedDie) -> Trail:
+    return decoded(visit.transaction.value("SELECT trail FROM fairness_dice WHERE id = ?", die.id), Trail)
+
+
+def contributors(visit: Visit, die: LoggedDie) -> list[Contributor]:
     """Those with the most rolls first."""
-    rows = await transaction.rows(
+    rows = visit.transaction.rows(
         "SELECT user_name, counts FROM fairness_contributors WHERE die_id = ?", die.id
     )
-    found = [Contributor(row["user_name"], json.loads(row["counts"])) for row in rows]
+    found = [Contributor(row["user_name"], decoded(row["counts"], list[int])) for row in rows]
     return sorted(found, key=lambda each: (-sum(each.counts), each.name))
 
 
 def _die(row: StoredRow) -> LoggedDie:
-    counts = json.loads(row["counts"])
-    return LoggedDie(row["id"], row["name"], Faces(len(counts), bool(row["is_fudge"])), row["owner"], counts)
+    counts = decoded(row["counts"], list[int])
+    faces = Faces(len(counts), bool(row["is_fudge"]))
+    return LoggedDie(row["id"], row["name"], faces, row["owner"], counts, row["batches_begun"])
 
 
 def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:

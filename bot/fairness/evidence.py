@@ -1,5 +1,7 @@
 """Evidence that a die is biased: an e-value, which stays honest however often people look."""
 
+import bisect
+import itertools
 import math
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaln, gammaln
 
+from bot.budget import spend
 from bot.probability.distribution import Chances
 
 ERROR_RATE = 0.05
@@ -18,11 +21,14 @@ Trail = list[tuple[int, float]]  # the log evidence after so many rolls
 _CONCENTRATIONS = np.array([1, 4, 16, 64, 256])  # Dirichlet α of each face: from wild dice to subtle ones
 _ONE_FACE_FACTORS = (0.5, 0.75, 1.5, 2)
 _INTERVAL_CONCENTRATION = 4
+# Totals 5% apart, to past 10^10: the trail of a million rolls is hardly longer than that of a thousand.
+_MILESTONES = list(itertools.accumulate(range(450), lambda total, _: total + 1 + total // 20, initial=1))
 
 
 def log_evidence(tallies: ArrayLike) -> Any:
     """How much better a mixture of biased dice explains each tally (the last axis) than a fair die does."""
     counts = np.asarray(tallies)
+    spend(counts.size * 3e-7)
     sides, totals = counts.shape[-1], counts.sum(axis=-1)
     any_shape = _log_rising(_CONCENTRATIONS, counts).sum(axis=-1) - _log_rising(
         _CONCENTRATIONS * sides, totals
@@ -54,6 +60,7 @@ def log_disagreement(part: ArrayLike, whole: ArrayLike) -> float:
 
     Were they alike, the smaller share would be a hypergeometric draw from the whole.
     """
+    spend()
     pooled = np.asarray(whole)
     counts = min(np.asarray(part), pooled - part, key=np.sum)[pooled > 0]
     pooled, size, total = pooled[pooled > 0], counts.sum(), pooled.sum()
@@ -77,13 +84,7 @@ def trail_through(before: ArrayLike, rolls: NDArray[np.uint8]) -> Trail:
 
 
 def milestones(after: int, up_to: int) -> list[int]:
-    """Totals 5% apart, so that the trail of a million rolls is hardly longer than that of a thousand."""
-    found, total = [], 1
-    while total <= up_to:
-        if total > after:
-            found.append(total)
-        total += 1 + total // 20
-    return found
+    return _MILESTONES[bisect.bisect(_MILESTONES, after) : bisect.bisect(_MILESTONES, up_to)]
 
 
 def log_mean(logs: ArrayLike, axis: int = 0) -> Any:

@@ -10,7 +10,6 @@ from bot.render.sheets import csv_file
 from bot.reply import File
 
 MOST_EXPORTED_ROWS = 40_000  # of the longest names, this still fits an upload
-SECONDS_A_ROW = 3e-6
 
 _HEADER = ("Batch", "Logged (UTC)", "By", "Face", "Count")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.budget import spend
 from bot.fairness.chi_square import critical_value, noncentral_tail
 from bot.fairness.evidence import ERROR_RATE, LOG_DECISIVE, log_evidence
 from bot.probability.distribution import Chances, Values
@@ -64,6 +65,7 @@ def _caught_by_look(chances: Chances, dice: int, every: int, until: float) -> tu
     random = np.random.default_rng(0)  # a fixed seed: the same question gets the same answer
     uncaught, looks, shares = np.zeros((dice, len(chances)), dtype=np.int64), [0], [0.0]
     while shares[-1] < until:
+        spend()
         step = max(every, looks[-1] // 1000 * 10)
         uncaught += random.multinomial(step, chances, len(uncaught))
         uncaught = uncaught[log_evidence(uncaught) < LOG_DECISIVE]

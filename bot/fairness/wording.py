@@ -14,6 +14,7 @@ from bot.markdown import escaped, shortened
 from bot.render.text import counted, lines
 from bot.reply import Button, write_line
 
+ECHOED_IN_HISTORY = 5
 _ECHOED = 20
 _MOST_FACE_BUTTONS = 20
 _BUTTONS_ACROSS = 5
@@ -25,13 +26,14 @@ class Stamp(NamedTuple):
 
     die_id: int
     goal: int = 0  # of rolls, on a pad
+    batches: int | None = None  # how many had been begun, where a later one makes the button stale
 
     @classmethod
     def of(cls, text: str) -> Self:
         return cls(*map(int, (text or "0").split(".")))
 
     def __str__(self) -> str:
-        return f"{self.die_id}.{self.goal}"
+        return ".".join(str(each) for each in self if each is not None)
 
 
 def echo(batch: Batch, faces: Faces, most: int = _ECHOED) -> str:
@@ -42,7 +44,7 @@ def echo(batch: Batch, faces: Faces, most: int = _ECHOED) -> str:
     return " ".join(words if len(words) <= most else [*words[:most], "…"])
 
 
-def reading(batch: Batch, faces: Faces) -> str:
+def how_it_was_read(batch: Batch, faces: Faces) -> str:
     kind = f"a {faces} tally" if batch.rolls is None else f"{faces} rolls"
     return lines(f"Read as {kind}: {echo(batch, faces)}", *(f"-# {note}" for note in batch.notes))
 
@@ -58,7 +60,7 @@ def described(entry: LoggedBatch) -> str:
 
 
 def history_line(entry: LoggedBatch, faces: Faces) -> str:
-    rolls = f"{counted(entry.batch.size, 'roll')}: {echo(entry.batch, faces, 5)}"
+    rolls = f"{counted(entry.batch.size, 'roll')}: {echo(entry.batch, faces, ECHOED_IN_HISTORY)}"
     return f"**{entry.number}** {who(entry.user)}, {logged_at(entry)}, {rolls}"
 
 

@@ -1,6 +1,7 @@
 """Run a command and finish its reply. Commands, buttons and autocomplete share this one error path."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, definition_of
 from bot.render import render
+from bot.render.packing import packed
 from bot.render.text import lines
 from bot.reply import Chart, File, NeedsText, Refusal, Reply
 from bot.storage.files import StorageError
@@ -39,7 +41,8 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     except Exception as error:
         return explain(error, invocation)
     reply = replace(reply, private=definition.is_private(options))
-    return await _with_charts_drawn(ctx, reply if wants_charts else replace(reply, charts=()))
+    reply = await _with_charts_drawn(ctx, reply if wants_charts else replace(reply, charts=()))
+    return replace(reply, files=[await _fitted(ctx, file) for file in reply.files]) if reply.files else reply
 
 
 async def suggest(ctx: Context, command: Command, option: str, typed: str) -> Sequence[str]:
@@ -91,6 +94,8 @@ def _likest_example(invocation: Invocation) -> str:
 
 async def _with_charts_drawn(ctx: Context, reply: Reply) -> Reply:
     """One at a time, so that a reply never takes more than one place in a queue."""
+    if not (reply.charts or reply.documents):
+        return reply
     drawn = [await _draw(ctx, chart, is_optional=True) for chart in reply.charts]
     drawn += [await _draw(ctx, document, is_optional=False) for document in reply.documents]
     notes = dict.fromkeys(each for each in drawn if isinstance(each, str))
@@ -112,3 +117,10 @@ async def _draw(ctx: Context, chart: Chart, *, is_optional: bool) -> File | str:
     except Exception:
         log.exception("Could not draw a %s", type(chart).__name__)
         return "-# Sorry, the chart could not be drawn."
+
+
+async def _fitted(ctx: Context, file: File) -> File:
+    if len(file.content) > ctx.upload_limit:
+        with contextlib.suppress(WorkersBusy, DeadlinePassed, Refusal):  # the text must still arrive
+            return await ctx.workers.run(packed, file, ctx.upload_limit)
+    return file

@@ -11,6 +11,7 @@ from bot.reply import Refusal
 LARGEST_POOL = 100
 HUNGER = "hunger"
 WILLPOWER_REROLLS = 3
+AGAINS, HUNGERS = range(8, 12), range(6)
 
 _POOL = range(1, LARGEST_POOL + 1)
 
@@ -82,7 +83,7 @@ class Chronicles(Edition):
     outcomes = ("exceptional", "success", "failure", "dramatic_failure")
     wins = ("exceptional", "success")
     watched = "exceptional"
-    limits: ClassVar = {"dice": range(LARGEST_POOL + 1), "again": range(8, 12)}
+    limits: ClassVar = {"dice": range(LARGEST_POOL + 1), "again": AGAINS}
     variants: ClassVar = {"10-ag": {}, "9-ag": {"again": 9}, "8-ag": {"again": 8}, "Rote": {"rote": True}}
 
     willpower: bool = False
@@ -122,7 +123,7 @@ class Fifth(Edition):
     wins = ("critical", "messy_critical", "success")
     outcomes = (*wins, "failure", "total_failure", "bestial_failure")
     watched = "bestial_failure"
-    limits: ClassVar = {"dice": _POOL, "difficulty": _POOL, "hunger": range(6)}
+    limits: ClassVar = {"dice": _POOL, "difficulty": _POOL, "hunger": HUNGERS}
     variants: ClassVar = {str(each): {"difficulty": each, "hunger": 1} for each in range(1, 8)}
 
     difficulty: int = 1

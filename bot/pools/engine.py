@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from bot.budget import spend
 from bot.dice.limits import LEFT_UNFOLLOWED
 from bot.probability.distribution import Chances, Distribution, convolve, merged
 
@@ -139,6 +140,7 @@ def pool_odds(rule: Edition) -> PoolOdds:
     points, scores, weights = [], [], []
     for part in parts:
         for signs, chances in part.chances.items():
+            spend()
             (slots,) = chances.nonzero()
             points.append(slots + part.low)
             weights.append(chances[slots])
@@ -178,6 +180,7 @@ class _PoolSolver:
         """A missed die adds nothing, so replacing it is the same as adding a die."""
         by_count: defaultdict[int, _Tallies] = defaultdict(lambda: _Tallies(tallies.low, {}))
         for signs, chances in tallies.chances.items():
+            spend()
             counts = [self._rule.second_chances(tallies.low + slot, signs) for slot in range(len(chances))]
             for count in set(counts):
                 by_count[count].chances[signs] = chances * np.equal(counts, count)

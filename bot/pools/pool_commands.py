@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Context, Visit
 from bot.pools import store
 from bot.pools.editions import EDITIONS, WILLPOWER_REROLLS, Fifth, rule_for
 from bot.pools.engine import PLAIN, Edition, PoolDie, pool_odds, reroll, score, throw
@@ -13,7 +13,6 @@ from bot.reading.faces import read_faces
 from bot.render.text import counted, listed
 from bot.reply import Button, Refusal, Reply, write_line
 
-_SECONDS_A_DIE = 1e-3  # at worst
 _QUIET_FACE = 5  # calls for no further roll once it is itself an extra die
 
 
@@ -27,53 +26,53 @@ async def roll(ctx: Context, rule: Edition, faces: str | None) -> Reply:
     if not isinstance(rule, Fifth):
         return reply
     is_open = not any(die.replaced for die in pool)
-    async with ctx.writing() as transaction:
-        kept = OpenRoll(replace(rule, willpower=False), [die.face for die in pool]) if is_open else None
-        stamp = await store.keep_roll(transaction, ctx.place, ctx.user, kept)
+    kept = OpenRoll(replace(rule, willpower=False), [die.face for die in pool]) if is_open else None
+    stamp = await ctx.write_freely(store.keep_roll, kept)
     return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
 
 
 async def spend_willpower(ctx: Context, which: str | None) -> Reply:
-    async with ctx.writing() as transaction:
-        kept = await store.spend_reroll(transaction, ctx.place, ctx.user, ctx.stamp)
-        pool = _by_hand(kept.rule, kept.faces)
-        chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
-        if not chosen:
-            raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
-        for die in chosen:
-            reroll(kept.rule, die, ctx.dice.roll(10))
-    note = "-# Willpower is spent. The chances are those of a roll without it."
-    return await _scored(ctx, kept.rule, pool, note)
+    rule, pool = await ctx.write_freely(_rerolled, which)
+    return await _scored(
+        ctx, rule, pool, "-# Willpower is spent. The chances are those of a roll without it."
+    )
 
 
 async def odds(ctx: Context, rule: Edition) -> Reply:
-    return await ctx.workers.run_if_slow(rule.dice * _SECONDS_A_DIE, odds_reply, rule)
+    return await ctx.workers.run(odds_reply, rule)
 
 
 async def tabulate(ctx: Context, system: str | None, **options: object) -> Reply:
     rule_for(system := await _system(ctx, system), {"dice": 1, **options})
-    return await ctx.workers.run(table_reply, system, options)
+    return await ctx.workers.send(table_reply, system, options)
 
 
 async def choose_system(ctx: Context, name: str | None) -> Reply:
     if name:
-        async with ctx.writing() as transaction:
-            await store.set_system(transaction, ctx.place, name)
+        await ctx.write_freely(store.set_system, name)
     system = await _system(ctx, name)
     text = f"**Pools here {'now use' if name else 'use'} {EDITIONS[system].title}** (`{system}`)"
     return Reply(text, {"system": system})
 
 
 async def _system(ctx: Context, system: str | None) -> str:
-    if system:
-        return system
-    async with ctx.reading() as transaction:
-        return await store.system_in(transaction, ctx.place)
+    return system or await ctx.read(store.system_in)
 
 
 async def _scored(ctx: Context, rule: Edition, pool: Sequence[PoolDie], note: str = "") -> Reply:
-    chances = await ctx.workers.run_if_slow(rule.dice * _SECONDS_A_DIE, pool_odds, rule)
+    chances = await ctx.workers.run(pool_odds, rule)
     return roll_reply(rule, pool, chances, note)
+
+
+def _rerolled(visit: Visit, which: str | None) -> tuple[Fifth, list[PoolDie]]:
+    kept = store.spend_reroll(visit)
+    pool = _by_hand(kept.rule, kept.faces)
+    chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
+    if not chosen:
+        raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
+    for die in chosen:
+        reroll(kept.rule, die, visit.dice.roll(10))
+    return kept.rule, pool
 
 
 def _by_hand(rule: Edition, faces: Sequence[int]) -> list[PoolDie]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,21 +10,11 @@ import numpy as np
 from bot.dice.limits import LEFT_UNFOLLOWED
 from bot.pools.editions import EDITIONS, HUNGER, Classic, rule_for
 from bot.pools.engine import Edition, PoolDie, PoolOdds, pool_odds, score
+from bot.pools.grids import chance_grid, chance_map, odds_rows
 from bot.probability.distribution import Distribution
-from bot.render.charts import BarChart, chance_map, visible_part
+from bot.render.charts import BarChart, visible_part
 from bot.render.sheets import csv_file
-from bot.render.text import (
-    chance_grid,
-    counted,
-    figure,
-    fitting,
-    lines,
-    listed,
-    percent,
-    span,
-    table,
-    uncertain,
-)
+from bot.render.text import counted, figure, fitting, lines, listed, percent, span, table, uncertain
 from bot.reply import Reply
 
 TABLE_POOLS = range(1, 13)
@@ -279,15 +269,3 @@ def _finding(rises: np.typing.NDArray[np.bool_], labels: Sequence[str], watched:
         for _, run in itertools.groupby(risky, lambda label: labels.index(label) - risky.index(label))
     ]
     return f"More dice can raise the risk of a {watched}, at difficulty {listed(span(run[0], run[-1]) for run in runs)}"
-
-
-def odds_rows(found: Distribution, places: Iterable[int]) -> list[tuple[int, str, str]]:
-    """An outcome, its chance, and the chance of at least it."""
-    return [
-        (
-            int(found.values[place]),
-            percent(uncertain(found.chances[place]) if found.size > 1 else 1, aligned=True),
-            percent(uncertain(found.at_least[place]) if place else 1, aligned=True),
-        )
-        for place in places
-    ]

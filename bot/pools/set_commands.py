@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from bot.context import Context
 from bot.pools.set_notation import read_set_dice
 from bot.pools.set_replies import odds_reply, pool_in_words
 from bot.pools.sets import Match, SetPool, matches, wiggle_choices
@@ -44,9 +43,8 @@ def roll(source: DiceSource, dice: str, system: SetSystem, faces: str | None, wi
     )
 
 
-async def odds(ctx: Context, dice: str, system: SetSystem) -> Reply:
-    pool = _read_pool(dice, system)
-    return await ctx.workers.run_if_slow(pool.rolled**3 * 2e-5, odds_reply, pool, system)
+def odds(dice: str, system: SetSystem) -> Reply:
+    return odds_reply(_read_pool(dice, system), system)
 
 
 def _read_pool(typed: str, system: SetSystem) -> SetPool:

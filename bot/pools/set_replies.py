@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from bot.pools.pool_replies import odds_rows
+from bot.pools.grids import chance_grid, chance_map, odds_rows
 from bot.pools.sets import ORE_FACES, WOTG_FACES, SetOdds, SetPool
 from bot.probability.distribution import Distribution
-from bot.render.charts import BarChart, chance_map, visible_part
+from bot.render.charts import BarChart, visible_part
 from bot.render.sheets import csv_file
-from bot.render.text import chance_grid, counted, figure, lines, listed, percent, table, uncertain
+from bot.render.text import counted, figure, lines, listed, percent, table, uncertain
 from bot.reply import Reply
 
 _TABLE_POOLS = range(2, 13)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.budget import spend
 from bot.probability.distribution import Distribution
 
 ORE_FACES, WOTG_FACES = range(1, 11), range(10)
@@ -76,6 +77,7 @@ class SetOdds:
 
     def _within(self, widths: Sequence[int]) -> Fraction:
         """The chance that no face can be made wider than its limit."""
+        spend()
         pool, fixed = self._pool, self._pool.fixed
         room = [
             min(pool.rolled, width - fixed.count(face) - pool.wiggle)

@@ -1,21 +1,23 @@
 """What /privacy does and says."""
 
-from bot.context import Context
+from functools import partial
+
+from bot.context import Context, Visit
 from bot.markdown import escaped
-from bot.privacy.holdings import Holdings, erase, holdings_of
+from bot.privacy.holdings import Holdings, clearing_chat, forgetting, holdings_of
 from bot.privacy.retention import DAYS_AFTER_REMOVAL
 from bot.render.text import counted, lines, listed
 from bot.reply import Button, Reply
 from bot.storage.button_lines import KEPT_DAYS
+from bot.storage.quota import DIRECT
 
 _NOTHING = "**Nothing is stored under your name**"
 _CHAT_EXTRAS = "this chat's pool edition and long commands behind buttons"
 _NAMES_SHOWN = 5
 
 
-async def show(ctx: Context) -> Reply:
-    async with ctx.reading() as transaction:
-        held = await holdings_of(transaction, ctx.user, ctx.place)
+def show(visit: Visit) -> Reply:
+    held = holdings_of(visit)
     text = lines(
         *(_inventory(held) if held.servers else [_NOTHING]),
         f"-# I see only commands, never your messages. A long command behind a button is kept for {KEPT_DAYS}"
@@ -28,16 +30,16 @@ async def show(ctx: Context) -> Reply:
 
 
 async def forget(ctx: Context, confirm: bool) -> Reply:
-    async with ctx.writing() as transaction:
-        held = await holdings_of(transaction, ctx.user, ctx.place)
-        if ctx.stamp and ctx.stamp != _stamp(held):
-            confirm = False  # there is more to lose than when the button was offered
-        if confirm:
-            await erase(transaction, ctx.user, held)
+    held, database = await ctx.read(holdings_of), ctx.services.database
     if not held.servers:
         return Reply(_NOTHING, {"forgotten": True})
-    if confirm:
-        await ctx.services.database.fold_log()
+    if confirm and ctx.stamp in ("", _stamp(held)):  # else there is more to lose than when it was offered
+        await ctx.write_freely(bool)  # a second delivery of this request must not erase what came since
+        await database.write_in_slices(partial(forgetting, user=ctx.user))
+        for server in held.servers:
+            if server.startswith(DIRECT):
+                await database.write_in_slices(partial(clearing_chat, server=server))
+        await database.fold_log()
         note = "-# The host's backups and my past replies are unchanged."
         return Reply(
             lines("**You are forgotten**", *_effects(held, "Deleted", "Kept"), note), {"forgotten": True}
@@ -66,6 +68,7 @@ def _inventory(held: Holdings) -> list[str]:
         (held.rolls, f"{counted(held.rolls, 'roll')} that you logged, and when"),
         (held.charts, f"{counted(held.charts, 'combat chart')} that you made"),
         (held.pool_rolls, f"{counted(held.pool_rolls, 'V5 roll')}, kept for a day for Willpower"),
+        (held.deleted, f"{counted(held.deleted, 'deleted thing')} that `/undelete` still keeps"),
         (held.has_chat_extras, _CHAT_EXTRAS),
     )
     return [
@@ -80,6 +83,7 @@ def _effects(held: Holdings, delete: str, keep: str) -> list[str]:
         (held.own_campaigns, f"{counted(held.own_campaigns, 'campaign')} with no other GM"),
         (held.own_dice, f"{counted(held.own_dice, 'die', 'dice')} that only you logged"),
         (held.own_charts, f"{counted(held.own_charts, 'chart')} outside servers"),
+        (held.deleted, "what `/undelete` keeps for you alone"),
         (held.has_chat_extras, _CHAT_EXTRAS),
     )
     return [

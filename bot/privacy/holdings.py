@@ -1,32 +1,35 @@
 """What is stored about one person, in every server, and how it is forgotten."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from bot.context import DIRECT, Person, Place
-from bot.privacy.retention import NAMED_TABLES, UNNAMED_TABLES, erase_server
-from bot.storage.database import Transaction
+from bot.context import Person, Visit
+from bot.fairness import batch_store
+from bot.privacy.retention import NAMED_TABLES, UNNAMED_TABLES, erasing_server
+from bot.storage.deleted import purging_one
+from bot.storage.quota import DIRECT, SERVERS_OF_USER
+from bot.storage.transaction import ROWS_A_STEP, Transaction
 
 ANONYMOUS = "anonymous"
 
 # Each takes the user's id as ?1.
-_SOLE_GM = "SELECT campaign_id FROM campaign_gms GROUP BY 1 HAVING count(*) = 1 AND max(user) = ?1"
-_OWN_CAMPAIGNS = f"campaigns WHERE id IN ({_SOLE_GM})"
-_BY_SOMEONE_ELSE = f"die_id = fairness_dice.id AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%'"
-_OWN_DICE = (
-    "fairness_dice WHERE owner = ?1"
-    f" AND NOT EXISTS (SELECT 1 FROM fairness_contributors WHERE {_BY_SOMEONE_ELSE})"
+_RUN = "campaign_gms gm JOIN campaigns ON id = campaign_id WHERE user = ?1 AND purge_at IS NULL"
+_HAS_ANOTHER_GM = "EXISTS (SELECT 1 FROM campaign_gms WHERE campaign_id = gm.campaign_id AND user != ?1)"
+_OWNED = "fairness_dice die WHERE owner = ?1 AND purge_at IS NULL"
+_OTHERS = (
+    f"fairness_contributors other WHERE die_id = die.id AND user != ?1 AND user NOT LIKE '{ANONYMOUS}:%'"
 )
+_FIRST_BATCH = "SELECT min(number) FROM fairness_batches WHERE user = other.user AND die_id = other.die_id"
 # Direct messages and the console have no manager who could delete a chart afterwards.
-_OWN_CHARTS = "combat_charts WHERE maker = ?1 AND server NOT GLOB '[0-9]*'"
+_OWN_CHARTS = "maker = ?1 AND server NOT GLOB '[0-9]*'"
 _NAMES = (
     "SELECT user_name FROM campaign_gms WHERE user = ?1 UNION SELECT maker_name FROM combat_charts WHERE maker = ?1"
     " UNION SELECT user_name FROM fairness_contributors WHERE user = ?1"
 )
-_SERVERS = (
-    "SELECT server FROM campaigns JOIN campaign_gms ON campaign_id = id WHERE user = ?1"
-    " UNION SELECT server FROM fairness_dice LEFT JOIN fairness_contributors ON die_id = id WHERE ?1 IN (owner, user)"
-    " UNION SELECT server FROM combat_charts WHERE maker = ?1 UNION SELECT server FROM pool_rolls WHERE user = ?1"
+_DELETED = (
+    "deleted_things WHERE user = ?1 OR campaign_id IN (SELECT campaign_id FROM campaign_gms WHERE user = ?1)"
+    " OR die_id IN (SELECT id FROM fairness_dice WHERE owner = ?1)"
 )
 
 
@@ -39,6 +42,7 @@ class Holdings:
     rolls: int
     charts: int
     pool_rolls: int
+    deleted: int  # and still kept
     # Of those, what is theirs alone.
     own_campaigns: int
     own_dice: int
@@ -46,64 +50,78 @@ class Holdings:
     has_chat_extras: bool  # this direct message's pool edition or long button lines, which name nobody
 
 
-async def holdings_of(transaction: Transaction, user: Person, place: Place) -> Holdings:
-    async def column(sql: str) -> list[str]:
-        return [row[0] for row in await transaction.rows(sql, user.id)]
+def holdings_of(visit: Visit) -> Holdings:
+    def column(sql: str) -> list[Any]:
+        return [row[0] for row in visit.transaction.rows(sql, visit.user.id)]
 
-    async def total(source: str, of: str = "1") -> int:
-        return int((await column(f"SELECT total({of}) FROM {source}"))[0])
+    def total(source: str, of: str = "1") -> int:
+        return int(column(f"SELECT total({of}) FROM {source}")[0])
 
-    extras = place.server.startswith(DIRECT) and await _has_rows(transaction, place.server, UNNAMED_TABLES)
+    here = visit.place.server
+    extras = here.startswith(DIRECT) and _has_rows(visit.transaction, here, UNNAMED_TABLES)
     return Holdings(
-        names=await column(_NAMES),
-        servers=sorted({*await column(_SERVERS), *([place.server] if extras else [])}),
-        campaigns=await total("campaign_gms WHERE user = ?1"),
-        dice=await total("fairness_dice WHERE owner = ?1"),
-        rolls=await total("fairness_batches WHERE user = ?1", of="size"),
-        charts=await total("combat_charts WHERE maker = ?1"),
-        pool_rolls=await total("pool_rolls WHERE user = ?1"),
-        own_campaigns=await total(_OWN_CAMPAIGNS),
-        own_dice=await total(_OWN_DICE),
-        own_charts=await total(_OWN_CHARTS),
+        names=column(_NAMES),
+        servers=sorted({*column(SERVERS_OF_USER), *([here] if extras else [])}),
+        campaigns=total(_RUN),
+        dice=total(_OWNED),
+        rolls=total(
+            "fairness_batches JOIN fairness_dice ON id = die_id WHERE user = ?1 AND purge_at IS NULL",
+            of="size",
+        ),
+        charts=total("combat_charts WHERE maker = ?1"),
+        pool_rolls=total("pool_rolls WHERE user = ?1"),
+        deleted=total(_DELETED),
+        own_campaigns=total(f"{_RUN} AND NOT {_HAS_ANOTHER_GM}"),
+        own_dice=total(f"{_OWNED} AND NOT EXISTS (SELECT 1 FROM {_OTHERS})"),
+        own_charts=total(f"combat_charts WHERE {_OWN_CHARTS}"),
         has_chat_extras=extras,
     )
 
 
-async def erase(transaction: Transaction, user: Person, held: Holdings) -> None:
-    """Delete what is theirs alone, and take their id and name off what a group shares."""
-    for source in (
-        _OWN_CAMPAIGNS,
-        _OWN_DICE,
-        _OWN_CHARTS,
-        "campaign_gms WHERE user = ?1",
-        "pool_rolls WHERE user = ?1",
+def forgetting(transaction: Transaction, user: Person) -> Iterator[None]:
+    """Steps that delete what is theirs alone, and take their id and name off what a group shares."""
+    sql = f"SELECT campaign_id, {_HAS_ANOTHER_GM} FROM campaign_gms gm WHERE user = ?1 LIMIT 1"
+    while campaign := transaction.row(sql, user.id):
+        if campaign[1]:
+            transaction.run(
+                "DELETE FROM campaign_gms WHERE campaign_id = ? AND user = ?", campaign[0], user.id
+            )
+            yield
+        else:
+            yield from purging_one(transaction, "campaigns", campaign[0])
+    heir = f"SELECT user FROM {_OTHERS} AND purge_at IS NOT 0 ORDER BY ({_FIRST_BATCH})"
+    while die := transaction.row(
+        f"SELECT id, ({heir}) FROM fairness_dice die WHERE owner = ?1 LIMIT 1", user.id
     ):
-        await transaction.run(f"DELETE FROM {source}", user.id)
-    await transaction.run(
-        "UPDATE fairness_dice SET owner ="
-        f" (SELECT user FROM fairness_batches WHERE {_BY_SOMEONE_ELSE} ORDER BY number) WHERE owner = ?1",
-        user.id,
-    )
+        if die[1]:
+            transaction.run("UPDATE fairness_dice SET owner = ?2 WHERE id = ?1", *die)
+            yield
+        else:
+            yield from purging_one(transaction, "fairness_dice", die[0])
     # An id of its own for each die: the report still compares contributors, but nothing links two dice.
-    for die_id, first_batch in await transaction.rows(
-        "SELECT die_id, min(number) FROM fairness_batches WHERE user = ? GROUP BY 1", user.id
-    ):
-        theirs = (user.id, die_id, f"{ANONYMOUS}:{first_batch}")
-        await transaction.run(
-            "UPDATE fairness_batches SET user = ?3 WHERE user = ?1 AND die_id = ?2", *theirs
-        )
-        await transaction.run(
-            "UPDATE fairness_contributors SET user = ?3, user_name = ?4 WHERE user = ?1 AND die_id = ?2",
-            *(*theirs, ANONYMOUS),
-        )
-    await transaction.run(
-        "UPDATE combat_charts SET maker = ?2, maker_name = ?2 WHERE maker = ?1", user.id, ANONYMOUS
+    sql = (
+        "SELECT die_id, number FROM fairness_batches WHERE user = ? ORDER BY die_id DESC, number DESC LIMIT 1"
     )
-    for server in held.servers:
-        if server.startswith(DIRECT) and not await _has_rows(transaction, server, NAMED_TABLES):
-            await erase_server(transaction, server)  # its settings and buttons name nobody, but are theirs
+    while last := transaction.row(sql, user.id):
+        yield from batch_store.handing_over(
+            transaction, last[0], user, Person(f"{ANONYMOUS}:{last[1]}", ANONYMOUS)
+        )
+    yield from transaction.deleting("combat_charts", _OWN_CHARTS, user.id)
+    theirs = f"SELECT rowid FROM combat_charts WHERE maker = ?1 LIMIT {ROWS_A_STEP}"
+    while transaction.run(
+        f"UPDATE combat_charts SET maker = ?2, maker_name = ?2 WHERE rowid IN ({theirs})", user.id, ANONYMOUS
+    ):
+        yield
+    for table in ("pool_rolls", "deleted_things"):
+        yield from transaction.deleting(table, "user = ?", user.id)
 
 
-async def _has_rows(transaction: Transaction, server: str, tables: Iterable[str]) -> bool:
+def clearing_chat(transaction: Transaction, server: str) -> Iterator[None]:
+    """Steps for a direct message that names nobody any more: its settings and buttons were theirs too."""
+    if not _has_rows(transaction, server, NAMED_TABLES):
+        yield from erasing_server(transaction, server)
+
+
+def _has_rows(transaction: Transaction, server: str, tables: Iterable[str]) -> bool:
     sql = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE server = ?1" for table in tables)
-    return bool(await transaction.row(sql, server))
+    return bool(transaction.row(f"{sql} LIMIT 1", server))

@@ -1,48 +1,56 @@
 """How long data is kept. PRIVACY.md promises these times to users."""
 
-import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from bot.pools import store as pools
-from bot.storage import button_lines, requests
-from bot.storage.database import Transaction
+from bot.storage import button_lines, deleted, requests
+from bot.storage.transaction import Transaction
 
 DAYS_AFTER_REMOVAL = 30
 
 # Every other table hangs from one of these, and follows it.
-NAMED_TABLES = ("campaigns", "fairness_dice", "combat_charts", "pool_rolls")  # their rows name a person
+NAMED_TABLES = (
+    "campaigns",
+    "fairness_dice",
+    "deleted_things",
+    "combat_charts",
+    "pool_rolls",
+)  # they name a person
 UNNAMED_TABLES = ("pool_systems", "button_lines")
-_SERVER_TABLES = (*NAMED_TABLES, *UNNAMED_TABLES, "installed_servers")
 
 
-async def reconcile(transaction: Transaction, present: Iterable[str]) -> list[str]:
-    """`present` is every server that has the bot. Returns those that are newly found to have removed it."""
-    listed = json.dumps(list(present))
-    await transaction.run(
-        "INSERT INTO installed_servers SELECT value, NULL FROM json_each(?) WHERE true"
-        " ON CONFLICT (server) DO UPDATE SET removed_at = NULL WHERE removed_at IS NOT NULL",
-        listed,
+def record_servers(transaction: Transaction, present: Iterable[int], absent: Iterable[int]) -> list[str]:
+    """Returns those that are newly found to have removed the bot."""
+    transaction.run_many(
+        "INSERT INTO installed_servers VALUES (?, NULL) ON CONFLICT DO UPDATE SET removed_at = NULL WHERE removed_at",
+        [(str(server),) for server in present],
     )
-    gone = "removed_at IS NULL AND server NOT IN (SELECT value FROM json_each(?1))"
-    rows = await transaction.rows(f"SELECT server FROM installed_servers WHERE {gone}", listed)
-    await transaction.run(
-        f"UPDATE installed_servers SET removed_at = ?2 WHERE {gone}", listed, int(time.time())
+    sql = "UPDATE installed_servers SET removed_at = ? WHERE server = ? AND removed_at IS NULL"
+    return [server for server in map(str, absent) if transaction.run(sql, int(time.time()), server)]
+
+
+def installed_after(transaction: Transaction, after: str, count: int) -> list[str]:
+    sql = (
+        "SELECT server FROM installed_servers WHERE server > ? AND removed_at IS NULL ORDER BY server LIMIT ?"
     )
-    return [row["server"] for row in rows]
+    return [server for (server,) in transaction.rows(sql, after, count)]
 
 
-async def deletion_times(transaction: Transaction) -> dict[str, int]:
+def deletion_times(transaction: Transaction) -> dict[str, int]:
     """In Unix seconds, for each server that has removed the bot."""
-    rows = await transaction.rows("SELECT * FROM installed_servers WHERE removed_at IS NOT NULL")
-    return {row["server"]: row["removed_at"] + DAYS_AFTER_REMOVAL * 24 * 60 * 60 for row in rows}
+    rows = transaction.rows("SELECT * FROM installed_servers WHERE removed_at IS NOT NULL")
+    return {server: removed_at + DAYS_AFTER_REMOVAL * 24 * 60 * 60 for server, removed_at in rows}
 
 
-async def erase_server(transaction: Transaction, server: str) -> None:
-    for table in _SERVER_TABLES:
-        await transaction.run(f"DELETE FROM {table} WHERE server = ?", server)
+def erasing_server(transaction: Transaction, server: str) -> Iterator[None]:
+    yield from deleted.purging(transaction, "server = ?", server)
+    for table in (*NAMED_TABLES, *UNNAMED_TABLES):
+        yield from transaction.deleting(table, "server = ?", server)
+    transaction.run("DELETE FROM installed_servers WHERE server = ?", server)
 
 
-async def drop_expired(transaction: Transaction) -> None:
+def dropping_expired(transaction: Transaction) -> Iterator[None]:
+    yield from deleted.purging_expired(transaction)
     for keeper in (button_lines, pools, requests):
-        await keeper.drop_expired(transaction)
+        yield from keeper.dropping_expired(transaction)

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bot.probability.distribution import Chances, Distribution
+from bot.budget import check_size, spend
+from bot.probability.distribution import MOST_CELLS_HELD, PAIR_SECONDS, Chances, Distribution
 
 _FLOAT_DOUBT = 1e-11  # well above the rounding error of a sum of 10,000 chances
 
@@ -27,6 +28,8 @@ def from_ratios(ratios: Chances) -> Chances:
 
 def binomial_rows(trials: int, success: Chances, failure: Chances) -> Chances:
     """A binomial pmf for each pair of weights. Passing both spares the caller a lossy 1 − p."""
+    check_size(len(success) * trials, MOST_CELLS_HELD, "combinations")
+    spend(len(success) * trials * PAIR_SECONDS)
     odds = np.divide(success, failure, out=np.full(len(success), np.inf), where=failure > 0)
     return from_ratios(odds[:, None] * (np.arange(trials, 0, -1) / np.arange(1, trials + 1)))
 
@@ -94,6 +97,7 @@ class Binomial:
         miss = whole - hit
         yield (ways := miss**self.trials)
         for k in range(self.trials):
+            spend()
             yield (
                 ways := ways * ((self.trials - k) * hit) // ((k + 1) * miss) if miss else k + 1 == self.trials
             )

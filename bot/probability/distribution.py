@@ -12,12 +12,22 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.budget import check_size, foresee, spend
+
 Values = NDArray[np.int64]
 Chances = NDArray[np.float64]
 
-PAIR_COST = 60  # merging one pair of outcomes takes about as long as this many steps of a convolution
-_ROUNDING = 1e-12
+MOST_OUTCOMES = 1_000_000
+MOST_CELLS_HELD = 2 * MOST_OUTCOMES  # in any one array on the way there
+STEP_SECONDS = 2e-10  # one multiply-add of a convolution
+PAIR_SECONDS = 90 * STEP_SECONDS  # merging one pair of outcomes
+
+_DENSE_UNTIL = 60  # slots of a grid for each pair of outcomes
+_MERGED_AT_ONCE = 500_000
+FLOAT_NOISE = 1e-12
 _MOST_TERMS_IN_A_ROW = 20_000  # bincount adds one by one, and drifts; reduceat adds pairwise
+_DEVIATIONS_HELD = 50  # a sum's chances span at least this many before they underflow
+_MANY_OUTCOMES = 2000
 _LIFT = 2.0**480
 
 
@@ -65,7 +75,7 @@ class Distribution:
 
     def percentile(self, level: float) -> int:
         """The least outcome whose at-most chance reaches `level`."""
-        return int(self.values[min(self.size - 1, int(self.at_most.searchsorted(level - _ROUNDING)))])
+        return int(self.values[min(self.size - 1, int(self.at_most.searchsorted(level - FLOAT_NOISE)))])
 
     def chance_of(self, value: int) -> float:
         return float(self.chances[self.values == value].sum())
@@ -89,13 +99,14 @@ class Distribution:
         if self.size == 1:
             return other + self
         step = math.gcd(self.step, other.step)
-        slots = ((self.high - self.low) // step + 1) * ((other.high - other.low) // step + 1)
-        if slots > PAIR_COST * self.size * other.size:
+        own, others = (self.high - self.low) // step + 1, (other.high - other.low) // step + 1
+        if (slots := own * others) > _DENSE_UNTIL * self.size * other.size or own + others > MOST_CELLS_HELD:
             return combined(self, other, np.add)
         chances = convolve(self.on_grid(step), other.on_grid(step))
         values = np.arange(self.low + other.low, self.high + other.high + 1, step)
         if slots == self.size * other.size:
             return Distribution(values, chances)
+        spend(slots * STEP_SECONDS)
         possible = np.convolve(self._possible(step), other._possible(step)) > 0
         return Distribution(values[possible], chances[possible])
 
@@ -103,6 +114,11 @@ class Distribution:
         """The sum of `count` independent copies, by squaring."""
         if count <= 1:
             return self if count else constant(0)
+        half = (self.size - 1) * count // 2  # no fewer outcomes than this go into the last squaring
+        check_size(2 * half, MOST_CELLS_HELD, "outcomes")
+        if half > _MANY_OUTCOMES:
+            held = _DEVIATIONS_HELD * self.deviation * math.sqrt(count / 2) / self.step
+            foresee(min(half, held) ** 2 * STEP_SECONDS)
         total = self
         for bit in bin(count)[3:]:
             total = total + total + self if bit == "1" else total + total
@@ -148,11 +164,13 @@ def constant(value: int) -> Distribution:
 
 
 def uniform(low: int, high: int) -> Distribution:
+    spend((high - low) * PAIR_SECONDS)
     return Distribution(np.arange(low, high + 1), np.full(high - low + 1, 1 / (high - low + 1)))
 
 
 def merged(values: Values, chances: Chances) -> Distribution:
     """Add up the chances of equal values."""
+    spend(len(values) * PAIR_SECONDS)
     low = int(values.min())
     if len(values) <= _MOST_TERMS_IN_A_ROW and int(values.max()) - low < 8 * len(values):
         slots = values - low
@@ -165,16 +183,41 @@ def merged(values: Values, chances: Chances) -> Distribution:
 
 
 def mixture(parts: Iterable[tuple[float, Distribution]]) -> Distribution:
-    values, chances = zip(*((part.values, weight * part.chances) for weight, part in parts), strict=True)
-    return merged(np.concatenate(values), np.concatenate(chances))
+    return _merged_in_turn((part.values, weight * part.chances) for weight, part in parts)
 
 
 def combined(a: Distribution, b: Distribution, operation: Callable[[Values, Values], Values]) -> Distribution:
     """Any operation on two independent outcomes, pair by pair."""
-    return merged(operation(a.values[:, None], b.values).ravel(), (a.chances[:, None] * b.chances).ravel())
+    foresee(a.size * b.size * PAIR_SECONDS)
+    rows = _MERGED_AT_ONCE // b.size + 1
+    return _merged_in_turn(
+        (operation(a.values[part, None], b.values).ravel(), (a.chances[part, None] * b.chances).ravel())
+        for part in (slice(start, start + rows) for start in range(0, a.size, rows))
+    )
+
+
+def _merged_in_turn(parts: Iterable[tuple[Values, Chances]]) -> Distribution:
+    """So that only the result's own size limits how many parts there can be."""
+    held: list[tuple[Values, Chances]] = []
+    waiting = 0
+
+    def merged_so_far() -> Distribution:
+        values, chances = map(np.concatenate, zip(*held, strict=True))
+        held.clear()
+        check_size((found := merged(values, chances)).size, MOST_OUTCOMES, "outcomes")
+        return found
+
+    for part in parts:
+        if waiting >= _MERGED_AT_ONCE:
+            so_far, waiting = merged_so_far(), 0
+            held.append((so_far.values, so_far.chances))
+        held.append(part)
+        waiting += len(part[0])
+    return merged_so_far()
 
 
 def highest(a: Distribution, b: Distribution) -> Distribution:
+    spend((a.size + b.size) * PAIR_SECONDS)
     values = np.concatenate([a.values, b.values])
     chances = np.concatenate([a.chances * _below(b, a.values + 1), b.chances * _below(a, b.values)])
     possible = values >= max(a.low, b.low)
@@ -183,6 +226,7 @@ def highest(a: Distribution, b: Distribution) -> Distribution:
 
 def ordering(a: Distribution, b: Distribution) -> Distribution:
     """The sign of a − b."""
+    spend((a.size + b.size) * PAIR_SECONDS)
     _, in_a, in_b = np.intersect1d(a.values, b.values, assume_unique=True, return_indices=True)
     chances = [
         b.chances @ _below(a, b.values),
@@ -195,11 +239,13 @@ def ordering(a: Distribution, b: Distribution) -> Distribution:
 
 def convolve(a: Chances, b: Chances) -> Chances:
     if len(a) + len(b) < 400:
+        spend()
         return np.convolve(a, b)
     # Long tails underflow. Skip their zeros, and lift the rest clear of the slow subnormal range.
     (in_a,), (in_b,) = a.nonzero(), b.nonzero()
     total = np.zeros(len(a) + len(b) - 1)
     if len(in_a) and len(in_b):
+        spend(int(in_a[-1] - in_a[0]) * int(in_b[-1] - in_b[0]) * STEP_SECONDS)
         lifted = np.convolve(a[in_a[0] : in_a[-1] + 1] * _LIFT, b[in_b[0] : in_b[-1] + 1] * _LIFT)
         total[in_a[0] + in_b[0] : in_a[-1] + in_b[-1] + 1] = lifted / _LIFT**2
     return total

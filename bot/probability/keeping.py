@@ -7,9 +7,19 @@ import math
 
 import numpy as np
 
+from bot.budget import check_size, foresee, spend
 from bot.probability.binomial import binomial_rows, from_ratios
-from bot.probability.distribution import Chances, Distribution, Values, merged, running_total
+from bot.probability.distribution import (
+    MOST_CELLS_HELD,
+    STEP_SECONDS,
+    Chances,
+    Distribution,
+    Values,
+    merged,
+    running_total,
+)
 
+_CALL_SECONDS = 2e-6  # into numpy
 _MOST_KEPT_BY_MATRIX = 50  # its cost is cubic, and Horner's only quadratic
 _MOST_MATRIX_CELLS = 1_000_000
 _CHOOSE = np.array(
@@ -27,6 +37,7 @@ def kept_total(scores: Values, chances: Chances, count: int, skip: int, keep: in
     if keep == 1 and not skip:
         return merged(scores, _last_kept_weights(chances, count, 1)[:, 0])
     step = one_die.step
+    check_size(keep * (one_die.high - one_die.low) // step, MOST_CELLS_HELD, "outcomes")
     slots = (scores - one_die.low) // step
     grid = _middle(slots, chances, count, skip, keep) if skip else _best(slots, chances, count, keep)
     if one_die.has_gaps:
@@ -37,6 +48,8 @@ def kept_total(scores: Values, chances: Chances, count: int, skip: int, keep: in
 
 def _best(slots: Values, chances: Chances, count: int, keep: int) -> Chances:
     """Condition on the face of the last die kept, and on how many dice beat it."""
+    # Each face convolves, for each die kept, the totals so far with the faces before it.
+    foresee(len(slots) * (keep * min(int(slots.max()), len(slots))) ** 2 / 6 * STEP_SECONDS)
     weights = _last_kept_weights(chances, count, keep)
     is_small = keep <= _MOST_KEPT_BY_MATRIX and len(slots) * keep**2 <= _MOST_MATRIX_CELLS
     method = _by_matrix if is_small and (slots[1:] <= slots[:-1]).all() else _by_horner
@@ -50,6 +63,7 @@ def _by_matrix(slots: Values, chances: Chances, weights: Chances) -> Chances:
     rows, total = np.zeros(keep * (width + top)), np.zeros(keep * top + 1)
     rows[0] = 1.0
     for slot, by_dice_above, mixing in zip(slots.tolist(), weights, _mixings(chances, keep), strict=True):
+        spend(keep * len(rows) * STEP_SECONDS)
         # Read with a longer stride, row a starts at a × slot: a die that shows this face then adds nothing.
         excess = rows[: keep * (width + slot)].reshape(keep, -1)[:, : (keep - 1) * (top - slot) + 1]
         total[keep * slot : keep * slot + excess.shape[1]] += by_dice_above @ excess
@@ -74,6 +88,7 @@ def _by_horner(slots: Values, chances: Chances, weights: Chances) -> Chances:
     mass = 0.0
     for slot, chance, by_dice_above in zip(slots.tolist(), chances.tolist(), weights.tolist(), strict=True):
         low, high = min(low, slot), max(high, slot)
+        spend((keep * (high - low)) ** 2 / 2 * STEP_SECONDS + keep * _CALL_SECONDS)
         reversed_better = seen[low : high + 1][::-1] / (mass or 1.0)
         # Horner's rule: each round adds one better die, and lets in the case that has one fewer.
         partial = np.array(by_dice_above[-1:])
@@ -110,12 +125,15 @@ def _last_kept_weights(chances: Chances, count: int, keep: int) -> Chances:
 def _middle(slots: Values, chances: Chances, count: int, skip: int, keep: int) -> Chances:
     """Deal the dice out face by face. Row n holds the totals with n dice dealt; the last row is final."""
     end, width = skip + keep, keep * int(slots.max()) + 1
+    check_size((len(slots) * count + width) * end, 2 * MOST_CELLS_HELD, "combinations")
+    foresee(len(slots) * end**2 / 2 * (_CALL_SECONDS + width * STEP_SECONDS))
     totals = np.zeros((end + 1, width))
     totals[0, 0] = 1.0
     worse = _chance_of_worse(chances)
     showing = [binomial_rows(count - dealt, chances, worse) for dealt in range(end)]
     for face, slot in enumerate(slots.tolist()):
         for dealt in reversed(range(end)):
+            spend((end - dealt) * (_CALL_SECONDS + width * STEP_SECONDS))
             before, ways = totals[dealt].copy(), showing[dealt][face]
             totals[dealt] = 0.0
             for after in range(dealt, end + 1):

@@ -5,20 +5,21 @@ import math
 import os
 import struct
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Self
 
 _WORD = 1 << 64
 _UNIFORM_STEPS = 1 << 52
 
 
+@dataclass
 class _Stream:
-    def __init__(self, seed: bytes) -> None:
-        self._seed = seed
-        self._reads = 0
+    seed: bytes
+    reads: int = 0
 
     def __call__(self, size: int) -> bytes:
-        block = hashlib.shake_256(self._reads.to_bytes(8) + self._seed)
-        self._reads += 1
+        block = hashlib.shake_256(self.reads.to_bytes(8) + self.seed)
+        self.reads += 1
         return block.digest(size)
 
 
@@ -35,8 +36,20 @@ class DiceSource:
         return cls(_Stream(seed))
 
     def offshoot(self) -> "DiceSource":
-        """Independent dice that can be sent to a worker."""
+        """Independent, repeatable dice."""
         return DiceSource.seeded(self.random_bytes(32))
+
+    def fork(self) -> "DiceSource":
+        """Dice whose own forks all roll alike, so that a job that starts again cannot pick its luck."""
+        stream = self.random_bytes
+        return (
+            DiceSource(_Stream(stream.seed, stream.reads)) if isinstance(stream, _Stream) else self.offshoot()
+        )
+
+    def catch_up(self, fork: "DiceSource") -> None:
+        """Repeatable dice go on from where their fork stopped."""
+        if isinstance(self.random_bytes, _Stream):
+            self.random_bytes = fork.random_bytes
 
     def rolls(self, sides: int, count: int) -> list[int]:
         limit = _WORD - _WORD % sides  # words from here up would favour the low faces

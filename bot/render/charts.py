@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.render.text import short_percent
-
 Numbers = NDArray[Any]
 
 MOST_BARS = 500
@@ -103,31 +101,6 @@ class HeatMap(Picture):
     values: Numbers  # darker is higher
     texts: Sequence[Sequence[str]]
     outlined: Numbers | None = None  # true for each cell to be marked
-
-
-def chance_map(
-    name: str,
-    title: str,
-    chances: Numbers,
-    *,
-    x_label: str,
-    y_label: str,
-    columns: Sequence[str],
-    rows: Sequence[object],
-    outlined: Numbers | None = None,
-) -> HeatMap:
-    return HeatMap(
-        name=name,
-        title=title,
-        x_label=x_label,
-        y_label=y_label,
-        description=f"Heat map of chances from {short_percent(chances.min())}% to {short_percent(chances.max())}%.",
-        column_labels=columns,
-        row_labels=list(map(str, rows)),
-        values=chances,
-        texts=[list(map(short_percent, row)) for row in chances],
-        outlined=outlined,
-    )
 
 
 class Bins(NamedTuple):

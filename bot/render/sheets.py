@@ -5,22 +5,26 @@ import io
 import itertools
 from collections.abc import Iterable, Sequence
 
+from bot.budget import spend
 from bot.reply import File
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def csv_file(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> File:
-    sheet = io.TextIOWrapper(
-        content := io.BytesIO(), "utf-8-sig", newline=""
-    )  # Excel needs the mark to see UTF-8
-    csv.writer(sheet).writerows([_as_text(cell) for cell in row] for row in itertools.chain([header], rows))
+    content = io.BytesIO()
+    sheet = io.TextIOWrapper(content, "utf-8-sig", newline="")  # Excel needs the mark to see UTF-8
+    writer = csv.writer(sheet)
+    for row in itertools.chain([header], rows):
+        spend()
+        writer.writerow(map(_as_text, row))
     sheet.flush()
     return File(f"{name}.csv", content.getvalue())
 
 
 def numbers_csv(name: str, header: Sequence[str], row_format: str, *columns: Sequence[float]) -> File:
     """For long tables of numbers, which need no quoting: several times as fast."""
+    spend(len(columns[0]) * 2e-6)
     rows = map(row_format.__mod__, zip(*columns, strict=True))
     return File(f"{name}.csv", "\r\n".join([",".join(header), *rows, ""]).encode())
 

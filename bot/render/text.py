@@ -1,6 +1,5 @@
 """Discord-flavoured text: tables, numbers in words, and users' text kept as text."""
 
-import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -74,19 +73,6 @@ def short_percent(chance: float) -> str:
     return "<0.1" if chance < 0.0005 else ">99.9" if chance >= 0.9995 else f"{100 * chance + _TIE:.1f}"
 
 
-def chance_grid(
-    corner: str,
-    columns: Sequence[str],
-    rows: Sequence[object],
-    chances: Sequence[Sequence[float]],
-    rising: Sequence[Sequence[bool]] = (),
-) -> str:
-    cells = [list(map(short_percent, row)) for row in chances]
-    for row, flags in zip(cells, rising, strict=False):
-        row[:] = [f"↑{cell}" if flag else cell for cell, flag in zip(row, flags, strict=True)]
-    return table((corner, *columns), ((label, *row) for label, row in zip(rows, cells, strict=True)))
-
-
 def clipped(text: str, width: int) -> str:
     """For a table: at most `width` columns on the screen."""
     length = width
@@ -106,7 +92,11 @@ def _padded(column: Iterable[object], side: str) -> list[str]:
     return [pad(cell, len(cell) + widest - width) for cell, width in zip(cells, widths, strict=True)]
 
 
-def fitting(rows: Sequence[str], room: int) -> Sequence[str]:
+def fitting(rows: Iterable[str], room: int) -> list[str]:
     """As many rows, from the first, as fit in `room` characters."""
-    lengths = itertools.accumulate(len(row.encode("utf-16-le")) // 2 + 1 for row in rows)
-    return rows[: sum(length <= room for length in lengths)]
+    kept = []
+    for row in rows:
+        if (room := room - len(row.encode("utf-16-le")) // 2 - 1) < 0:
+            break
+        kept.append(row)
+    return kept

@@ -1,1 +1,1 @@
-"""The SQLite database: one connection, one locked transaction, numbered migrations."""
+"""The SQLite database: serial writes, readers of their own, numbered migrations."""

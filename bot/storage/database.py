@@ -1,79 +1,172 @@
-"""The connection and its one locked transaction."""
+"""Writes: one at a time, committed in groups, and each answered once it is on the disk."""
 
 import asyncio
+import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 import aiosqlite
 
-from bot.storage.files import LOCKED, Damaged, StorageError, explained_errors
+from bot.budget import WORKER_SECONDS, OverBudget
+from bot.storage.files import Damaged, StorageError, explained_errors
 from bot.storage.schema import prepare
+from bot.storage.transaction import Reader, Transaction, connect
 
-StoredRow = sqlite3.Row
+T = TypeVar("T")
 
-_PATIENCE_SECONDS = 15.0  # in the queue, where each command ahead may wait 5 s for another program
+_MOST_WAITING = 1000
+_LOCK_PATIENCE_SECONDS = 5.0  # while another program is writing
+_GROUP_SECONDS = 0.01  # after which a group takes no more
+_SLICE_SECONDS = 0.004
+_POLL_SECONDS = 0.02
+# Open the files now, waiting out another program's start. After that, never wait for a lock.
+_OPENING = "PRAGMA busy_timeout = 5000; SELECT count(*) FROM sqlite_master; PRAGMA busy_timeout = 0;"
+_WRITING = """
+    PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+    PRAGMA recursive_triggers = ON; -- so that the quota counts a row that REPLACE removes
+"""
 
 
-class Transaction:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
-        self._connection = connection
+@dataclass
+class _Write:
+    change: Callable[[Transaction], Any]
+    done: asyncio.Future[Any]
+    is_alone: bool = False  # its group failed, so it is tried by itself
+    result: Any = None
+    error: BaseException | None = None
 
-    async def rows(self, sql: str, *values: object) -> list[StoredRow]:
-        return list(await self._connection.execute_fetchall(sql, values))
-
-    async def row(self, sql: str, *values: object) -> StoredRow | None:
-        return next(iter(await self.rows(sql, *values)), None)
-
-    async def run(self, sql: str, *values: object) -> None:
-        await self.rows(sql, *values)
-
-    async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        await self._connection.executemany(sql, rows)
-
-    async def insert(self, sql: str, *values: object) -> int:
-        """Run an INSERT and return the new row's id."""
-        inserted = await self._connection.execute_insert(sql, values)
-        assert inserted is not None
-        return int(inserted[0])
+    def settle(self) -> None:
+        if self.done.cancelled():
+            return
+        if self.error:
+            self.done.set_exception(self.error)
+        else:
+            self.done.set_result(self.result)
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection, path: Path) -> None:
-        self._connection = connection
+    def __init__(
+        self, path: Path, writer: sqlite3.Connection, disk: aiosqlite.Connection, reader: Reader
+    ) -> None:
+        self.reader = reader
+        self.damage = ""  # once it is found, more writes could spoil what might still be recovered
+        self._writer, self._disk = writer, disk  # one connection; `disk` runs it in a thread, for what waits
         self._path, self._opened = path, path.stat()
+        self._waiting: deque[_Write] = deque()
+        self._writing: asyncio.Task[None] | None = None
         self._lock = asyncio.Lock()
-        self._damage = ""
 
-    @asynccontextmanager
-    async def transaction(self, *, write: bool = True) -> AsyncIterator[Transaction]:
-        """Commit on success, roll back on any exception.
+    async def write(self, change: Callable[[Transaction], T]) -> T:
+        """All of `change` is stored, or none. It holds the event loop, so it must be brief; and it may run twice."""
+        if len(self._waiting) >= _MOST_WAITING:
+            raise StorageError("it is too busy")
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Write(change, done))
+        if self._writing is None or self._writing.done():
+            self._writing = asyncio.create_task(self._write_all())
+        return await done
 
-        Every command shares this connection and waits on this lock, so never await a worker inside.
-        """
-        asked_at = time.monotonic()
-        async with self._lock:
-            if write and self._damage:  # more writes could spoil what might still be recovered
-                raise Damaged(self._damage)
-            if write and not self._is_in_place():  # the write would succeed, and vanish at the next start
-                raise StorageError("its file was deleted or replaced while in use")
-            if time.monotonic() - asked_at > _PATIENCE_SECONDS:
-                raise StorageError(f"it is too busy, or {LOCKED}")
+    async def write_in_slices(self, steps: Callable[[Transaction], Iterator[None]]) -> None:
+        """A long change, as many brief writes. Each starts `steps` afresh, so it must find its own place."""
+
+        def is_finished(transaction: Transaction) -> bool:
+            end = time.perf_counter() + _SLICE_SECONDS
+            return all(time.perf_counter() < end for _ in steps(transaction))
+
+        while not await self.write(is_finished):
+            pass
+
+    async def try_writing(self) -> None:
+        """Raises StorageError unless a write would reach the disk. It changes nothing."""
+        await self.write(lambda each: each.run(f"PRAGMA user_version = {each.value('PRAGMA user_version')}"))
+
+    async def fold_log(self) -> None:
+        """Empty the write-ahead log if it can be done, because deleted rows linger there."""
+        end = time.monotonic() + WORKER_SECONDS  # a worker that is reading holds on to the log
+        with suppress(StorageError), explained_errors():
+            while time.monotonic() < end:
+                async with self._lock:
+                    ((is_busy, *_),) = await self._disk.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+                if not is_busy:
+                    return
+                await asyncio.sleep(5 * _POLL_SECONDS)
+
+    async def finish(self) -> None:
+        if self._writing:
+            await asyncio.wait([self._writing])
+
+    async def _write_all(self) -> None:
+        while self._waiting:
+            group: list[_Write] = []
+            async with self._lock:
+                try:
+                    await self._commit(group)
+                except Exception as error:
+                    with suppress(sqlite3.Error):
+                        self._writer.rollback()
+                    group = self._failed(group, error)
+            for each in group:
+                each.settle()
+            await asyncio.sleep(0)
+
+    async def _commit(self, group: list[_Write]) -> None:
+        with explained_errors():
+            await self._begin()
+            end = time.perf_counter() + _GROUP_SECONDS
+            while self._waiting:
+                group.append(write := self._waiting.popleft())
+                if not write.done.cancelled():
+                    self._attempt(write)
+                if write.is_alone or time.perf_counter() > end:
+                    break
+            if all(each.error or each.done.cancelled() for each in group):
+                self._writer.rollback()
+            else:
+                await self._disk.commit()
+
+    async def _begin(self) -> None:
+        if self.damage:
+            raise Damaged(self.damage)
+        if not self._is_in_place():  # the write would succeed, and vanish at the next start
+            raise StorageError("its file was deleted or replaced while in use")
+        end = time.monotonic() + _LOCK_PATIENCE_SECONDS
+        while True:
             try:
-                with explained_errors():
-                    try:
-                        await self._connection.execute_fetchall("BEGIN IMMEDIATE" if write else "BEGIN")
-                        yield Transaction(self._connection)
-                        await self._connection.commit()
-                    except BaseException:
-                        await self._connection.rollback()
-                        raise
-            except Damaged as error:
-                self._damage = str(error)
-                raise
+                self._writer.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > end:
+                    raise
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _attempt(self, write: _Write) -> None:
+        self._writer.execute("SAVEPOINT change")
+        try:
+            write.result, write.error = write.change(Transaction(self._writer)), None
+        except sqlite3.Error:
+            raise  # SQLite may have undone the whole group
+        except (Exception, OverBudget) as error:
+            write.error = error
+            self._writer.execute("ROLLBACK TO change")
+        self._writer.execute("RELEASE change")
+
+    def _failed(self, group: list[_Write], error: Exception) -> list[_Write]:
+        """Returns those that fail for good. Of several, any one may be the cause, so each gets a try alone."""
+        if isinstance(error, Damaged):
+            self.damage = str(error)
+        if len(group) > 1:
+            self._waiting.extendleft(replace(each, is_alone=True) for each in reversed(group))
+            return []
+        if not group:  # it could not begin, and would not for any of them
+            group, self._waiting = list(self._waiting), deque()
+        return [replace(each, error=error) for each in group]
 
     def _is_in_place(self) -> bool:
         try:
@@ -81,29 +174,17 @@ class Database:
         except OSError:
             return False
 
-    async def try_writing(self) -> None:
-        """Raises StorageError unless a write would reach the disk. It changes nothing."""
-        async with self.transaction() as transaction:
-            ((version,),) = await transaction.rows("PRAGMA user_version")
-            await transaction.run(f"PRAGMA user_version = {version}")
-
-    async def fold_log(self) -> None:
-        """Empty the write-ahead log if it can be done, because deleted rows linger there."""
-        async with self._lock:
-            with suppress(StorageError), explained_errors():
-                await self._connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
-
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
-    with explained_errors():
-        await asyncio.to_thread(prepare, path)
-        connection = await aiosqlite.connect(path, isolation_level=None)
-    try:
-        connection.row_factory = StoredRow
-        await connection.executescript(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
-        )
-        yield Database(connection, path)
-    finally:
-        await connection.close()  # its thread would keep a crashed process from exiting
+    async with contextlib.AsyncExitStack() as stack:
+        with explained_errors():
+            await asyncio.to_thread(prepare, path)
+            writer = connect(path)
+            disk = await stack.enter_async_context(aiosqlite.Connection(lambda: writer, iter_chunk_size=64))
+            await disk.executescript(_OPENING + _WRITING)
+            reader = stack.enter_context(closing(connect(path)))
+            reader.executescript(_OPENING)
+        database = Database(path, writer, disk, Reader(path, reader))
+        stack.push_async_callback(database.finish)
+        yield database

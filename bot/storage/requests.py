@@ -1,8 +1,9 @@
 """Remember which requests have written, because Discord may deliver one twice."""
 
 import time
+from collections.abc import Iterator
 
-from bot.storage.database import Transaction
+from bot.storage.transaction import Transaction
 
 _REMEMBERED_SECONDS = 24 * 60 * 60  # an interaction itself lives for 15 minutes
 
@@ -11,13 +12,14 @@ class AlreadyHandled(Exception):
     """This request has had its effect."""
 
 
-async def claim_request(transaction: Transaction, request_id: str) -> None:
-    if await transaction.row("SELECT 1 FROM handled_requests WHERE id = ?", request_id):
+def claim_request(transaction: Transaction, request_id: str) -> None:
+    if not transaction.run(
+        "INSERT OR IGNORE INTO handled_requests VALUES (?, ?)", request_id, int(time.time())
+    ):
         raise AlreadyHandled
-    await transaction.run("INSERT INTO handled_requests VALUES (?, ?)", request_id, int(time.time()))
 
 
-async def drop_expired(transaction: Transaction) -> None:
-    await transaction.run(
-        "DELETE FROM handled_requests WHERE handled_at < ?", time.time() - _REMEMBERED_SECONDS
+def dropping_expired(transaction: Transaction) -> Iterator[None]:
+    return transaction.deleting(
+        "handled_requests", "handled_at < ?", time.time() - _REMEMBERED_SECONDS, key="id"
     )

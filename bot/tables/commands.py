@@ -1,18 +1,20 @@
 """What /table does and says."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from bot.context import Context
 from bot.markdown import escaped, quoted, shortened
-from bot.probability.source import DiceSource
-from bot.reading.names import read_name
+from bot.reading.names import matching, read_name
 from bot.reading.numbers import normalised
 from bot.reading.uploads import Upload
 from bot.render.pages import paged
 from bot.render.sheets import csv_file
 from bot.render.text import counted, fitting, lines, percent, span
 from bot.reply import Button, File, Form, NeedsText, Refusal, Reply, write_line
+from bot.storage.deleted import KEPT_NOTE
 from bot.tables import lookup
 from bot.tables.importing import Imported, table_from
 from bot.tables.store import TableStore, starter_tables
@@ -20,7 +22,10 @@ from bot.tables.table import LONGEST_RESULT, RandomTable
 
 _MOST_MEGABYTES = 2
 _ROWS_ROOM, _PREVIEW_ROOM = 1750, 700
-_SECONDS_PER_CHARACTER = 1e-5
+
+
+def names(store: TableStore, typed: str) -> list[str]:
+    return matching(typed, store.names())
 
 
 async def read_source(
@@ -29,20 +34,21 @@ async def read_source(
     name = read_name(name)
     if file and rows is not None:
         raise Refusal("Give `file` or `rows`, not both.")
-    source = await file.read(_MOST_MEGABYTES) if file else rows
-    if source is None:
+    if file:
+        return await ctx.read_upload(file, _MOST_MEGABYTES, partial(table_from, name), column, die)
+    if rows is None:
         line = write_line("table import", name=name, column=column, die=die)
         form = Form(f"Import {name}", "Paste the table", line, "rows", "1-3 2d4 rats\n4-5 Damp\n6 A ghost")
         raise NeedsText("Give the table as a `file`, or as `rows` with `;` between them.", form)
-    seconds = len(source) * _SECONDS_PER_CHARACTER if isinstance(source, str) else 1
-    return await ctx.workers.run_if_slow(seconds, table_from, name, source, column, die)
+    return await ctx.workers.run(table_from, name, rows, column, die)
 
 
-async def keep(store: TableStore, imported: Imported) -> Reply:
+def keep(store: TableStore, imported: Imported) -> Callable[[TableStore], Reply]:
+    """Refuses a table that does not fit among the others. Returns the write that stores it."""
     table, notes = imported.table, list(imported.notes[:3])
-    replaced = await store.find_own(table.name)
-    await store.put(table)
-    tables = await store.reachable(table.name)
+    replaced = store.find_own(table.name)
+    store.check_room(table)
+    tables = store.reachable(table.name, instead=table)
     lookup.check_for_loops(table, tables, imported.lines)
     if len(imported.notes) > 3:
         notes.append(f"And {len(imported.notes) - 3} more like that.")
@@ -56,10 +62,18 @@ async def keep(store: TableStore, imported: Imported) -> Reply:
     more = "…" if len(preview) < len(table.rows) else None
     text = lines(f"Imported {_heading(table)}", *preview, more, *(f"-# {note}" for note in notes))
     files = [_sheet(replaced)] if replaced else []
-    return Reply(text, {"rows": len(table.rows)}, files=files, buttons=[_roll_button(table)])
+    return partial(
+        _put, table, Reply(text, {"rows": len(table.rows)}, files=files, buttons=[_roll_button(table)])
+    )
 
 
-def show(table: RandomTable) -> Reply:
+def _put(table: RandomTable, reply: Reply, store: TableStore) -> Reply:
+    undo = store.put(table)
+    return replace(reply, buttons=[*reply.buttons, undo]) if undo else reply
+
+
+def show(store: TableStore, name: str) -> Reply:
+    table = store.get(name)
     shown = fitting(_row_lines(table), _ROWS_ROOM)
     more = len(table.rows) - len(shown)
     return Reply(
@@ -70,8 +84,8 @@ def show(table: RandomTable) -> Reply:
     )
 
 
-async def roll(store: TableStore, dice: DiceSource, name: str, typed: str | None, modifier: int) -> Reply:
-    table, tables = await store.get(name), await store.reachable(name)
+def roll(store: TableStore, name: str, typed: str | None, modifier: int) -> Reply:
+    table, tables, dice = store.get(name), store.reachable(name), store.dice
     natural = lookup.roll_die(table, dice) if typed is None else _read_roll(typed, table)
     found = lookup.look_up(table, natural + modifier, tables, dice)
     modified = f" {'+' if modifier > 0 else '−'} {abs(modifier)} = {found.roll}" if modifier else ""
@@ -85,21 +99,27 @@ async def roll(store: TableStore, dice: DiceSource, name: str, typed: str | None
     )
 
 
-async def list_all(store: TableStore, page: int) -> Reply:
-    own = await store.own()
+def list_all(store: TableStore, page: int) -> Reply:
+    own = store.own()
     rows = [f"- {_heading(table)}" for table in own.values()]
     rows += [f"- {_heading(table)}, starter" for key, table in starter_tables().items() if key not in own]
-    return paged("table list", "**Tables**", rows, page, {"tables": await store.names()})
+    return paged("table list", "**Tables**", rows, page, {"tables": store.names()})
 
 
-def export(table: RandomTable) -> Reply:
+def export(store: TableStore, name: str) -> Reply:
+    table = store.get(name)
     return Reply(_heading(table), {"rows": len(table.rows)}, files=[_sheet(table)])
 
 
-async def delete(store: TableStore, name: str, zones_using: Iterable[str]) -> Reply:
-    await store.delete(table := await store.get(name), zones_using)
-    text = f"**Deleted the table {escaped(table.name)}**\nTo get it back, import the attached copy."
-    return Reply(text, {"rows": len(table.rows)}, files=[_sheet(table)])
+def delete(store: TableStore, name: str) -> Callable[[TableStore], Reply]:
+    """Refuses a table that is in use. Returns the write that deletes it."""
+    store.check_unused(table := store.get(name))
+    text = f"**Deleted the table {escaped(table.name)}**\nA copy is attached. {KEPT_NOTE}"
+    return partial(_delete, name, Reply(text, {"rows": len(table.rows)}, files=[_sheet(table)]))
+
+
+def _delete(name: str, reply: Reply, store: TableStore) -> Reply:
+    return replace(reply, buttons=[store.delete(name)])
 
 
 def _read_roll(typed: str, table: RandomTable) -> int:
@@ -118,12 +138,12 @@ def _heading(table: RandomTable) -> str:
     return f"**{escaped(table.name)}**: {table.die}, {counted(len(table.rows), 'row')}"
 
 
-def _row_lines(table: RandomTable, length: int = LONGEST_RESULT) -> list[str]:
-    return [
+def _row_lines(table: RandomTable, length: int = LONGEST_RESULT) -> Iterator[str]:
+    return (
         f"`{row.rolls if None in row.rolls else span(*row.rolls)}` {percent(min(chance, 1))}"
         f" {escaped(shortened(row.text, length))}"
         for row, chance in zip(table.rows, table.chances(), strict=True)
-    ]
+    )
 
 
 def _sheet(table: RandomTable, *, with_chances: bool = False) -> File:

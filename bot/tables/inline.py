@@ -1,10 +1,13 @@
 """Dice inside a sentence: `2d4 wolves`."""
 
+import functools
 import re
 
-from bot.dice.cost import check_rollable
+from bot.budget import spend
+from bot.dice.bounds import check_rollable
 from bot.dice.parser import parse
 from bot.dice.rolling import roll
+from bot.dice.tree import Expression
 from bot.markdown import quoted
 from bot.probability.source import DiceSource
 from bot.reply import Refusal
@@ -23,16 +26,20 @@ _KEPT_BEFORE = re.compile(r"`| (?:\w+ )?(?:dmg|damage)\b", re.IGNORECASE)
 def check_inline_dice(text: str) -> None:
     dice = 0
     for match in _INLINE.finditer(text):
-        dice += check_rollable(parse(_notation(match)))
+        spend()
+        dice += _parsed(match[1] or match[2])[1]
         if dice > MOST_INLINE_DICE:
             raise Refusal(f"{quoted(match[0])} makes too many dice: a row can roll {MOST_INLINE_DICE}.")
 
 
 def with_dice_rolled(text: str, source: DiceSource) -> str:
     def rolled(match: re.Match[str]) -> str:
-        if match[2] and (_KEPT_AFTER.search(text, 0, match.start()) or _KEPT_BEFORE.match(text, match.end())):
+        start, end = match.span()
+        if match[2] and (
+            _KEPT_AFTER.search(text, max(0, start - 12), start) or _KEPT_BEFORE.match(text, end)
+        ):
             return match[0]
-        return str(roll(parse(_notation(match)), source)[0].total)
+        return str(roll(_parsed(match[1] or match[2])[0], source)[0].total)
 
     return _INLINE.sub(rolled, text)
 
@@ -41,5 +48,8 @@ def is_inline_dice(text: str) -> bool:
     return bool(_INLINE.fullmatch(text))
 
 
-def _notation(match: re.Match[str]) -> str:
-    return (match[1] or match[2]).replace(",", "")
+@functools.lru_cache(maxsize=256)
+def _parsed(typed: str) -> tuple[Expression, int]:
+    """With the most dice that it rolls."""
+    expression = parse(typed.replace(",", ""))
+    return expression, check_rollable(expression).dice

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from bot.budget import spend
 from bot.dice.parser import parse
 from bot.dice.rolling import roll
 from bot.markdown import quoted, shortened
@@ -34,6 +35,7 @@ class Lookup:
 def references(table: RandomTable) -> Iterator[tuple[int, str]]:
     """The place of each row that may refer to a table, and that table's key."""
     for place, row in enumerate(table.rows):
+        spend()
         for match in _REFERENCE.finditer(row.text):
             if not is_inline_dice(match[0]):
                 yield place, _key(match)
@@ -47,6 +49,7 @@ def look_up(table: RandomTable, rolled: int, tables: Tables, dice: DiceSource) -
     lookup = Lookup(rolled)
 
     def result(table: RandomTable, rolled: int) -> str:
+        spend()
         lookup.trail.append((table.name, rolled))
         text = table.row_for(rolled).text
         parts, position = [], 0

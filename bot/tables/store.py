@@ -1,15 +1,18 @@
 """A campaign's own tables, laid over the starter ones of data/."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any
 
 from bot.bundled import DATA
+from bot.context import Visit
 from bot.markdown import quoted
 from bot.reading.names import name_key, unknown
 from bot.render.text import listed
-from bot.reply import Refusal
-from bot.storage.database import StoredRow, Transaction
+from bot.reply import Button, Refusal
+from bot.storage.deleted import keep_deleted
 from bot.storage.records import decoded, encoded
+from bot.storage.transaction import StoredRow
 from bot.tables import lookup
 from bot.tables.reading.sources import read_table_text
 from bot.tables.table import RandomTable, build_table
@@ -28,48 +31,54 @@ def starter_tables() -> dict[str, RandomTable]:
 
 
 class TableStore:
-    def __init__(self, transaction: Transaction, campaign_id: int) -> None:
-        self._transaction, self._campaign = transaction, campaign_id
+    def __init__(self, visit: Visit, campaign_id: int, zones_using: Callable[[str], list[str]]) -> None:
+        self._transaction, self._server, self._campaign = visit.transaction, visit.place.server, campaign_id
+        self.dice, self._zones_using = visit.dice, zones_using
 
-    async def own(self) -> dict[str, RandomTable]:
-        return {key: decoded(content, RandomTable) for key, content in await self._all("name_key, content")}
+    def own(self) -> dict[str, RandomTable]:
+        return {key: decoded(content, RandomTable) for key, content in self._all("name_key, content")}
 
-    async def names(self) -> list[str]:
-        own = dict(map(tuple, await self._all("name_key, name")))
+    def names(self) -> list[str]:
+        own = dict(map(tuple, self._all("name_key, name")))
         return [*own.values(), *(name for name in starter_tables() if name not in own)]
 
-    async def find_own(self, name: str) -> RandomTable | None:
-        sql = "SELECT content FROM campaign_tables WHERE campaign_id = ? AND name_key = ?"
-        row = await self._transaction.row(sql, self._campaign, name_key(name))
-        return decoded(row["content"], RandomTable) if row else None
+    def find_own(self, name: str) -> RandomTable | None:
+        return decoded(content, RandomTable) if (content := self._content(name)) else None
 
-    async def get(self, name: str) -> RandomTable:
-        if table := await self.find_own(name) or starter_tables().get(name_key(name)):
+    def get(self, name: str) -> RandomTable:
+        if table := self.find_own(name) or starter_tables().get(name_key(name)):
             return table
-        raise unknown("table", name, await self.names(), "/table list")
+        raise unknown("table", name, self.names(), "/table list")
 
-    async def reachable(self, name: str) -> dict[str, RandomTable]:
-        """That table, if there is one, and all that it can lead to."""
-        known = set(map(name_key, await self.names()))
+    def reachable(self, name: str, instead: RandomTable | None = None) -> dict[str, RandomTable]:
+        """That table, if there is one or one is given `instead`, and all that it can lead to."""
+        known = {*map(name_key, self.names())}
         tables: dict[str, RandomTable] = {}
-        waiting = {name_key(name)} & known
+        waiting = {name_key(name)} if instead else {name_key(name)} & known
         while waiting:
             key = waiting.pop()
-            tables[key] = await self.get(key)
+            tables[key] = instead if instead and not tables else self.get(key)
             waiting |= {other for _, other in lookup.references(tables[key])} & (known - tables.keys())
         return tables
 
-    async def put(self, table: RandomTable) -> None:
-        sql = "REPLACE INTO campaign_tables VALUES (?, ?, ?, ?)"
-        await self._transaction.run(sql, self._campaign, name_key(table.name), table.name, encoded(table))
-        ((count, size),) = await self._all("count(*), total(length(content))")
-        if count > MOST_TABLES or size > MOST_TABLE_CHARACTERS:
+    def check_room(self, table: RandomTable) -> None:
+        sql = "SELECT count(*), total(length(content)) FROM campaign_tables WHERE campaign_id = ? AND name_key != ?"
+        ((count, size),) = self._transaction.rows(sql, self._campaign, name_key(table.name))
+        if count >= MOST_TABLES or size + len(encoded(table)) > MOST_TABLE_CHARACTERS:
             most = f"{MOST_TABLES} tables, of {MOST_TABLE_CHARACTERS:,} characters in all"
             raise Refusal(f"A campaign can have {most}. Delete one first.", "/table list")
 
-    async def delete(self, table: RandomTable, zones_using: Iterable[str]) -> None:
-        key, own = name_key(table.name), await self.own()
-        users = {f"the zone {quoted(zone)}" for zone in zones_using}
+    def put(self, table: RandomTable) -> Button | None:
+        """Returns the button that brings back a different table that it replaces."""
+        content = encoded(table)
+        undo = self.delete(table.name) if self._content(table.name) not in (None, content) else None
+        sql = "REPLACE INTO campaign_tables VALUES (?, ?, ?, ?)"
+        self._transaction.run(sql, self._campaign, name_key(table.name), table.name, content)
+        return undo
+
+    def check_unused(self, table: RandomTable) -> None:
+        key, own = name_key(table.name), self.own()
+        users = {f"the zone {quoted(zone)}" for zone in self._zones_using(table.name)}
         for other in own.values():
             if any(used == key for _, used in lookup.references(other)):
                 users.add(f"the table {quoted(other.name)}")
@@ -79,9 +88,16 @@ class TableStore:
             raise Refusal(
                 f"{quoted(table.name)} is a starter table. It stays, but your own of that name replaces it."
             )
-        sql = "DELETE FROM campaign_tables WHERE campaign_id = ? AND name_key = ?"
-        await self._transaction.run(sql, self._campaign, key)
 
-    async def _all(self, columns: str) -> list[StoredRow]:
+    def delete(self, name: str) -> Button:
+        sql = "DELETE FROM campaign_tables WHERE campaign_id = ? AND name_key = ? RETURNING name, content"
+        ((name, content),) = self._transaction.rows(sql, self._campaign, name_key(name))
+        return keep_deleted(self._transaction, self._server, "table", name, content, campaign=self._campaign)
+
+    def _content(self, name: str) -> Any:
+        sql = "SELECT content FROM campaign_tables WHERE campaign_id = ? AND name_key = ?"
+        return self._transaction.value(sql, self._campaign, name_key(name))
+
+    def _all(self, columns: str) -> list[StoredRow]:
         sql = f"SELECT {columns} FROM campaign_tables WHERE campaign_id = ? ORDER BY name_key"
-        return await self._transaction.rows(sql, self._campaign)
+        return self._transaction.rows(sql, self._campaign)

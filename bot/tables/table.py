@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bot.dice.cost import plan_odds
+from bot.budget import OverBudget, budget, spend
+from bot.dice.bounds import check_solvable
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
-from bot.dice.tree import Dice, walk
+from bot.dice.tree import Dice, Node, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
@@ -22,7 +23,7 @@ from bot.tables.reading.sources import MOST_TABLE_ROWS
 
 LONGEST_RESULT = 500
 _MOST_TABLE_DICE = 20
-_MOST_SECONDS = 0.01  # a table's odds are worked out in the gateway process
+_MOST_DIE_SECONDS = 0.05  # an import works out the odds of 200 tables in one job
 _COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 _D66 = "d6 × 10 + d6"
 
@@ -56,6 +57,7 @@ class RandomTable:
 
     def chances(self) -> list[float]:
         outcomes = self.outcomes()
+        spend(len(self.rows) * 1e-5)
         return [float(outcomes.chances[_covered(outcomes, row.rolls)].sum()) for row in self.rows]
 
 
@@ -91,6 +93,7 @@ def _with_zero_as_top(entries: Sequence[Entry], die: str | None) -> list[Entry]:
 
 
 def _check_entry(entry: Entry) -> None:
+    spend()
     low, high = entry.rolls
     if low is not None and high is not None and low > high:
         raise Refusal(f"Row {entry.line} runs backwards, from {low} to {high}.")
@@ -139,13 +142,24 @@ def _checked_die(typed: str, entries: Sequence[Entry]) -> str:
         return _D66
     if notation(expression.root) in ("d100", "d%", "d10") and _ends(entries) in ((0, 99), (0, 9)):
         return f"d{_ends(entries)[1] + 1} − 1"
-    plan = plan_odds(expression.root)
+    survey = check_solvable(expression.root)
     terms = [node for node in walk(expression.root) if isinstance(node, Dice)]
-    if expression.repeats > 1 or expression.label or not terms or plan.depths:
+    if expression.repeats > 1 or expression.label or not terms or survey.depths:
         raise Refusal(f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.")
-    if plan.seconds > _MOST_SECONDS or plan.dice > _MOST_TABLE_DICE or len(typed) > 100:
+    if survey.dice > _MOST_TABLE_DICE or len(typed) > 100 or not _is_quick(expression.root):
         raise Refusal(f"{quoted(typed)} is too large for a table's die.")
     return notation(expression.root)
+
+
+def _is_quick(die: Node) -> bool:
+    try:
+        with budget(_MOST_DIE_SECONDS, clock=None) as own:
+            odds_of(die)
+    except OverBudget as error:
+        if error.args[0] is not own:
+            raise
+        return False
+    return True
 
 
 def _covered(outcomes: Distribution, rolls: RollRange) -> slice:

@@ -1,85 +1,140 @@
-"""Warm worker processes for charts and heavy maths: each job under a deadline."""
+"""Warm worker processes for charts and heavy maths. Each has its own pipe, so one's death harms no other."""
 
 import asyncio
+import contextlib
 import gc
 import importlib
 import multiprocessing
 import os
+import signal
+import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any
 
-import pebble
-
+from bot.budget import GATEWAY_SECONDS, TOO_MUCH_WORK, WORKER_SECONDS, OverBudget, budget
+from bot.reply import Refusal
 from bot.workers.runner import OPTIONAL_WAIT_SECONDS, DeadlinePassed, JobQueue, Runner, T, WorkersBusy
 
-DEADLINE_SECONDS = 15.0
-WAITING_JOBS_PER_WORKER = 8
+DEADLINE_SECONDS = WORKER_SECONDS + 5  # a backstop: a job stops itself when its budget is spent
+WAITING_JOBS_PER_WORKER = 16
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 _WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
 
 
+class _Worker:
+    """It starts at its first job, and again after it has died or been stopped."""
+
+    def __init__(self) -> None:
+        self._executor: ProcessPoolExecutor | None = None
+        self._pid = 0
+
+    async def run(self, job: Callable[[], T], seconds: float) -> T:
+        running = asyncio.create_task(self._run(job, seconds))
+        try:
+            return await asyncio.shield(running)
+        finally:
+            if not running.done():  # its asker has left, but the process is still busy with it
+                await asyncio.wait([running])
+
+    async def _run(self, job: Callable[[], T], seconds: float) -> T:
+        try:
+            if self._executor is None:
+                self._executor = ProcessPoolExecutor(1, _process_context(), _set_up_worker)
+                started = await asyncio.to_thread(self._executor.submit, os.getpid)
+                self._pid = await asyncio.wait_for(asyncio.wrap_future(started), _WARM_UP_SECONDS)
+            async with asyncio.timeout(seconds):
+                return await asyncio.wrap_future(self._executor.submit(job))
+        except TimeoutError:
+            self.stop()
+            raise DeadlinePassed from None
+        except (BrokenProcessPool, asyncio.CancelledError):
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        for process in multiprocessing.active_children():
+            if process.pid == self._pid:
+                process.kill()
+        if self._executor is not None:
+            self._executor.shutdown(wait=False, cancel_futures=True)
+        self._executor, self._pid = None, 0
+
+
 class Workers(Runner):
-    """A pool that starts at `warm()` or at its first job, and replaces itself if it breaks."""
+    def __init__(
+        self,
+        count: int,
+        *,
+        seconds_here: float = GATEWAY_SECONDS,
+        seconds: float = WORKER_SECONDS,
+        deadline: float = DEADLINE_SECONDS,
+    ) -> None:
+        self.seconds_here, self._seconds, self._deadline = seconds_here, seconds, deadline
+        self._all = [_Worker() for _ in range(count)]
+        self._idle, self._queue = list(self._all), JobQueue(count, WorkersBusy)
 
-    def __init__(self, count: int = 2, deadline: float = DEADLINE_SECONDS) -> None:
-        self._count = count
-        self._deadline = deadline
-        self._pool: pebble.ProcessPool | None = None
-        self._starting = asyncio.Lock()
-        self._queue = JobQueue(count, WorkersBusy)
-
-    async def warm(self) -> pebble.ProcessPool:
-        async with self._starting:
-            if self._pool is None or not self._pool.active:
-                await asyncio.to_thread(self._start)
-            assert self._pool is not None
-            return self._pool
+    async def warm(self) -> None:
+        await asyncio.gather(*(self.send(os.getpid) for _ in self._all))
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        most_jobs = self._count * (1 + WAITING_JOBS_PER_WORKER // (2 if is_optional else 1))
-        async with self._queue.turn(most_jobs, OPTIONAL_WAIT_SECONDS if is_optional else self._deadline):
+        patience = OPTIONAL_WAIT_SECONDS if is_optional else self._deadline
+        budgeted = partial(_within_budget, job, self._seconds)
+        async with self._queue.turn(
+            len(self._all) * WAITING_JOBS_PER_WORKER, patience, is_optional=is_optional
+        ):
+            worker = self._idle.pop()
             try:
-                return await self._run_once(job)
-            except (BrokenProcessPool, pebble.ProcessExpired):  # jobs have no side effects
-                return await self._run_once(job)
+                with contextlib.suppress(BrokenProcessPool):
+                    return await worker.run(budgeted, self._deadline)
+                return await worker.run(budgeted, self._deadline)
+            finally:
+                self._idle.append(worker)
 
     def close(self) -> None:
-        if self._pool is not None:
-            pool, self._pool = self._pool, None
-            pool.stop()  # type: ignore[no-untyped-call]
-            pool.join()
-
-    async def _run_once(self, job: Callable[[], T]) -> T:
-        future = (await self.warm()).schedule(partial(_tidily, job), timeout=self._deadline)
-        try:
-            # Pebble's own deadline starts only once a worker has taken the job.
-            return await asyncio.wait_for(asyncio.wrap_future(future), self._deadline)
-        except TimeoutError:
-            raise DeadlinePassed from None
-
-    def _start(self) -> None:
-        self.close()
-        self._pool = pebble.ProcessPool(self._count, initializer=_set_up_worker, context=_process_context())
-        self._pool.schedule(os.getpid).result(_WARM_UP_SECONDS)
+        for worker in self._all:
+            worker.stop()
 
 
-def _tidily(job: Callable[[], T]) -> T:
-    """A figure is full of cycles, and would keep its pixels until Python's rare full collection."""
+def _within_budget(job: Callable[[], T], seconds: float) -> T:
     try:
-        return job()
+        with budget(seconds, time.perf_counter), _interrupted_after(seconds):
+            return job()
+    except OverBudget:
+        raise Refusal(TOO_MUCH_WORK) from None
+
+
+@contextlib.contextmanager
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    """For a library's code, which never calls `spend`. Windows has no such timer, and relies on the deadline."""
+    if sys.platform == "win32":
+        yield
+        return
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
     finally:
-        gc.collect()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _interrupt(*_: object) -> None:
+    raise OverBudget
 
 
 def _set_up_worker() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl+C reaches the whole group, and the bot has work to finish
     importlib.import_module(_WARM_MODULE).warm_up()
     gc.collect()
-    gc.freeze()  # so that a collection after each job has little to look at
-    if hasattr(os, "nice"):
+    gc.freeze()  # so that later collections have little to look at
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, _interrupt)
         os.nice(5)  # below acknowledging a command, but not so low that a busy host starves it
 
 

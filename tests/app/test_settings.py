@@ -24,7 +24,7 @@ def test_a_token_that_was_pasted_badly_is_refused_without_being_shown(token):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_settings_are_read_however_the_file_was_saved(tmp_path, monkeypatch, encoding):
     monkeypatch.setattr(os, "environ", {})
-    (tmp_path / ".env").write_bytes('DISCORD_TOKEN = "abc.def"\r\nSOJOURN_DB=Zoë.db\r\n'.encode(encoding))
+    (tmp_path / ".env").write_bytes('DISCORD_TOKEN = "abc.def"\r\nSOJOURN_DB=Hélène.db\r\n'.encode(encoding))
     settings = load_settings(tmp_path / ".env")
-    assert (settings.token, settings.database) == ("abc.def", Path("Zoë.db"))
+    assert (settings.token, settings.database) == ("abc.def", Path("Hélène.db"))
     assert "abc.def" not in repr(settings)

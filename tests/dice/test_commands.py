@@ -222,6 +222,7 @@ async def test_endless_explosions_are_declared(table):
 
 
 async def test_heavy_odds_come_back_from_a_worker(drawing_table, workers, monkeypatch):
+    monkeypatch.setattr(workers, "seconds_here", 0)
     monkeypatch.setattr(workers, "submit", submit := Mock(wraps=workers.submit))
     assert (await drawing_table.data("/odds expr:50d100kh25 chart:false"))["pmf"]["25"] == pytest.approx(
         1e-100, rel=1e-12, abs=0

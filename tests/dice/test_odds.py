@@ -10,7 +10,7 @@ import pytest
 from hypothesis import assume, given, settings
 from scipy import stats
 
-from bot.dice.cost import plan_odds
+from bot.dice.bounds import check_solvable
 from bot.dice.odds import odds_of
 from bot.dice.parser import parse
 from bot.dice.rolling import roll
@@ -89,7 +89,7 @@ def test_a_thousand_dice_match_the_closed_form_and_keep_outcomes_that_underflow(
 def test_explosions_are_followed_until_less_than_1e_15_is_left(text):
     counts = {"d6!": [(1, 6)], "100d2!": [(100, 2)], "3d6!+10d10!!kh5": [(3, 6), (10, 10)]}
     dice = counts.get(text, [(1, 6), (120, 4)])
-    depths = plan_odds(parse(text).root).depths.values()
+    depths = check_solvable(parse(text).root).depths.values()
     left = sum(
         count * Fraction(1, sides) ** (depth + 1) for (count, sides), depth in zip(dice, depths, strict=True)
     )
@@ -132,10 +132,10 @@ def test_the_roller_follows_endless_dice_as_the_odds_do(text):
 
 @settings(max_examples=150)
 @given(cases(most_dice=3, most_sides=6, most_terms=3, endless=False) | dice_terms(3, 6, endless=True))
-def test_the_estimate_bounds_the_result_and_the_echo_reads_back(case):
+def test_the_survey_bounds_the_result_and_the_echo_reads_back(case):
     root = parse(case.text).root
-    found, extent = odds_of(root).distribution, plan_odds(root).extent
-    assert extent.low <= found.low <= found.high <= extent.high
+    found, bounds = odds_of(root).distribution, check_solvable(root).bounds
+    assert bounds.low <= found.low <= found.high <= bounds.high
     assert parse(notation(root)).root == root
 
 
@@ -180,8 +180,8 @@ def test_keeping_among_extra_dice_matches_enumeration(text, faces, exploding, co
     for pool, chance in pools_with_extras(faces, exploding, count, 31).items():
         exact[total(pool)] += chance
     assert_close_odds(ours := solved(text), exact)
-    extent = plan_odds(parse(text).root).extent
-    assert extent.low <= min(ours) <= max(ours) <= extent.high and len(ours) <= extent.size
+    bounds = check_solvable(parse(text).root).bounds
+    assert bounds.low <= min(ours) <= max(ours) <= bounds.high
 
 
 @pytest.mark.parametrize(("kept", "plain"), [("40d6!kh200", "40d6!"), ("(d4-1)d10!>8kl200", "(d4-1)d10!>8")])
@@ -220,7 +220,7 @@ def test_an_end_is_open_only_if_an_exploding_face_scores_that_way(text, low, hig
 
 @pytest.mark.parametrize(("count", "sides"), [(1, 2), (4, 6), (300, 6), (20, 100)])
 def test_a_pool_of_extra_dice_is_followed_until_less_than_1e_15_is_left(count, sides):
-    (depth,) = plan_odds(parse(f"{count}d{sides}!kh1").root).depths.values()
+    (depth,) = check_solvable(parse(f"{count}d{sides}!kh1").root).depths.values()
     assert 1e-20 < stats.nbinom.sf(depth, count, 1 - 1 / sides) < 1e-15
 
 

@@ -65,6 +65,7 @@ def test_each_piped_line_is_answered_before_the_next_is_read(tmp_path):
         (["/clock show", "--db", f"{__file__}/a.db"], {}, 1, "its folder cannot be made"),
         (["/clock show"], {"SOJOURN_DATABASE": "a.db"}, 0, "Did you mean SOJOURN_DB?"),
         (["/clock show"], {"SOJOURN_LOG_LEVEL": "debug"}, 0, "so it is ignored.\n"),
+        (["/clock show"], {"SOJOURN_WORKERS": "0"}, 78, "SOJOURN_WORKERS must be a whole number from 1"),
         (["/clock show"], {"DISCORD_TOKN": "x"}, 0, "Did you mean DISCORD_TOKEN?"),
     ],
 )

@@ -4,8 +4,9 @@ import asyncio
 import sqlite3
 from contextlib import closing
 
-from tests.helpers import PNG, health, query, workers_of
-from tests.standin.rest import DROPPED, Fault
+from tests.helpers import PNG, button, health, query, stand_in, workers_of
+from tests.standin.payloads import CHANNEL
+from tests.standin.rest import DROPPED, NO_PREVIEWS, Fault
 
 
 def batches(folder):
@@ -108,3 +109,41 @@ async def test_with_the_workers_stuck_text_still_arrives_and_only_the_flooder_is
         worker.resume()
     replies = await asyncio.gather(other, *flood[:3])
     assert all("50d100kh25" in each.text and not each.ephemeral and not each.problems for each in replies)
+
+
+async def test_odd_channels_late_forms_and_follow_ups_that_discord_took_but_reported_as_failed(wire):
+    await wire.slash("clock advance", by="1h")
+    for kind in (2, 13, 15, 999):  # voice, stage, forum, and one of the future
+        assert "08:00" in (await wire.slash("clock show", {"kind": kind, "channel": 5})).text
+    assert "09:00" in (await wire.slash("clock show", {"kind": 11, "channel": 5, "parent": CHANNEL})).text
+
+    late = await wire.slash("table import", {"age": 1.5}, name="cave")
+    assert (await wire.click(*button(late, "Open the paste box"))).modal
+
+    deferred = await wire.slash("roll", {"age": 1.5}, expr="d6 # https://example.org/a_b")
+    assert (deferred.deferred, deferred.messages[0]["flags"]) == (True, NO_PREVIEWS)
+    assert "https://example.org/a_b" in deferred.text
+
+    for status in (502, DROPPED):
+        wire.rest.faults.append(Fault(status, takes_effect=True, route="POST .*/webhooks/"))
+        refused = await wire.slash("roll", {"age": 1.5}, expr="d0")
+        while "may have lost" not in refused.text:
+            assert len(refused.messages) == 2
+            await asyncio.sleep(0.02)
+        assert refused.text.count("A die needs") == 1
+
+
+async def test_one_shard_offline_leaves_the_others_their_paste_boxes(tmp_path):
+    async with stand_in(tmp_path, guilds=[2 << 22, 3 << 22], shards=2) as wire:
+        await wire.logged("Health: healthy")
+        await wire.gateway.drop(shards=[1])
+        await wire.logged("Health: not connected")
+        assert (await wire.slash("table import", {"guild": 2 << 22}, name="cave")).modal
+        wire.gateway.may_resume.set()
+
+
+async def test_an_event_that_cannot_be_read_is_logged_and_the_next_is_answered(tmp_path):
+    async with stand_in(tmp_path) as wire:
+        await wire.gateway.dispatch("INTERACTION_CREATE", {"id": "1"})
+        assert "Day 1" in (await wire.slash("clock show")).text
+        await wire.logged("Could not read the event INTERACTION_CREATE")

@@ -14,7 +14,7 @@ GM = {"user": ODDLY_NAMED[0]}
 _FIRST = ("table import", "zone set", "crt design", "fairness log", "pool reroll")
 _LAST = (
     *("fairness undo", "fairness delete", "crt delete", "zone remove", "table delete"),
-    *("campaign import", "campaign delete", "privacy forget"),
+    *("campaign import", "campaign delete", "undelete", "privacy forget"),
 )
 
 

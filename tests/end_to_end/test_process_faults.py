@@ -101,10 +101,17 @@ async def test_under_docker_a_fatal_close_code_leaves_it_idle_and_unhealthy(tmp_
         assert await wire.stop_bot(signal.SIGTERM) == 0
 
 
-async def test_a_rejected_token_gets_one_clear_line(tmp_path):
+@pytest.mark.parametrize(
+    ("fault", "status", "line"),
+    [
+        ("rejects_token", 78, "Discord rejected DISCORD_TOKEN"),
+        ("gateway_is_down", 1, "Discord would not say where"),
+    ],
+)
+async def test_a_refused_start_gets_one_clear_line(tmp_path, fault, status, line):
     async with stand_in(tmp_path).listening() as wire:
-        wire.rest.rejects_token = True
+        setattr(wire.rest, fault, True)
         await wire.launch_bot()
-        assert await wire.stop_bot(None) == 78
-    assert wire.log[-1].startswith("Discord rejected DISCORD_TOKEN")
+        assert await wire.stop_bot(None) == status
+    assert wire.log[-1].startswith(line)
     assert not [line for line in wire.log if "Traceback" in line or TOKEN in line]

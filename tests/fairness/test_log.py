@@ -13,6 +13,7 @@ from scipy import stats
 from bot.fairness import die_store as dice
 from bot.fairness import export
 from bot.fairness.evidence import log_evidence, milestones
+from bot.frontends.console.shell import console_context
 
 LONG = "3 17 20 1 12 12 8 19 4 4"
 
@@ -80,16 +81,14 @@ async def test_an_export_imports_back(table, saved, monkeypatch, most_rows, kind
             f"/fairness log die:{kind} {f'counts:{tally}' if user == '12' else f'rolls:{rolls}'}", user=user
         )
     (file,) = (await table(f"/fairness export die:{kind}", user="onlooker")).files
-    assert {row["By"] for row in csv.DictReader(io.StringIO(file.content.decode()))} == {
-        "'=1+1",
-        "Total",
-        "12",
-    }
+    names = {row["By"] for row in csv.DictReader(io.StringIO(file.content.decode()))}
+    assert names == ({"everyone"} if most_rows == 2 else {"'=1+1", "Total", "12"})
     await table(f"/fairness log die:copy {kind} file:{saved(file.name, file.content)}")
     assert await counts(table, f"copy {kind}") == await counts(table, kind)
     assert (await table.data(f"/fairness log die:{kind} file:{saved(file.name, file.content)}"))["repeat"]
 
 
+@pytest.mark.usefixtures("wherever_jobs_run")
 async def test_the_sums_and_the_trail_follow_the_batches_through_any_removals(table):
     chooser, kept = random.Random(1), {}
     for _ in range(40):
@@ -100,9 +99,9 @@ async def test_the_sums_and_the_trail_follow_the_batches_through_any_removals(ta
             user, rolls = chooser.choice("abc"), chooser.choices(range(1, 7), k=chooser.randint(1, 40))
             kept[(await table.data(f"/fairness log die:d6 rolls:{rolls}", user=user))["batch"]] = user, rolls
     every = [roll for _, rolls in kept.values() for roll in rolls]
-    async with table.services.database.transaction() as transaction:
-        die = await dice.existing(transaction, "console", "d6")
-        trail, people = await dice.trail_of(transaction, die), await dice.contributors(transaction, die)
+    ctx = console_context(table.services, "gm", "table")
+    die = await ctx.read(dice.existing, "d6")
+    trail, people = await ctx.read(dice.trail_of, die), await ctx.read(dice.contributors, die)
 
     def tally(rolls):
         return np.bincount(rolls, minlength=7)[1:].tolist()

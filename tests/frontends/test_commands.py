@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -89,7 +90,7 @@ async def test_chart_false_omits_the_chart(table):
 
 @pytest.mark.parametrize(("error", "note"), [(RuntimeError(), "could not be drawn"), (WorkersBusy(), "busy")])
 async def test_the_text_arrives_when_the_chart_fails(table, error, note):
-    table.services = replace(table.services, workers=Broken(error))
+    table.services.workers.submit = Mock(side_effect=error)
     reply = await table("/volley archers:45 need:12 roll:39")
     assert reply.text.startswith("**19 hits**")
     assert note in reply.text

@@ -118,3 +118,10 @@ def test_commands_are_compared_as_discord_returns_them():
 def test_lateness_does_not_depend_on_the_hosts_clock(clock_error):
     lateness, now = Lateness(), time.time() + clock_error
     assert [lateness.of(now - delay) for delay in (0.1, 2.1, 0.1)] == pytest.approx([0, 2, 0], abs=0.5)
+
+
+def test_a_step_of_the_hosts_clock_makes_nothing_late(monkeypatch):
+    lateness, now = Lateness(), time.time()
+    lateness.of(now)
+    monkeypatch.setattr(time, "time", lambda: now + 3600)
+    assert lateness.of(now) == pytest.approx(0, abs=0.5)

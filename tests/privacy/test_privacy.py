@@ -1,6 +1,7 @@
 """Forgetting a person, and deleting a server's data."""
 
 import shutil
+from functools import partial
 
 from bot.privacy import retention
 from bot.storage.database import open_database
@@ -104,7 +105,26 @@ async def test_erasing_a_server_empties_every_table(tmp_path):
             (["another"], tables),
             (["console", "1", "2"], {"handled_requests", "sqlite_sequence"}),
         ):
-            async with database.transaction() as transaction:
-                for server in servers:
-                    await retention.erase_server(transaction, server)
+            for server in servers:
+                await database.write_in_slices(partial(retention.erasing_server, server=server))
             assert in_use() == left
+
+
+async def test_forgetting_reaches_what_was_deleted_and_a_long_log(table, tmp_path):
+    await table("/fairness log die:shared d6 rolls:6", user="other")
+    await leave_traces(table, user="Zebedee")
+    for _ in range(40):
+        await table("/fairness log die:shared d6 rolls:1", user="Zebedee")
+    await table("/fairness undo die:shared d6 user:zebedee", user="other")
+    for line in (
+        "/crt delete name:Bows",
+        "/fairness delete die:own d6 confirm:true",
+        "/campaign delete confirm:true",
+    ):
+        await table(line, user="Zebedee")
+    assert "4 deleted things" in (await table("/privacy show", user="Zebedee")).text
+    await table("/privacy forget confirm:true", user="Zebedee")
+    assert b"zebedee" not in b"".join(each.read_bytes() for each in tmp_path.glob("sojourn.db*")).lower()
+    assert (await table.data("/undelete", user="manager"))["items"] == []
+    people = (await table.data("/fairness report die:shared d6"))["contributors"]
+    assert people == [{"name": "anonymous", "rolls": 42}, {"name": "other", "rolls": 1}]

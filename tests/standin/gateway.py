@@ -34,10 +34,10 @@ class Gateway:
     async def dispatch(self, name, data, guild=None):
         await self._send(self._sessions[self._shard_of(guild)], name, data)
 
-    async def drop(self, code=4000):
+    async def drop(self, code=4000, shards=None):
         """Events wait until `may_resume` is set. The resume replays all recent ones, delivered or not."""
         self.may_resume.clear()
-        for session in self._sessions.values():
+        for session in map(self._sessions.get, shards or list(self._sessions)):
             socket, session.socket = session.socket, None
             await socket.close(code=code)
 

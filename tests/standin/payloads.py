@@ -69,7 +69,7 @@ def message(channel, flags):
     }
 
 
-def interaction(type, data, asker, guild, channel, parent, permissions, user_install, age):
+def interaction(type, data, asker, guild, channel, parent, permissions, user_install, age, kind=None):
     id, place = snowflake(age), {"id": str(channel), "type": 1}
     event = {
         "id": id,
@@ -96,7 +96,9 @@ def interaction(type, data, asker, guild, channel, parent, permissions, user_ins
         )
     else:
         event["user"] = user(asker)
-    if parent:
+    if kind:  # Discord promises no more of a channel than this
+        event["channel"] = {"id": str(channel), "type": kind, "parent_id": parent and str(parent)}
+    elif parent:
         place.update(
             type=11,
             parent_id=str(parent),

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from aiohttp import web
 from tests.standin import payloads, rules
 
 API = "/api/v10"
-EPHEMERAL, LOADING = 64, 128
+NO_PREVIEWS, EPHEMERAL, LOADING = 4, 64, 128
 DROPPED = 0  # in place of a status: the connection breaks
 
 
@@ -50,6 +51,7 @@ class Fault:
     status: int
     code: int = 0
     takes_effect: bool = False
+    route: str = ""  # a pattern for the method and path that it waits for
 
 
 def _json(data, status=200, **headers):
@@ -62,6 +64,7 @@ class Rest:
     def __init__(self, shards, requests):
         self.commands, self.replies, self.uploads = {}, {}, {}
         self.problems, self.faults, self.requests = [], [], requests
+        self.identifies_at_once, self.gateway_is_down = 16, False
         self.rejects_token = self.rejects_files = self.rejects_user_install = False
         self.host, self._shards = None, shards
 
@@ -86,7 +89,7 @@ class Rest:
 
     def _faulty(self, handler):
         async def handle(request):
-            if not self.faults:
+            if not (self.faults and re.match(self.faults[0].route, f"{request.method} {request.path}")):
                 return await handler(request)
             fault = self.faults.pop(0)
             await (handler(request) if fault.takes_effect else request.read())
@@ -100,7 +103,12 @@ class Rest:
         return handle
 
     async def _other(self, request):
-        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+        limit = {
+            "total": 1000,
+            "remaining": 1000,
+            "reset_after": 0,
+            "max_concurrency": self.identifies_at_once,
+        }
         gateway = {"url": f"ws://{self.host}/gateway", "shards": self._shards, "session_start_limit": limit}
         known = {
             f"{API}/users/@me": payloads.user(payloads.APP, bot=True),
@@ -110,6 +118,8 @@ class Rest:
         }
         if self.rejects_token:
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
+        if self.gateway_is_down and request.path.endswith("/gateway/bot"):
+            return _json({"code": 0, "message": "Service Unavailable"}, 503)
         if request.method == "GET" and request.path in known:
             return _json(known[request.path])
         return self._refuse(None, 404, 0, f"not modelled: {request.method} {request.path}")
@@ -195,7 +205,7 @@ class Rest:
 
     def _write(self, reply, message, data, files):
         message.update({key: data[key] for key in ("content", "components") if data.get(key) is not None})
-        message["flags"] &= ~LOADING
+        message["flags"] = message["flags"] & ~LOADING | data.get("flags", 0) & NO_PREVIEWS
         reply.files.update(files)
         # A reply that changes privacy after a defer first fills in the deferred message with this.
         if data.get("content") != "Answering separately.":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.budget import OverBudget, budget
 from bot.frontends.console.shell import console_context
 from bot.storage import schema
 from bot.storage.database import open_database
@@ -22,54 +23,111 @@ async def open_and_close(path):
         pass
 
 
-async def test_the_connection_is_durable(services):
-    async with services.database.transaction(write=False) as transaction:
-        pragmas = ("journal_mode", "synchronous", "foreign_keys")
-        assert [(await transaction.row(f"PRAGMA {name}"))[0] for name in pragmas] == ["wal", 2, 1]
+@pytest.fixture
+async def database(services):
+    await services.database.write(lambda each: each.run("CREATE TABLE tally AS SELECT 0 AS n"))
+    return services.database
 
 
-async def test_concurrent_transactions_neither_lose_writes_nor_commit_failed_ones(services):
-    async with services.database.transaction() as transaction:
-        await transaction.run("CREATE TABLE tally AS SELECT 0 AS n")
-
-    async def add_one(fails):
-        async with services.database.transaction() as transaction:
-            (n,) = await transaction.row("SELECT n FROM tally")
-            await transaction.run("UPDATE tally SET n = ?", n + 1)
-            if fails:
-                raise ValueError
-
-    await asyncio.gather(*(add_one(n % 2) for n in range(200)), return_exceptions=True)
-    async with services.database.transaction() as transaction:
-        assert (await transaction.row("SELECT n FROM tally"))[0] == 100
+def add_one(transaction):
+    transaction.run("UPDATE tally SET n = ?", transaction.value("SELECT n FROM tally") + 1)
 
 
-@pytest.mark.parametrize("write", [True, False])
-async def test_a_transaction_that_waited_too_long_is_refused_so_that_the_queue_drains(
-    services, monkeypatch, write
-):
-    async def wait_in_line():
-        async with services.database.transaction(write=write):
-            pass
+def committed(database):
+    with database.reader.snapshot() as transaction:
+        return transaction.value("SELECT n FROM tally")
 
-    async with services.database.transaction():
-        waiting = asyncio.create_task(wait_in_line())
+
+async def test_the_connection_is_durable(database):
+    pragmas = ("journal_mode", "synchronous", "foreign_keys")
+    assert await database.write(lambda each: [each.value(f"PRAGMA {name}") for name in pragmas]) == [
+        "wal",
+        2,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    "failing",
+    [
+        "SELECT * FROM missing",
+        "UPDATE OR ROLLBACK campaigns SET server = NULL",  # SQLite undoes the whole group, as on a full disk
+        "INSERT INTO campaign_gms VALUES (99, 'no', 'campaign')",  # found only by the commit
+        None,
+    ],
+)
+async def test_a_write_that_fails_spoils_no_other_of_its_group(database, failing):
+    await database.write(lambda each: each.run("INSERT INTO campaigns VALUES (1, 's', 'c', 0, '', NULL, 0)"))
+
+    def fail(transaction):
+        add_one(transaction)
+        if failing is None:
+            raise ValueError
+        transaction.run("PRAGMA defer_foreign_keys = ON")
+        transaction.run(failing)
+
+    writes = (database.write(fail if n % 10 == 3 else add_one) for n in range(100))
+    outcomes = await asyncio.gather(*writes, return_exceptions=True)
+    assert [n for n, outcome in enumerate(outcomes) if outcome] == list(range(3, 100, 10))
+    assert committed(database) == 90
+
+
+async def test_writes_share_a_commit_and_none_is_answered_or_read_before_it(database, monkeypatch):
+    monkeypatch.setattr("bot.storage.database._GROUP_SECONDS", 60)
+    commit, commits, may_commit = database._disk.commit, [], asyncio.Event()
+
+    async def held_commit():
+        commits.append(committed(database))
+        await may_commit.wait()
+        await commit()
+
+    monkeypatch.setattr(database._disk, "commit", held_commit)
+    writes = [asyncio.create_task(database.write(add_one)) for _ in range(50)]
+    while not commits:
         await asyncio.sleep(0)
-        monkeypatch.setattr("bot.storage.database._PATIENCE_SECONDS", -1)
-    with pytest.raises(StorageError, match="too busy"):
-        await waiting
+    assert (await asyncio.wait(writes, timeout=0.05))[0] == set()
+    may_commit.set()
+    await asyncio.gather(*writes)
+    assert (commits, committed(database)) == ([0], 50)
+
+
+async def test_a_full_queue_turns_a_write_away_and_a_cancelled_one_has_no_effect(database, monkeypatch):
+    monkeypatch.setattr("bot.storage.database._MOST_WAITING", 3)
+    writes = [asyncio.create_task(database.write(add_one)) for _ in range(4)]
+    await asyncio.sleep(0)
+    writes[0].cancel()
+    *_, last = await asyncio.gather(*writes, return_exceptions=True)
+    assert (str(last), committed(database)) == ("it is too busy", 2)
+
+
+async def test_other_writes_get_their_turn_during_a_long_change(database, monkeypatch):
+    monkeypatch.setattr("bot.storage.database._SLICE_SECONDS", 0)
+
+    def counting(transaction):
+        while transaction.run("UPDATE tally SET n = n + 1 WHERE n < 20"):
+            yield
+
+    def look(transaction):
+        return transaction.value("SELECT n FROM tally")
+
+    _, meanwhile = await asyncio.gather(database.write_in_slices(counting), database.write(look))
+    assert (meanwhile, committed(database)) == (1, 20)
+
+
+async def test_one_long_statement_is_stopped_by_the_budget(database):
+    endless = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT count(*) FROM up"
+    with pytest.raises(OverBudget), budget(0.01), database.reader.snapshot() as transaction:
+        transaction.rows(endless)
+    assert committed(database) == 0
 
 
 async def test_a_request_takes_effect_once_unless_it_was_rolled_back(services):
     ctx = replace(console_context(services, "gm", "table"), request_id="7")
-    with pytest.raises(ValueError, match="refused"):
-        async with ctx.writing():
-            raise ValueError("refused")
-    async with ctx.writing():
-        pass
+    with pytest.raises(ZeroDivisionError):
+        await ctx.write(lambda _: 1 / 0)
+    await ctx.write(bool)
     with pytest.raises(AlreadyHandled):
-        async with ctx.writing():
-            pass
+        await ctx.write(bool)
 
 
 @pytest.mark.parametrize(

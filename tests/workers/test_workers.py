@@ -1,32 +1,75 @@
 import asyncio
 import contextlib
 import os
+import re
+import sys
 import time
+from concurrent.futures.process import BrokenProcessPool
 
-import pebble
+import psutil
 import pytest
 
+from bot.budget import foresee
+from bot.reply import Refusal
 from bot.workers.processes import WAITING_JOBS_PER_WORKER, Workers
-from bot.workers.runner import DeadlinePassed, WorkersBusy
+from bot.workers.runner import DeadlinePassed, JobQueue, UserQueue, WorkersBusy
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no timer that interrupts a library")
+async def test_a_job_that_never_checks_its_budget_is_refused_and_its_worker_lives_on():
+    with contextlib.closing(Workers(1, seconds=0.2)) as workers:
+        worker = await workers.send(os.getpid)
+        with pytest.raises(Refusal, match="limit on work"):
+            await workers.send(re.fullmatch, "(a+)+b", "a" * 80)
+        assert await workers.send(os.getpid) == worker
 
 
 @pytest.mark.slow
 async def test_a_job_past_its_deadline_is_stopped_and_the_next_one_runs():
-    with contextlib.closing(Workers(1, deadline=3)) as workers:
-        stuck_worker = await workers.run(os.getpid)
+    with contextlib.closing(Workers(1, deadline=1)) as workers:
+        stuck = psutil.Process(await workers.send(os.getpid))
         with pytest.raises(DeadlinePassed):
-            await workers.run(time.sleep, 600)
-        assert await workers.run(os.getpid) not in (stuck_worker, os.getpid())
+            await workers.send(time.sleep, 600)
+        assert await workers.send(os.getpid) not in (stuck.pid, os.getpid())
+        assert not stuck.is_running()
 
 
 async def test_the_pool_outlives_a_worker_that_dies(workers):
-    with pytest.raises(pebble.ProcessExpired):
-        await workers.run(os._exit, 1)
-    assert await workers.run(abs, -3) == 3
+    with pytest.raises(BrokenProcessPool):
+        await workers.send(os._exit, 1)
+    assert await workers.send(abs, -3) == 3
+
+
+def where_it_runs(seconds):
+    foresee(seconds)
+    return os.getpid()
+
+
+async def test_a_job_starts_here_moves_to_a_worker_or_is_refused_at_once(workers):
+    assert await workers.run(where_it_runs, -60) == os.getpid() != await workers.run(where_it_runs, 1)
+    with pytest.raises(Refusal, match="limit on work"):
+        await UserQueue(None).run(where_it_runs, 60)
 
 
 async def test_a_full_queue_turns_jobs_away_at_once(workers):
     room = 1 + WAITING_JOBS_PER_WORKER
-    results = await asyncio.gather(*(workers.run(abs, -1) for _ in range(room + 1)), return_exceptions=True)
+    results = await asyncio.gather(*(workers.send(abs, -1) for _ in range(room + 1)), return_exceptions=True)
     assert results[:room] == [1] * room
     assert isinstance(results[room], WorkersBusy)
+
+
+async def test_charts_wait_behind_other_jobs_and_one_that_leaves_keeps_no_place():
+    queue, order = JobQueue(1, WorkersBusy), []
+
+    async def job(name):
+        async with queue.turn(9, None, is_optional=name == "chart"):
+            order.append(name)
+            await asyncio.sleep(0)
+
+    jobs = [asyncio.create_task(job(name)) for name in ("first", "chart", "leaves", "odds")]
+    await asyncio.sleep(0)
+    jobs[2].cancel()
+    await asyncio.wait(jobs)
+    await job("last")
+    assert order == ["first", "odds", "chart", "last"]

@@ -1,7 +1,6 @@
 """What /dice does and says."""
 
-from bot.context import Context
-from bot.dice.cost import plan_odds
+from bot.dice.bounds import check_solvable
 from bot.dice.odds_replies import distribution_chart
 from bot.dice.parser import parse
 from bot.dice.tools.conversion_reply import conversion_report
@@ -19,10 +18,10 @@ _COMMON_DICE = (4, 6, 8, 10, 12, 20, 100)
 _ROUNDED: dict[Rounding, str] = {"nearest": "to the nearest, halves up", "down": "down", "up": "up"}
 
 
-async def divided(ctx: Context, top: str, bottom: str, rounding: Rounding) -> Reply:
+def divided(top: str, bottom: str, rounding: Rounding) -> Reply:
     top, bottom = _dice_term(top), _dice_term(bottom)
     written = divided_notation(top, bottom, rounding)
-    found = await ctx.workers.run_if_slow(plan_odds(parse(written).root).seconds, divided_roll, written)
+    found = divided_roll(written)
     results, summary = found.distribution, found.summary
     zero = (
         uncertain(results.chance_of(0)) if results.size > 1 and 0 in results.values else results.chance_of(0)
@@ -57,13 +56,13 @@ def divided_table(rounding: Rounding) -> Reply:
     )
 
 
-async def convert(ctx: Context, want: str, have: str, throws: int | None) -> Reply:
+def convert(want: str, have: str, throws: int | None) -> Reply:
     wanted = parse(as_die(want))
     if wanted.repeats > 1:
         raise Refusal("`want` is one roll. To multiply, use `*`.")
-    plan_odds(wanted.root)
+    check_solvable(wanted.root)
     hand = read_in_hand(as_die(have))
-    return await ctx.workers.run(conversion_report, wanted, hand, throws)
+    return conversion_report(wanted, hand, throws)
 
 
 def shape(sides: int) -> Reply:

@@ -11,7 +11,9 @@ from pathlib import Path
 from bot.render.text import lines
 from bot.reply import File, Reply
 
-_INLINE = re.compile(r"\\(?P<escaped>[^\w\s]|_)|`(?P<code>[^`]+)`|(?P<mark>\*\*|~~)")
+_INLINE = re.compile(
+    r"\\(?P<escaped>[^\w\s]|_)|`(?P<code>[^`]+)`|<(?P<link>https?://[^\s>]+)>|(?P<mark>\*\*|~~)"
+)
 _STYLES = {"**": ("\x1b[1m", "\x1b[22m"), "~~": ("\x1b[9m", "\x1b[29m")}
 
 
@@ -60,7 +62,7 @@ def _inline(line: str, styled: bool) -> str:
 
     def replacement(match: re.Match[str]) -> str:
         if not (mark := match["mark"]):
-            return match["escaped"] or match["code"]
+            return match["escaped"] or match["code"] or match["link"]
         if styled:
             return next(switches[mark])
         return mark if mark == "~~" else ""  # struck-out dice must still show

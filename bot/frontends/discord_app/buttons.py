@@ -1,15 +1,17 @@
 """Buttons and forms carry a command line, so they outlive a restart and run the same code as typing."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, Self, cast
 
 import discord
 
-from bot.context import Context
+from bot.context import Context, Visit
 from bot.markdown import shortened
 from bot.reply import Button, Form, Refusal
 from bot.storage.button_lines import KEPT_DAYS, keep_lines, kept_line, key_of
+from bot.storage.files import StorageError
 
 _LONGEST_ID = 100
 _LONGEST_LABEL = 80
@@ -38,8 +40,8 @@ class Packed(NamedTuple):
     async def whole_line(self, ctx: Context) -> str:
         if not self.line.startswith("#"):
             return self.line
-        async with ctx.reading() as transaction:
-            line = await kept_line(transaction, ctx.place.server, self.line[1:])
+        with ctx.services.database.reader.snapshot() as transaction:
+            line = kept_line(transaction, ctx.place.server, self.line[1:])
         if line is None:
             raise Refusal(f"That button has expired; they last {KEPT_DAYS} days. Please type the command.")
         return line
@@ -92,6 +94,11 @@ async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:
     """An id for each prefix and its line."""
     too_long = {line for prefix, line in lines.items() if len(f"{prefix}{line}".encode()) > _LONGEST_ID}
     if too_long:
-        async with ctx.services.database.transaction() as transaction:
-            await keep_lines(transaction, ctx.place.server, too_long)
+        await replace(ctx, request_id=None).write_freely(_keep, too_long)
     return [prefix + (f"#{key_of(line)}" if line in too_long else line) for prefix, line in lines.items()]
+
+
+def _keep(visit: Visit, lines: Iterable[str]) -> None:
+    if visit.quota.is_exhausted(visit.transaction):
+        raise StorageError("this server's storage is full")
+    keep_lines(visit.transaction, visit.place.server, lines)

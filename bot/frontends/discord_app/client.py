@@ -8,7 +8,7 @@ import math
 import pkgutil
 import time
 import weakref
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -17,23 +17,28 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.context import DIRECT, Context, Person, Place, Services
+from bot.context import Context, Person, Place, Services
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, Options, all_commands
 from bot.frontends.discord_app.buttons import LineButton, Packed, filled_in
+from bot.frontends.discord_app.events import guard
 from bot.frontends.discord_app.lateness import Lateness
 from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.reply import Refusal
-from bot.workers.runner import UserQueue
+from bot.storage.quota import DIRECT
+from bot.workers.runner import UserQueue, WorkersBusy
 
 log = logging.getLogger(__name__)
 
 COGS_PACKAGE = "cogs"
 LEAST_PERMISSIONS = discord.Permissions(attach_files=True)
 _REMEMBERED_INTERACTIONS = 10_000
+_MOST_IN_HAND = 400  # past this a command is told to try again, and past twice this it is dropped
+_LARGEST_UPLOAD = 24 * 2**20  # whatever a server allows, one request may hold 25 MiB
+_IDENTIFY_SECONDS = 5.0
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Sojourn has no voice
 
@@ -72,13 +77,14 @@ class Client(commands.AutoShardedBot):
         self.services = services
         self.slash_commands: dict[str, Command] = {}
         self.membership = Membership(self._connection.parsers)
-        self.offline_shards: set[int] = set()
+        guard(self._connection.parsers, self._has_room)
         self.deletion_times: dict[str, int] = {}  # of servers that have removed the bot
         self.outcomes: Counter[str] = Counter()
         self._is_stopping = False
+        self._identifies_at_once, self._identified_at = 1, dict[int, float]()
         self._lateness = Lateness()
         self._queues: weakref.WeakValueDictionary[int, UserQueue] = weakref.WeakValueDictionary()
-        self._seen: dict[int, None] = {}
+        self._seen: OrderedDict[int, None] = OrderedDict()
         self._in_hand: set[asyncio.Task[Any]] = set()
 
     async def load_cogs(self) -> None:
@@ -98,15 +104,27 @@ class Client(commands.AutoShardedBot):
             "Invite link: %s", discord.utils.oauth_url(self.application_id, permissions=LEAST_PERMISSIONS)
         )
 
+    async def launch_shards(self) -> None:
+        *_, limits = await self.http.get_bot_gateway()
+        self._identifies_at_once = limits["max_concurrency"]
+        await super().launch_shards()
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        """Discord lets a large bot start several shards at once, where discord.py would start one in 5 s."""
+        bucket = (shard_id or 0) % self._identifies_at_once
+        due = max(time.monotonic(), self._identified_at.get(bucket, -math.inf) + _IDENTIFY_SECONDS)
+        self._identified_at[bucket] = due
+        await asyncio.sleep(due - time.monotonic())
+
     async def on_ready(self) -> None:
-        log.info("Ready. Servers: %d, shards: %d", len(self.membership.servers), len(self.shards))
+        log.info("Ready. Servers: %d, shards: %d", len(self.membership), len(self.shards))
 
     async def on_shard_disconnect(self, shard: int) -> None:
-        self.offline_shards.add(shard)
+        self.membership.offline_shards.add(shard)
         self.membership.changed.set()
 
     async def on_shard_connect(self, shard: int) -> None:
-        self.offline_shards.discard(shard)
+        self.membership.offline_shards.discard(shard)
         self.membership.changed.set()
 
     on_shard_resumed = on_shard_connect
@@ -152,16 +170,20 @@ class Client(commands.AutoShardedBot):
             return
         if self._is_stopping:
             invocation = _failing(dispatch.Restarting())
-        ctx = replace(self._context(interaction), stamp=stamp)
+        elif len(self._in_hand) >= _MOST_IN_HAND:
+            invocation = _failing(WorkersBusy())
+        ctx = self._context(interaction, stamp)
         responder = Responder(interaction, ctx, in_place=in_place, note=self._deletion_note(ctx.place))
         lateness = self._lateness.of(interaction.created_at.timestamp())
         # Discord replays what a shard missed before it says that the shard has resumed.
-        task = asyncio.create_task(
-            responder.answer(invocation(ctx), math.inf if self.offline_shards else lateness)
-        )
+        if self.membership.shard_of(interaction.guild_id) in self.membership.offline_shards:
+            lateness = math.inf
+        task = cast(asyncio.Task[None], asyncio.current_task())
         self._in_hand.add(task)
-        task.add_done_callback(self._in_hand.discard)
-        self.outcomes[await task] += 1
+        try:
+            self.outcomes[await responder.answer(invocation(ctx), lateness)] += 1
+        finally:
+            self._in_hand.discard(task)
 
     async def suggest(
         self, interaction: discord.Interaction, option: str, typed: str
@@ -170,13 +192,19 @@ class Client(commands.AutoShardedBot):
         found = await dispatch.suggest(self._context(interaction), command, option, typed)
         return [app_commands.Choice(name=each, value=each) for each in found]
 
+    def _has_room(self) -> bool:
+        if len(self._in_hand) < 2 * _MOST_IN_HAND:
+            return True
+        self.outcomes["dropped"] += 1
+        return False
+
     def _is_repeat(self, interaction: discord.Interaction[Any]) -> bool:
         """Spares Discord a second answer. Across restarts, the database guards the writes."""
         if interaction.id in self._seen:
             return True
         self._seen[interaction.id] = None
         if len(self._seen) > _REMEMBERED_INTERACTIONS:
-            del self._seen[next(iter(self._seen))]
+            self._seen.popitem(last=False)
         return False
 
     def _deletion_note(self, place: Place) -> str:
@@ -185,7 +213,7 @@ class Client(commands.AutoShardedBot):
             return ""
         return f"-# This server removed Sojourn. All its data goes on <t:{due}:D>, unless it is added back."
 
-    def _context(self, interaction: discord.Interaction[Any]) -> Context:
+    def _context(self, interaction: discord.Interaction[Any], stamp: str = "") -> Context:
         channel, server = interaction.channel, interaction.guild_id
         is_manager = server is not None and interaction.permissions.manage_guild
         queue = self._queues.setdefault(interaction.user.id, UserQueue(self.services.workers))
@@ -198,4 +226,6 @@ class Client(commands.AutoShardedBot):
                 parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
             ),
             request_id=str(interaction.id),
+            stamp=stamp,
+            upload_limit=min(interaction.filesize_limit, _LARGEST_UPLOAD),
         )

@@ -38,5 +38,9 @@ async def stay_connected(
     except discord.HTTPException as error:
         cause = f"Discord refused the start-up: {' '.join(str(error).split())[:300]}"
         raise Disconnected(cause, is_final=error.status in (400, 401)) from None
+    except discord.GatewayNotFound:
+        raise Disconnected(
+            "Discord would not say where its gateway is. It may be down; try again soon."
+        ) from None
     except (aiohttp.ClientError, OSError) as error:
         raise Disconnected(f"Cannot reach Discord: {error}") from None

@@ -1,4 +1,4 @@
-"""Which servers have the bot. That is all that Sojourn keeps of Discord's events about them."""
+"""Which servers have the bot, and which shards are up. That is all that Sojourn keeps of Discord's events."""
 
 import asyncio
 from collections.abc import Callable, MutableMapping
@@ -7,43 +7,54 @@ from typing import Any
 Parser = Callable[[Any], None]
 
 # Each interaction brings its own channel and permissions, so a cache of these would only cost memory.
-_UNUSED_EVENTS = ("CHANNEL_", "THREAD_", "GUILD_ROLE_", "GUILD_UPDATE", "GUILD_MEMBER_", "STAGE_INSTANCE_")
-_KEPT_FIELDS = ("id", "unavailable", "owner_id", "member_count")
+_UNUSED_EVENTS = ("CHANNEL_", "THREAD_", "GUILD_", "STAGE_INSTANCE_")
 
 
 class Membership:
-    """Read from the raw events: discord.py's cache keeps a server that was left between two logins."""
+    """Read from the raw events. discord.py is told of no server: its cache would hold kilobytes for each."""
 
     def __init__(self, parsers: MutableMapping[str, Parser]) -> None:
-        self.servers: set[int] = set()
         self.changed = asyncio.Event()
-        self._shards_heard: set[int] = set()
+        self.unrecorded: set[int] = set()  # servers that came or went since the database was told
+        self.offline_shards: set[int] = set()
+        self._by_shard: dict[int, set[int]] = {}
         self._shard_count = 1
-        self._theirs = dict(parsers)
+        self._their_ready = parsers["READY"]
         parsers.update({name: lambda _data: None for name in parsers if name.startswith(_UNUSED_EVENTS)})
         parsers.update(READY=self._ready, GUILD_CREATE=self._joined, GUILD_DELETE=self._left)
 
+    def __contains__(self, server: int) -> bool:
+        return server in self._by_shard.get(self.shard_of(server), ())
+
+    def __len__(self) -> int:
+        return sum(map(len, self._by_shard.values()))
+
     @property
     def is_complete(self) -> bool:
-        return len(self._shards_heard) == self._shard_count
+        return len(self._by_shard) == self._shard_count and not self.offline_shards
+
+    def shard_of(self, server: int | None) -> int:
+        return ((server or 0) >> 22) % self._shard_count
 
     def _ready(self, data: Any) -> None:
         """It lists every server of one shard, those in an outage too."""
         shard, self._shard_count = data["shard"]
-        self.servers = {each for each in self.servers if (each >> 22) % self._shard_count != shard}
-        self.servers.update(int(each["id"]) for each in data["guilds"])
-        self._shards_heard.add(shard)
+        servers = {int(each["id"]) for each in data["guilds"]}
+        self.unrecorded |= servers ^ self._by_shard.get(shard, set())
+        self._by_shard[shard] = servers
         self.changed.set()
-        self._theirs["READY"](data)
+        self._their_ready({**data, "guilds": []})
 
     def _joined(self, data: Any) -> None:
-        if int(data["id"]) not in self.servers:
-            self.servers.add(int(data["id"]))
-            self.changed.set()
-        self._theirs["GUILD_CREATE"]({name: data[name] for name in _KEPT_FIELDS if name in data})
+        if (server := int(data["id"])) not in self:
+            self._by_shard[self.shard_of(server)].add(server)
+            self._note(server)
 
     def _left(self, data: Any) -> None:
         if not data.get("unavailable"):  # with it, this is an outage
-            self.servers.discard(int(data["id"]))
-            self.changed.set()
-        self._theirs["GUILD_DELETE"](data)
+            self._by_shard[self.shard_of(server := int(data["id"]))].discard(server)
+            self._note(server)
+
+    def _note(self, server: int) -> None:
+        self.unrecorded.add(server)
+        self.changed.set()

@@ -1,6 +1,8 @@
 """Answer one interaction within Discord's deadline and limits."""
 
 import asyncio
+import contextlib
+import copy
 import io
 import logging
 from collections.abc import Awaitable, Callable
@@ -9,6 +11,9 @@ from typing import Any
 
 import aiohttp
 import discord
+from discord.http import handle_message_parameters
+from discord.utils import MISSING
+from discord.webhook.async_ import async_context
 
 from bot.context import Context
 from bot.frontends import dispatch
@@ -18,7 +23,7 @@ from bot.frontends.discord_app.buttons import modal_of, view_of
 from bot.frontends.faults import fault_name
 from bot.markdown import shortened
 from bot.render.text import lines
-from bot.reply import File, Reply
+from bot.reply import Button, File, Reply
 from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
 
@@ -31,7 +36,7 @@ _LONGEST_ALT_TEXT = 1024
 _LARGEST_DIRECT_UPLOAD = 256 * 1024  # a larger one might not arrive in time
 _FILES_REFUSED = "-# Discord would not take the attachments."
 _CONTINUED = "-# The whole reply is attached."
-_NO_BUTTONS = "-# No buttons this time: I cannot use my database."
+_MAYBE_LOST = "Discord may have lost my answer. If you don't see it, please try again."
 _TEXT_REFUSED = (
     "I did that, but Discord would not show my reply. A word filter of this server may be the cause."
 )
@@ -39,6 +44,10 @@ _TOO_LATE, _ALREADY_ANSWERED = 10062, 40060
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 
 Finished = tuple[Reply, discord.ui.View | discord.ui.Modal | None]
+
+
+class _PerhapsSent(Exception):
+    """A follow-up failed in a way that Discord may still have posted."""
 
 
 class Responder:
@@ -93,15 +102,19 @@ class Responder:
         if defers_first:
             await _tried_twice(self._defer)
         reply, controls = await self._with_controls(await dispatch.run(self._ctx, invocation))
-        return fitted(replace(reply, text=lines(reply.text, self._note))), controls
+        return fitted(replace(reply, text=lines(reply.text, self._note)) if self._note else reply), controls
 
     async def _with_controls(self, reply: Reply) -> Finished:
         try:
-            if reply.form:
+            if reply.form and self._deferred_privately is None:
                 return reply, await modal_of(self._ctx, reply.form, in_place=self._in_place)
+            if reply.form:  # a form can only be the first response, so offer a fresh start
+                reply = replace(
+                    reply, buttons=[Button("Open the paste box", reply.form.line, self._ctx.stamp)]
+                )
             return reply, await view_of(self._ctx, reply.buttons)
-        except StorageError:  # the command itself has had its effect, so its reply must still arrive
-            return replace(reply, text=lines(reply.text, _NO_BUTTONS)), None
+        except StorageError as error:  # the command itself has had its effect, so its reply must still arrive
+            return replace(reply, text=lines(reply.text, f"-# No buttons this time: {error}.")), None
         except Exception as error:
             return dispatch.explain(error), None
 
@@ -130,13 +143,18 @@ class Responder:
             return
         if sum(len(file.content) for file in reply.files) > _LARGEST_DIRECT_UPLOAD:
             await self._defer()
+        if self._deferred_privately in (None, reply.private):
+            await self._send_what_is_allowed(reply, view)
+            return
         # A defer's privacy cannot change, and a follow-up to an unfinished one would only fill it in.
-        misplaced = self._deferred_privately not in (None, reply.private)
-        if misplaced:
-            await self._interaction.edit_original_response(content="Answering separately.")
-        await self._send_what_is_allowed(reply, view)
-        if misplaced:
-            await self._interaction.delete_original_response()
+        await self._edit("Answering separately.")
+        try:
+            await self._send_what_is_allowed(reply, view)
+        except _PerhapsSent:
+            await self._edit(_MAYBE_LOST)
+        else:
+            with contextlib.suppress(*_NETWORK_ERRORS):  # trying again would send the follow-up twice
+                await self._interaction.delete_original_response()
 
     async def _send_what_is_allowed(self, reply: Reply, view: discord.ui.View | None) -> None:
         try:
@@ -154,30 +172,59 @@ class Responder:
 
     async def _update(self, reply: Reply, view: discord.ui.View | None) -> None:
         """Rewrite the text of the pressed message. It keeps its buttons unless there are new ones."""
-        first = self._deferred_privately is None
-        if reply.ok:
-            edit = (
-                self._interaction.response.edit_message if first else self._interaction.edit_original_response
-            )
-            await edit(content=reply.text, view=view or discord.utils.MISSING)
+        if not reply.ok:
+            with contextlib.suppress(_PerhapsSent):
+                await self._send_anew(replace(reply, files=()), view)
+        elif self._deferred_privately is None:
+            await self._interaction.response.edit_message(content=reply.text, view=view or MISSING)
         else:
-            send = self._interaction.response.send_message if first else self._interaction.followup.send
-            await send(reply.text, ephemeral=True)
+            await self._edit(reply.text, view=view or MISSING)
 
     async def _send(self, reply: Reply, view: discord.ui.View | None) -> None:
-        files = [_attachment(file) for file in reply.files]
         if self._deferred_privately == reply.private:
-            await self._interaction.edit_original_response(content=reply.text, attachments=files, view=view)
+            await self._edit(reply.text, attachments=list(map(_attachment, reply.files)), view=view)
+        else:
+            await self._send_anew(reply, view)
+
+    async def _send_anew(self, reply: Reply, view: discord.ui.View | None) -> None:
+        files = list(map(_attachment, reply.files)) or MISSING
+        message: dict[str, Any] = {
+            "files": files,
+            "view": view or MISSING,
+            "ephemeral": reply.private,
+            "suppress_embeds": True,
+        }
+        if self._deferred_privately is None:
+            await self._interaction.response.send_message(reply.text, **message)
             return
-        first = self._deferred_privately is None
-        send = self._interaction.response.send_message if first else self._interaction.followup.send
-        await send(
-            reply.text,
-            files=files or discord.utils.MISSING,
-            view=view or discord.utils.MISSING,
-            ephemeral=reply.private,
-            suppress_embeds=True,
-        )
+        # discord.py would repeat a follow-up after a 5xx, though Discord may have taken it. This session stops that.
+        webhook = copy.copy(self._interaction.followup)
+        try:
+            async with aiohttp.ClientSession(raise_for_status=_stop_at_5xx) as webhook.session:
+                await webhook.send(reply.text, **message)
+        except _NETWORK_ERRORS as error:
+            raise _PerhapsSent from error
+
+    async def _edit(self, text: str, **parts: Any) -> None:
+        """As `edit_original_response`, which cannot suppress link previews."""
+        interaction, flags = self._interaction, discord.MessageFlags(suppress_embeds=True)
+        mentions, session = interaction.client.allowed_mentions, interaction.followup.session
+        with handle_message_parameters(
+            text, flags=flags, previous_allowed_mentions=mentions, **parts
+        ) as message:
+            await async_context.get().edit_original_interaction_response(
+                interaction.application_id,
+                interaction.token,
+                session=session,
+                payload=message.payload,
+                multipart=message.multipart,
+                files=message.files,
+            )
+
+
+async def _stop_at_5xx(response: aiohttp.ClientResponse) -> None:
+    if response.status >= 500:
+        response.raise_for_status()
 
 
 async def _tried_twice(send: Callable[[], Awaitable[None]]) -> None:
@@ -203,7 +250,7 @@ def _cut(text: str, note: str) -> str:
     while len(kept) > 1 and _length("\n".join(kept)) > room:
         kept.pop()
     head = "\n".join(kept) if _length(kept[0]) <= room else shortened(kept[0], room // 2)
-    return lines(head, "```" * (head.count("```") % 2), note)
+    return lines(head, "```" if head.count("```") % 2 else None, note)
 
 
 def _length(text: str) -> int:

@@ -1,0 +1,109 @@
+"""/campaign import. The new campaign is filled in hiding, a little at a time, and then takes its place at once."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from bot.campaign import archive, store
+from bot.campaign.access import admitted, as_anyone, seen_as_gm
+from bot.campaign.archive import Archive
+from bot.campaign.gametime import moment
+from bot.campaign.journey import Journey, Zone
+from bot.campaign.store import Campaign
+from bot.campaign.wording import outlook
+from bot.context import Context, Visit
+from bot.reading.uploads import Upload
+from bot.render.text import counted, lines
+from bot.reply import Button, File, Refusal, Reply
+from bot.storage.deleted import KEPT_NOTE, hide, purging_one
+from bot.storage.files import StorageError
+from bot.tables.table import RandomTable
+from bot.workers.runner import WorkersBusy
+
+_ABANDONED_SECONDS = 60 * 60  # after which an import that was cut off is purged
+
+T = TypeVar("T")
+Part = Callable[[Campaign], object]
+
+
+async def import_file(ctx: Context, file: Upload, replaces: bool) -> Reply:
+    await seen_as_gm(ctx, _check_place, replaces)
+    read = await ctx.read_upload(file, archive.MOST_ARCHIVE_MEGABYTES, archive.read_archive)
+    staging = replace(ctx, request_id=None)  # only the last write counts as the request's effect
+    staged = await staging.write(_stage, read.journey)
+    try:
+        for part in _parts(read):
+            await staging.write(_fill, staged, part)
+        old, undo = await as_anyone(ctx, _take_place, staged, replaces)
+    except Exception:
+        with contextlib.suppress(StorageError):
+            await ctx.services.database.write_in_slices(lambda each: purging_one(each, "campaigns", staged))
+        raise
+    copies = []
+    if old and replaces:
+        with contextlib.suppress(WorkersBusy, Refusal):  # it can be brought back without the copy
+            copies.append(await ctx.read(_copy, old, ctx.upload_limit))
+    parts = (("zone", read.zones), ("table", read.tables), ("encounter", read.encounters))
+    text = lines(
+        f"**Imported: {moment(read.journey.now)}**",
+        ", ".join(counted(len(each), noun) for noun, each in parts) + ".",
+        f"{outlook(read.journey)}.",
+        f"-# It replaced a campaign{', which is attached' if copies else ''}. {KEPT_NOTE}"
+        if undo and replaces
+        else None,
+    )
+    return Reply(
+        text, {"now_minute": read.journey.now}, files=copies, buttons=[undo] if undo and replaces else []
+    )
+
+
+def _check_place(old: Campaign, replaces: bool) -> None:
+    if not (replaces or archive.is_blank(old)):
+        there = f"There is a campaign here already, at {moment(old.journey.now)}."
+        raise Refusal(f"{there} To replace it, add `replace:true`.")
+
+
+def _stage(visit: Visit, journey: Journey) -> int:
+    campaign = store.begin(visit, "\n", journey)
+    hide(visit.transaction, "campaigns", campaign.id, int(time.time()) + _ABANDONED_SECONDS)
+    return campaign.id
+
+
+def _parts(read: Archive) -> Iterator[Part]:
+    yield from (partial(_put_zones, zones=each) for each in _runs(read.zones, 50))
+    yield from (partial(_put_table, table=each) for each in read.tables)
+    yield from (partial(Campaign.record, met=each) for each in _runs(read.encounters, 200))
+    yield from (partial(Campaign.remember, steps=each) for each in _runs(read.history, 100))
+
+
+def _runs(items: Sequence[T], length: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + length] for start in range(0, len(items), length))
+
+
+def _put_zones(campaign: Campaign, zones: Sequence[Zone]) -> None:
+    for zone in zones:
+        campaign.zones.put(zone)
+
+
+def _put_table(campaign: Campaign, table: RandomTable) -> None:
+    campaign.tables.put(table)
+
+
+def _fill(visit: Visit, staged: int, part: Part) -> None:
+    part(store.with_id(visit, staged))
+
+
+def _take_place(old: Campaign, staged: int, replaces: bool) -> tuple[int, Button | None]:
+    _check_place(admitted(old), replaces)
+    undo = old.delete() if old.id else None
+    campaign = store.with_id(old.visit, staged)
+    campaign.set_gms(old.gms or campaign.gms)
+    campaign.take_channel(old.channel)
+    return old.id, undo
+
+
+def _copy(visit: Visit, campaign_id: int, limit: int) -> File:
+    return archive.export(store.with_id(visit, campaign_id), limit)[0]

@@ -1,0 +1,1 @@
+"""Bring back what was deleted or replaced, or erase it for good."""

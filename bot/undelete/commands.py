@@ -1,0 +1,157 @@
+"""What /undelete does and says."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from bot.budget import spend
+from bot.campaign import store as campaigns
+from bot.campaign.access import admitted, check_unchanged
+from bot.campaign.journey import Zone
+from bot.combat.chart_store import ChartStore, SavedChart
+from bot.context import Change, Context, Place, Visit
+from bot.fairness import batch_store, die_store
+from bot.fairness.batch_store import LoggedBatch
+from bot.markdown import escaped, quoted
+from bot.reading.names import LONGEST_NAME, name_key
+from bot.render.pages import paged
+from bot.render.text import counted, lines
+from bot.reply import Button, Refusal, Reply, write_line
+from bot.storage.deleted import KEPT_DELETED_DAYS, KEPT_NOTE, Kind, purging_expired, unhide
+from bot.storage.records import decoded
+from bot.tables import lookup
+from bot.tables.table import RandomTable
+from bot.undelete import store
+from bot.undelete.store import Deleted
+
+_EXPIRED_AT_ONCE = 100
+
+
+async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, page: int) -> Reply:
+    if erase:
+        return await _erase(ctx, item, confirm)
+    if item is None:
+        return await ctx.read(_list_all, page)
+    return await ctx.write_prepared(partial(_plan_return, item), is_free=True)
+
+
+def _list_all(visit: Visit, page: int) -> Reply:
+    things = store.visible(visit)
+    spend(len(things) * 2e-5)
+    head = (
+        f"**{counted(len(things), 'deleted thing')}**\nBring one back with `/undelete item:{things[0].id}`."
+        if things
+        else (
+            f"**Nothing to bring back**\nWhat you delete or replace here is kept for {KEPT_DELETED_DAYS} days."
+        )
+    )
+    rows = [f"`{each.id}` {_named(each)}, {_time_left(each)} left" for each in things]
+    data = [
+        {"item": each.id, "kind": each.kind, "name": each.name, "until": each.purge_at} for each in things
+    ]
+    return paged("undelete", head, rows, page, {"items": data})
+
+
+async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
+    things = await ctx.read(store.visible, item)
+    if not things:
+        return Reply("**Nothing of yours to erase here**", {"erased": 0})
+    what, stamp = _named(things[0]) if item else counted(len(things), "deleted thing"), str(things[0].id)
+    if not (confirm and ctx.stamp in ("", stamp)):  # a stale button would erase more than it was offered for
+        button = Button("Erase for good", write_line("undelete", item=item, erase=True, confirm=True), stamp)
+        text = f"**Erase {what} for good?**\nThat frees its room, and can't be undone. To go on, use `confirm:true`."
+        return Reply(text, {"erased": 0}, buttons=[button])
+    for start in range(0, len(things), _EXPIRED_AT_ONCE):
+        await ctx.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
+        ctx = replace(ctx, request_id=None)  # the first write has claimed it
+    await ctx.services.database.write_in_slices(purging_expired)
+    return Reply(f"**Erased {what} for good**", {"erased": len(things)})
+
+
+def _plan_return(item: int, visit: Visit) -> Change[Reply]:
+    """A table must still fit among the others, as they are in this version of the campaign."""
+    (thing,) = store.visible(visit, item)
+    if thing.kind != "table":
+        return partial(_bring_back, item, "")
+    campaign, table = (
+        campaigns.with_id(visit, thing.campaign_id),
+        decoded(store.content_of(visit, thing), RandomTable),
+    )
+    campaign.tables.check_room(table)
+    tables = campaign.tables.reachable(table.name, instead=table)
+    lookup.check_for_loops(table, tables, list(range(1, len(table.rows) + 1)))
+    return partial(_bring_back, item, campaign.version)
+
+
+def _bring_back(item: int, version: str, visit: Visit) -> Reply:
+    (thing,) = store.visible(visit, item)
+    if version:
+        check_unchanged(campaigns.with_id(visit, thing.campaign_id), version)
+    undo = _RESTORERS[thing.kind](visit, thing, store.content_of(visit, thing))
+    store.strike_off(visit, thing)
+    text = lines(f"**Brought back {_named(thing)}**", f"It replaced another. {KEPT_NOTE}" if undo else None)
+    return Reply(text, {"restored": thing.kind}, buttons=[undo] if undo else [])
+
+
+def _campaign(visit: Visit, thing: Deleted, channel: str) -> Button | None:
+    there = campaigns.find(visit, Place(visit.place.server, channel))
+    undo = admitted(there).delete() if there.id else None
+    campaigns.with_id(visit, thing.campaign_id).take_channel(channel)
+    return undo
+
+
+def _table(visit: Visit, thing: Deleted, content: str) -> Button | None:
+    return campaigns.with_id(visit, thing.campaign_id).tables.put(decoded(content, RandomTable))
+
+
+def _zone(visit: Visit, thing: Deleted, content: str) -> Button | None:
+    zones = campaigns.with_id(visit, thing.campaign_id).zones
+    there = zones.own().get(name_key(thing.name))
+    undo = zones.remove(there) if there else None
+    zones.put(decoded(content, Zone))
+    return undo
+
+
+def _chart(visit: Visit, _thing: Deleted, content: str) -> Button | None:
+    replaced = ChartStore(visit).put(decoded(content, SavedChart))
+    return replaced[1] if replaced else None
+
+
+def _die(visit: Visit, thing: Deleted, _content: str) -> Button | None:
+    there = die_store.find(visit, thing.name)
+    if there and not there.answers_to(visit.user):
+        raise Refusal(
+            f"Someone else now logs a die called {quoted(there.name, LONGEST_NAME)}. A manager can bring yours back."
+        )
+    undo = die_store.delete(visit, there) if there else None
+    die_store.check_room(visit)
+    unhide(visit.transaction, "fairness_dice", thing.die_id, name_key(thing.name))
+    return undo
+
+
+def _batch(visit: Visit, thing: Deleted, content: str) -> None:
+    """As the die's newest."""
+    entry = decoded(content, LoggedBatch)
+    batch_store.add(visit, die_store.with_id(visit, thing.die_id), entry.user, entry.batch, entry.logged_at)
+
+
+_RESTORERS: Mapping[Kind, Callable[[Visit, Deleted, str], Button | None]] = {
+    "campaign": _campaign,
+    "table": _table,
+    "zone": _zone,
+    "chart": _chart,
+    "die": _die,
+    "batch": _batch,
+}
+
+
+def _named(thing: Deleted) -> str:
+    start = {"campaign": "the campaign at ", "batch": ""}.get(thing.kind, f"the {thing.kind} ")
+    return start + escaped(thing.name)
+
+
+def _time_left(thing: Deleted) -> str:
+    hours = math.ceil((thing.purge_at - time.time()) / 3600)
+    return counted(round(hours / 24), "day") if hours > 36 else counted(hours, "hour")

@@ -1,0 +1,114 @@
+"""Whatever an import accepts stays usable, and every export fits its upload and imports back."""
+
+import json
+import random
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from bot.frontends.console.shell import Shell, console_context
+from tests.helpers import FROZEN, query
+
+
+@pytest.fixture
+def edited(saved):
+    def save(edit):
+        edit(archive := json.loads((FROZEN / "campaign-1.json").read_bytes()))
+        return f"/campaign import file:{saved('a.json', json.dumps(archive))}"
+
+    return save
+
+
+def with_log(count, text=lambda: "Rats"):
+    def edit(archive):
+        archive["encounters"] = [
+            {"number": n + 1, "minute": 1, "zone": "", "text": text()} for n in range(count)
+        ]
+        archive["journey"]["encounters_met"], archive["history"] = count, []
+
+    return edit
+
+
+async def test_a_rate_of_four_thousand_digits_stays_usable(table, edited):
+    await table(
+        edited(lambda each: each["journey"]["zone"]["rate"].update(mean=f"{'7' * 3999}/{'9' * 3998}7"))
+    )
+    for _ in range(3):
+        await table("/clock advance by:1d through:true")
+    assert (await table.data("/campaign status"))["zone"]
+    await table("/campaign export")
+
+
+async def test_many_changes_of_rate_leave_the_wait_short_enough_to_store(table, tmp_path):
+    for number in range(400):
+        await table(f"/encounter next rate:999999999/{10**12 - 1 - number}")
+        await table("/clock advance by:1m")
+    ((length,),) = query(tmp_path / "sojourn.db", "SELECT max(length(state)) FROM campaign_history")
+    assert length < 600
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda archive: archive["journey"].update(hazard="-999"), "its clock"),
+        (with_log(10_001), "its log keeps 10,000"),
+        (lambda archive: archive.update(history=archive["history"][:1] * 501), "its history 500"),
+        (
+            lambda archive: archive.update(history=[{"action": "", "before": {}}] * 200_000),
+            "more than any campaign",
+        ),
+        (lambda archive: archive["tables"][0]["rows"][-1].update(high=10**18), "a table"),
+    ],
+)
+async def test_what_could_not_be_kept_or_used_is_refused_and_leaves_nothing(
+    table, edited, tmp_path, edit, cause
+):
+    assert cause in await table.refusal(edited(edit))
+    assert query(tmp_path / "sojourn.db", "SELECT * FROM campaigns") == []
+
+
+async def test_a_full_log_is_imported_whole(table, edited):
+    assert "10,000 encounters" in (await table(edited(with_log(10_000)))).text
+    assert len((await table.data("/encounter log chart:false"))["encounters"]) == 10_000
+
+
+@pytest.mark.parametrize(("limit", "is_whole"), [(80_000, True), (30_000, False)])
+async def test_an_export_is_zipped_and_then_shortened_to_fit_and_imports_back(
+    table, edited, saved, limit, is_whole
+):
+    draw = random.Random(1)
+    await table(edited(with_log(500, lambda: draw.randbytes(100).hex())))
+    ctx = replace(console_context(table.services, "gm", "table"), upload_limit=limit)
+    reply = await Shell(table.commands, ctx).answer("/campaign export")
+    (file,) = reply.files
+    assert (file.name, len(file.content) <= limit, "leaves out" not in reply.text) == (
+        "campaign.json.zip",
+        True,
+        is_whole,
+    )
+    await table(f"/campaign import file:{saved(file.name, file.content)}", channel="copy")
+    old, new = [
+        (await table.data("/encounter log", channel=each))["encounters"] for each in ("table", "copy")
+    ]
+    assert (new == old[-len(new) :], len(new) == 500) == (True, is_whole)
+
+
+async def test_any_other_export_is_zipped_to_fit_and_imports_back(table, saved):
+    await table(f"/fairness log die:d6 rolls:{'1 2 6 ' * 300}")
+    ctx = replace(console_context(table.services, "gm", "table"), upload_limit=2000)
+    (file,) = (await Shell(table.commands, ctx).answer("/fairness export die:d6")).files
+    assert (file.name, len(file.content) <= 2000) == ("rolls.csv.zip", True)
+    assert (await table.data(f"/fairness log die:copy d6 file:{saved(file.name, file.content)}"))[
+        "added"
+    ] == 900
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"), [([b"1\n" * 2_000_000], "unpacks to over 2 MB"), ([b"1", b"2"], "one file")]
+)
+async def test_an_odd_zip_is_refused(table, saved, parts, cause):
+    with zipfile.ZipFile(path := saved("a.zip", b""), "w", zipfile.ZIP_DEFLATED) as package:
+        for number, part in enumerate(parts):
+            package.writestr(f"{number}.txt", part)
+    assert cause in await table.refusal(f"/table import name:t file:{path}")
