@@ -1,107 +1,105 @@
-"""The look that all charts share: size, fonts, colours and a fixed layout."""
+"""The look that all charts share: size, colours, titles and axes, in a fixed layout. Lengths are in pixels."""
 
-import io
-import logging
-import warnings
-import zlib
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
-import matplotlib
-from matplotlib import font_manager
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, MaxNLocator
-from PIL import Image
+from matplotlib.ticker import MaxNLocator
 
-from bot.markdown import one_line, shortened
-from bot.render.charts import Picture
+from bot.render.charts import Numbers, Picture
+from bot.render.lettering import Font, fitted
+from bot.render.surfaces import Pen, PngSurface
 
 # Okabe and Ito's palette, which all common kinds of colour blindness can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
 BLUE, ORANGE = PALETTE[:2]
-INK, GRID = "#23272a", "#d9dce0"
+INK, GRID, SHADE = "#23272a", "#d9dce0", "#23272a21"
 PAPER = "#f7f7f5"  # opaque, so that a chart reads the same on Discord's dark and light themes
 
-_TITLE_SIZE, _SMALLEST_TITLE = 18, 12
-# Tried in turn for emoji and scripts that matplotlib's own font lacks.
-_FALLBACK_FONTS = (
-    *("Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
-    *("Noto Sans Devanagari", "Noto Sans Thai", "Nirmala UI", "Symbola", "Noto Emoji", "Segoe UI Emoji"),
-)
+LEFT, TOP, RIGHT, BOTTOM = 108, 62, 776, 408  # of the area inside the axes
+BODY_FONT = Font(15)  # a phone shows the picture at half size
 
-_installed = {font.name for font in font_manager.fontManager.ttflist}
-matplotlib.rcParams.update(
-    {
-        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in _installed)],
-        "font.size": 15,  # a phone shows the picture at half size
-        "text.parse_math": False,  # a user's $ is a dollar sign
-        "text.color": INK,
-        "axes.facecolor": PAPER,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.axisbelow": True,
-        "figure.facecolor": PAPER,
-        "grid.color": GRID,
-        "legend.frameon": False,
-        "legend.fontsize": 13,
-    }
-)
-# Both would copy users' text, or noise about fallback fonts, into the host's log.
-warnings.filterwarnings("ignore", message="Glyph .* missing from")
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+_WIDTH, _HEIGHT, _DPI = 800, 480, 100
+_TITLE_FONT, _SMALLEST_TITLE, _SMALLEST_LABEL = Font(18, is_bold=True), 12, 10
+_TICK_LENGTH, _TICK_GAP = 5, 5
+_AXIS_PEN, _GRID_PEN = Pen(INK, 0.8), Pen(GRID, 0.8)
+
+Ticks = Mapping[float, str]
+_Values = TypeVar("_Values", float, Numbers)
 
 
-def new_axes(picture: Picture) -> Axes:
-    figure = Figure(figsize=(8, 4.8), dpi=100)
-    FigureCanvasAgg(figure)
-    axes = figure.add_axes((0.135, 0.15, 0.835, 0.72))
-    # Fixed places spare matplotlib from measuring every tick label to position the unused ones.
-    axes.set_title("", y=1)
-    axes.xaxis.set_label_coords(0, 0)
-    axes.yaxis.set_label_coords(0, 0)
-    title = figure.text(0.5, 0.94, picture.title, ha="center", va="center", size=_TITLE_SIZE, weight="bold")
-    fit_text(title, figure.bbox.width * 0.96, _SMALLEST_TITLE)
-    fit_text(
-        figure.text(0.55, 0.025, picture.x_label, ha="center", va="bottom"), figure.bbox.width * 0.88, 10
-    )
-    figure.text(0.012, 0.51, picture.y_label, ha="left", va="center", rotation="vertical")
-    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _compact(value)))
-    return axes
+class Scale(NamedTuple):
+    """Turns values into pixels along one axis."""
+
+    first: float
+    last: float
+    first_pixel: float
+    last_pixel: float
+
+    def __call__(self, values: _Values) -> _Values:
+        share = (values - self.first) / ((self.last - self.first) or 1)
+        return self.first_pixel + share * (self.last_pixel - self.first_pixel)
+
+    def places(self, ticks: Ticks) -> list[float]:
+        return [self(value) for value in ticks]
 
 
-def scale_heights(axes: Axes, top: float, *, in_percent: bool) -> None:
-    axes.set_ylim(0, top)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=not in_percent, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda value, _: f"{value * 100:.3g}%" if in_percent else _compact(value))
-    )
-    axes.grid(axis="y")
+class Plot(PngSurface):
+    """A titled picture, given the values at its left and right, and at its bottom and top."""
+
+    def __init__(self, picture: Picture, across: tuple[float, float], up: tuple[float, float]) -> None:
+        super().__init__(_WIDTH, _HEIGHT, units_per_inch=_DPI, dpi=_DPI, paper=PAPER)
+        self.x, self.y = Scale(*across, LEFT, RIGHT), Scale(*up, BOTTOM, TOP)
+        room = _WIDTH / self.point
+        self.write(_WIDTH / 2, 26, *fitted(picture.title, _TITLE_FONT, room * 0.96, _SMALLEST_TITLE), INK)
+        self.write(440, 456, *fitted(picture.x_label, BODY_FONT, room * 0.88, _SMALLEST_LABEL), INK)
+        self.write_upward(18, (TOP + BOTTOM) / 2, picture.y_label, BODY_FONT, INK)
+
+    def grid(self, ticks: Ticks) -> None:
+        self.rule([(LEFT, y, RIGHT, y) for y in self.y.places(ticks)], _GRID_PEN)
+
+    def level(self, value: float, pen: Pen) -> None:
+        self.rule((LEFT, self.y(value), RIGHT, self.y(value)), pen)
+
+    def shade(self, low: float, high: float) -> None:
+        self.fill((LEFT, self.y(high), RIGHT, self.y(low)), SHADE)
+
+    def x_axis(self, ticks: Ticks, font: Font = BODY_FONT) -> None:
+        marks = [(x, BOTTOM, x, BOTTOM + _TICK_LENGTH) for x in self.x.places(ticks)]
+        self.rule([(LEFT, BOTTOM, RIGHT, BOTTOM), *marks], _AXIS_PEN)
+        self.x_labels(ticks, font, _TICK_LENGTH + _TICK_GAP)
+
+    def y_axis(self, ticks: Ticks, top: float = TOP) -> None:
+        marks = [(LEFT - _TICK_LENGTH, y, LEFT, y) for y in self.y.places(ticks)]
+        self.rule([(LEFT, BOTTOM, LEFT, top), *marks], _AXIS_PEN)
+        self.y_labels(ticks, BODY_FONT, _TICK_LENGTH + _TICK_GAP)
+
+    def x_labels(self, ticks: Ticks, font: Font, gap: float = _TICK_GAP) -> None:
+        for value, label in ticks.items():
+            self.write(self.x(value), BOTTOM + gap + 0.4 * font.size * self.point, label, font, INK)
+
+    def y_labels(self, ticks: Ticks, font: Font, gap: float = _TICK_GAP) -> None:
+        for value, label in ticks.items():
+            self.write(LEFT - gap, self.y(value), label, font, INK, "right")
 
 
-def to_png(axes: Axes) -> bytes:
-    canvas = axes.figure.canvas
-    assert isinstance(canvas, FigureCanvasAgg)
-    canvas.draw()  # type: ignore[no-untyped-call]
-    pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), pixels).convert("RGB")
-    png = io.BytesIO()
-    image.save(png, "png", compress_level=1, compress_type=zlib.Z_RLE)
-    return png.getvalue()
+def number_ticks(scale: Scale) -> Ticks:
+    locator = MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    return {value: compact(value) for value in _round_values(locator, scale)}
 
 
-def fit_text(text: Text, room: float, smallest: int) -> None:
-    """Shrink, then shorten, until it is at most `room` pixels wide."""
-    text.set_text(words := one_line(text.get_text()))
-    if (width := text.get_window_extent().width) > room:
-        text.set_fontsize(max(smallest, int(2 * float(text.get_fontsize()) * room / width) / 2))
-    while text.get_window_extent().width > room:
-        text.set_text(words := shortened(words, int(len(words) * 0.9)))
+def height_ticks(scale: Scale, *, in_percent: bool) -> Ticks:
+    values = _round_values(MaxNLocator(5, integer=not in_percent, steps=[1, 2, 5, 10]), scale)
+    return {value: f"{value * 100:.3g}%" if in_percent else compact(value) for value in values}
 
 
-def _compact(value: float) -> str:
+def compact(value: float) -> str:
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= max(size, 1e4) and value % (size / 100) == 0:
             return f"{value / size:g}{letter}"
     return f"{value:z,.0f}"
+
+
+def _round_values(locator: MaxNLocator, scale: Scale) -> list[float]:
+    slack = (scale.last - scale.first) * 1e-9
+    values = map(float, locator.tick_values(scale.first, scale.last))
+    return [value for value in values if scale.first - slack <= value <= scale.last + slack]
