@@ -25,9 +25,8 @@ async def _measure(folder: Path) -> None:
             peak = max(peak, bot.memory_info().rss)
             await asyncio.sleep(0.25)
         ((recorded,),) = query(folder / "sojourn.db", "SELECT count(*) FROM installed_servers")
-        print(
-            f"{recorded:,} servers on {len(wire.gateway.identifies)} shards, {wire.rest.identifies_at_once} starting at once"
-        )
+        shards, at_once = len(wire.gateway.identifies), wire.rest.identifies_at_once
+        print(f"{recorded:,} servers on {shards} shards, {at_once} starting at once")
         print(f"Healthy after {time.monotonic() - start:.0f} s, with {sum(bot.cpu_times()[:2]):.0f} s of CPU")
         print(f"Peak gateway memory: {peak / 1e6:.0f} MB (goal: under 500)")
         slowest = max(filter(None, answers))
