@@ -1,10 +1,10 @@
 """Whom a volley is aimed at: `Francis 10 ac15, Mira ac18, Tor need 9`."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from bot.markdown import one_line, quoted
+from bot.reading.look_alikes import nfkc
 from bot.reading.names import name_key, read_name
 from bot.reply import Refusal
 
@@ -36,12 +36,13 @@ class Target(NamedTuple):
 
 def read_targets(typed: str, archers: int, *, under: bool) -> list[Target]:
     """Each with its share of the archers."""
-    text = unicodedata.normalize("NFKC", typed)
+    text = nfkc(typed)
     if under and re.search(r"\d\+", text):
         raise Refusal("A `+` means that roll or more, which `under` contradicts. Write `need 12`.")
-    targets = [_target(one_line(part)) for part in re.split(r"[,;|\n、]", text) if part.strip()]
-    if not 1 <= len(targets) <= MOST_TARGETS:
-        raise Refusal(f"Give 1 to {MOST_TARGETS} targets, with commas between them; that is {len(targets)}.")
+    parts = [part for part in re.split(r"[,;|\n、]", text) if part.strip()]
+    if not 1 <= len(parts) <= MOST_TARGETS:
+        raise Refusal(f"Give 1 to {MOST_TARGETS} targets, with commas between them; that is {len(parts)}.")
+    targets = [_target(one_line(part)) for part in parts]
     keys = [name_key(target.name) for target in targets]
     for target, key in zip(targets, keys, strict=True):
         if keys.count(key) > 1:

@@ -177,12 +177,13 @@ def _read_weights(typed: str) -> list[Fraction]:
         bool(re.search(r"\d,\d", text) and re.search(r"\d,?[ ;:]+\d", text)) and "." not in text
     )
     words = re.findall(r"[^ ;:|\[\]()]+", re.sub(r",(?!\d)" if has_decimal_commas else ",", " ", text))
-    for word in words or [typed]:
+    for word in dict.fromkeys(words or [typed]):
         if not re.fullmatch(AMOUNT, word):
             raise Refusal(
                 f"{quoted(word)} is not a weight. Give numbers such as `9 3 3 1`, or dice such as `2d6`."
             )
-    return list(map(read_amount, words))
+    amounts = {word: read_amount(word) for word in dict.fromkeys(words)}
+    return [amounts[word] for word in words]
 
 
 def _against_weights(

@@ -114,8 +114,9 @@ def _value(option: Parameter, text: str, readers: Readers) -> object:
     if option.type in (OptionType.attachment, OptionType.user):
         return readers[option.type](text)
     if option.choices:
+        plain = normalised(text)
         for choice in option.choices:
-            if normalised(text) == str(choice.value):
+            if plain == str(choice.value):
                 return choice.value
         raise _not_a(option, listed((f"`{choice.value}`" for choice in option.choices), "or"), text)
     if option.type is OptionType.boolean:

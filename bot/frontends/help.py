@@ -47,8 +47,9 @@ def _families(known: Mapping[str, Command]) -> dict[str, list[Command]]:
 
 
 def _mentions(each: Command, word: str) -> bool:
-    texts = (part.description for part in (each, each.parent, *each.parameters) if part)
-    return bool(re.search(rf"\b{re.escape(word)}s?\b", " ".join(texts), re.IGNORECASE))
+    text = " ".join(part.description for part in (each, each.parent, *each.parameters) if part)
+    # Compiling a long pattern is slow.
+    return len(word) <= len(text) and bool(re.search(rf"\b{re.escape(word)}s?\b", text, re.IGNORECASE))
 
 
 def _overview(families: Mapping[str, list[Command]]) -> str:

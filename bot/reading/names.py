@@ -1,13 +1,16 @@
 """Names that users give to things."""
 
 import difflib
-import unicodedata
+import itertools
 from collections.abc import Iterable
 
 from bot.markdown import one_line, quoted
+from bot.reading.look_alikes import nfkc
 from bot.reply import Refusal
 
 LONGEST_NAME = 60
+
+_MOST_COMPARISONS = 15_000  # of one letter with another, in the search for a near miss
 
 
 def read_name(typed: str) -> str:
@@ -21,22 +24,34 @@ def read_name(typed: str) -> str:
 
 def name_key(name: str) -> str:
     """What names are matched by. Keys are stored, so this must never change."""
-    return one_line(unicodedata.normalize("NFKC", name)).casefold().replace("’", "'")
+    return one_line(nfkc(name)).casefold().replace("’", "'")
 
 
 def matching(typed: str, names: Iterable[str]) -> list[str]:
     """Names that hold what was typed so far, those that start with it first."""
     key = name_key(typed)
-    found = [name for name in names if key in name_key(name)]
-    return sorted(found, key=lambda name: not name_key(name).startswith(key))
+    found = [(name, place) for name in names if (place := name_key(name).find(key)) >= 0]
+    return [name for name, _ in sorted(found, key=lambda each: each[1] > 0)]
 
 
 def suggestion(typed: str, names: Iterable[str]) -> str:
     """A sentence to follow 'there is no such thing', or nothing."""
-    by_key = {name_key(name): name for name in names}
-    close = [by_key[key] for key in difflib.get_close_matches(name_key(typed), by_key, n=1)]
-    best = matching(typed, by_key.values()) or close
-    return f" Did you mean {quoted(best[0], LONGEST_NAME)}?" if best else ""
+    key, by_key = name_key(typed), {name_key(name): name for name in names}
+    holding = sorted((each for each in by_key if key in each), key=lambda each: not each.startswith(key))
+    best = holding or difflib.get_close_matches(key, _likeliest(key, by_key), n=1)
+    return f" Did you mean {quoted(by_key[best[0]], LONGEST_NAME)}?" if best else ""
+
+
+def _likeliest(key: str, others: Iterable[str]) -> list[str]:
+    """As many as difflib can compare quickly, those that share most pairs of letters with `key` first."""
+    pairs = set(itertools.pairwise(key[:LONGEST_NAME]))
+
+    def likeness(other: str) -> float:
+        return len(pairs.intersection(itertools.pairwise(other[:LONGEST_NAME]))) / (len(key) + len(other))
+
+    ranked = sorted(others, key=likeness, reverse=True)
+    work = itertools.accumulate(len(key) * len(other) for other in ranked)
+    return [other for other, so_far in zip(ranked, work, strict=True) if so_far <= _MOST_COMPARISONS]
 
 
 def unknown(kind: str, typed: str, names: Iterable[str], example: str) -> Refusal:

@@ -1,32 +1,39 @@
 """Numbers as people type them: 0.5, 0,5, 1/2, 1 1/2, ½."""
 
 import re
-import unicodedata
 from fractions import Fraction
 
 from bot.markdown import quoted
+from bot.reading.look_alikes import nfkc
 from bot.reply import Refusal
 
 _DECIMAL = r"(?:\d{1,12}(?:,\d{3})*(?:[.,]\d{1,12})?|[.,]\d{1,12})"
 AMOUNT = rf"(?:(?:\d{{1,12}}[ -])?\d{{1,12}} ?/ ?\d{{1,12}}|{_DECIMAL})"
 
-_VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_SUPERSCRIPT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉])")
+_VULGAR_FRACTION = re.compile(r"[¼-¾⅐-⅞](?<=\d.)")
+_SUPERSCRIPT = re.compile(r"[²³¹⁰⁴-⁹₀-₉](?<=\d.)")
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SIGNS = str.maketrans("⁄∕−‐‑–—", "//-----", "\u200b\u200e\u200f\u2060\ufeff")
+_SIGNS = {
+    **dict.fromkeys("⁄∕", "/"),
+    **dict.fromkeys("−‐‑–—", "-"),
+    **dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff", ""),
+}
 
 
 def normalised(text: str) -> str:
     """Lower case, single spaces, and plain ASCII for look-alike digits, dashes and fractions."""
-    # NFKC alone would turn 1½ into 11/2, and 20² into 202.
-    plain = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub("^", _VULGAR_FRACTION.sub(" ", text))).translate(
-        _SIGNS
-    )
-    return " ".join(plain.lower().split())
+    if not text.isascii():
+        # NFKC alone would turn 1½ into 11/2, and 20² into 202.
+        text = nfkc(_SUPERSCRIPT.sub(r"^\g<0>", _VULGAR_FRACTION.sub(r" \g<0>", text)))
+        for sign, plain in _SIGNS.items():  # many times faster than translate()
+            text = text.replace(sign, plain)
+    return " ".join(text.lower().split())
 
 
 def read_amount(text: str) -> Fraction:
     """The value of text that matches AMOUNT."""
+    if text.isdecimal():
+        return Fraction(int(text))
     if mixed := re.fullmatch(r"(?:(\d+)[ -])?(\d+) ?/ ?(\d+)", text):
         whole, top, bottom = (int(part or 0) for part in mixed.groups())
         if not bottom:
@@ -41,7 +48,10 @@ def read_amount(text: str) -> Fraction:
 
 def with_digits(text: str) -> str:
     """Normalised text, with small numbers in words turned into digits."""
-    text = re.sub(r"\b(?:and )?(?:a )?half(?: an?)?\b", "1/2", normalised(text))
+    text = normalised(text)
+    if "half" in text:
+        text = re.sub(r"\b(?:and )?(?:a )?half(?: an?)?\b", "1/2", text)
     for number, word in enumerate(_NUMBER_WORDS, start=1):
-        text = re.sub(rf"\b{word}\b", str(number), text)
+        # A pattern that starts with its word, and not with \b, is found far faster.
+        text = re.sub(rf"{word}(?<!\w{word})\b", str(number), text)
     return text

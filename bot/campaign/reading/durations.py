@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from fractions import Fraction
 
 from bot.campaign.units import DAY, HOUR, Calendar, Period
@@ -33,24 +34,32 @@ def read_unit(word: str) -> tuple[Fraction, Period]:
     return _UNITS[word]
 
 
+def _minutes(amount: str, unit: str, times: int, calendar: Calendar) -> Fraction:
+    multiple, period = read_unit(unit)
+    return read_amount(amount) * Fraction(
+        times * calendar.minutes_in(period) * multiple.numerator, multiple.denominator
+    )
+
+
 def read_duration(typed: str, calendar: Calendar) -> int:
     """Whole minutes, at least one."""
-    text = re.sub(r"\ban? ", "1 ", with_digits(typed)).removeprefix("+")
+    text = re.sub(r"a(?<!\wa)n? ", "1 ", with_digits(typed)).removeprefix("+")
     text = re.sub(r"^(\d+) ?([a-z]+) 1/2$", r"\1 1/2 \2", text)  # an hour and a half
-    text = re.sub(r"(\d+)(?::|h)([0-5]\d)$", r"\1h \2m", text)
+    text = re.sub(r"[:h](?<=\d.)([0-5]\d)$", r"h \1m", text)
     if text.startswith("-"):
         raise Refusal(f"{quoted(typed)} is negative, and time only runs forward.")
-    if re.search(r"(?<![a-z])d\d++(?!(?:h|hrs?|m|min)(?![a-z]))", text):  # 1d6h is a time, 1d6 hours is not
+    if re.search(r"d(?<![a-z]d)\d++(?!(?:h|hrs?|m|min)(?![a-z]))", text):  # 1d6h is a time, 1d6 hours is not
         raise Refusal(f"{quoted(typed)} looks like dice. Roll them, and give the result.")
     if re.fullmatch(AMOUNT, text):
         raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.")
-    total, position = Fraction(0), 0
-    while position < len(text) or not position:
-        if not (part := _PART.match(text, position)):
-            raise Refusal(f"I can't read {quoted(typed)} as a length of time, such as `8h` or `1d 6h`.")
-        multiple, period = read_unit(part[2])
-        total += read_amount(part[1]) * multiple * calendar.minutes_in(period)
+    parts: Counter[tuple[str, str]] = Counter()
+    position = 0
+    while part := _PART.match(text, position):
+        parts[part[1], part[2]] += 1
         position = part.end()
+    total = sum(_minutes(amount, unit, times, calendar) for (amount, unit), times in parts.items())
+    if position < len(text) or not parts:
+        raise Refusal(f"I can't read {quoted(typed)} as a length of time, such as `8h` or `1d 6h`.")
     if total > LONGEST_DAYS * DAY:
         raise Refusal(f"{quoted(typed)} is too long: the limit is {LONGEST_DAYS:,} days.")
     if total < 1:
