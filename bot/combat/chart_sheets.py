@@ -17,6 +17,7 @@ MOST_FITTED_COLUMNS = 40
 MOST_HITS = 100
 GRID_CORNER = "Figures / Shoot"  # where the second part of an exported chart begins
 
+_MOST_ROWS = 10 * MOST_PHYSICAL_SIDES  # with room for notes
 _LONGEST_LABEL = 5
 _NO_HITS = ("-", "--", "miss", "none", "•", "·")
 _SUMMARY = re.compile(r"(?:total|sum|mean|average|avg)\b.*")
@@ -47,6 +48,8 @@ class ColumnSheet:
 
 def read_columns(file: File, name: str) -> ColumnSheet:
     rows = sheets.file_rows(file, re.compile(r"\d+"), name, "name")
+    if len(rows) > _MOST_ROWS:
+        raise Refusal(f"That is {len(rows):,} rows, and a chart's sheet has at most {_MOST_ROWS:,}.")
     split = next(
         (place for place, row in enumerate(rows) if row.cell(0).casefold() == GRID_CORNER.casefold()),
         len(rows),
@@ -113,9 +116,8 @@ def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int]
         for place in range(1, width)
         if not (header and _NOT_HITS.fullmatch(plain_cell(header.cell(place))))
     ]
-    places = [
-        place for place in places if (header and header.cell(place)) or any(row.cell(place) for row in body)
-    ]
+    filled = {place for row in body for place, cell in enumerate(row.cells) if cell}
+    places = [place for place in places if (header and header.cell(place)) or place in filled]
     if not 1 <= len(places) <= MOST_FITTED_COLUMNS:
         raise Refusal(f"A chart has 1 to {MOST_FITTED_COLUMNS} columns, and that sheet has {len(places):,}.")
     headings = [header.cell(place) if header else "" for place in places]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.budget import spend
 from bot.reading.numbers import normalised
 from bot.reading.sheets import Row
 
@@ -14,7 +15,8 @@ RANGE = (
     rf"|\+?(?P<one>{_NUMBER})(?:(?P<above> ?\+| (?:or|and|&) (?:more|higher|above|up|over|greater))"
     r"|(?P<below>-(?![^ ])| (?:or|and|&) (?:less|lower|below|under|fewer)))?"
 )
-DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+)*(?!\w)")
+# A group takes memory for each time that it repeats, so on a long line it needs a bound.
+DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+){0,99}(?!\w)")
 _WHOLE = re.compile(rf"(?:{RANGE})[.:)%]?")
 _ENDS = re.compile(r"(?:min|minimum|from|low|start) (?:max|maximum|to|high|end)")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -35,6 +37,7 @@ class RollRange(NamedTuple):
 
 
 def plain_cell(cell: str) -> str:
+    spend()  # every long loop over a table or a chart comes through here
     return normalised(re.sub(r"[*_`]", "", cell))
 
 

@@ -2,27 +2,45 @@
 
 import csv
 import datetime
-import functools
 import io
+import itertools
 import re
+import sys
 import zipfile
-from collections.abc import Sequence
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from bot.budget import spend
 from bot.markdown import one_line, quoted
 from bot.reading.encoding import decode
+from bot.reading.look_alikes import nfkc
 from bot.reading.names import name_key
-from bot.reading.uploads import MEGABYTE
+from bot.reading.sizes import (
+    MOST_CELLS,
+    MOST_SMALL_SHEET_CELLS,
+    check_cells,
+    check_line,
+    check_memory,
+    check_small_sheet_text,
+    paced,
+)
+from bot.reading.workbook_size import memory_to_open
 from bot.reply import File, Refusal
 
-MOST_UNPACKED_MEGABYTES = 60
-MOST_CELLS = 2_000_000
 DELIMITERS = "\t|;,"
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})([0-9]+)"')
 _RULE = re.compile(r"[\s|:+=_*-]{3,}")
 _TEXT_GUARD = re.compile(r"^'(?=[-=+@'\d])")  # a spreadsheet's sign for "this is text"
+_BLOCK_LENGTH = 1 << 17  # the longest cell that the csv module takes
+_BLOCK = re.compile(rf".{{1,{_BLOCK_LENGTH}}}[^\r\n]*+(?:\r*+\n|\r)?", re.DOTALL)
+_LINE_BREAK = re.compile(r"(?<!\r)\r++\n|[\r\n]")
+_MOST_GROWTH = 500_000  # in characters; one ligature can stand for 18
+_MOST_SHARED_CELLS = 4096
+# What Python takes to hold each, beyond its text.
+_ROW_BYTES, _CELL_BYTES, _TEXT_BYTES = 160, 8, 8
 
 
 class Row(NamedTuple):
@@ -31,6 +49,49 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+
+class RowMaker:
+    """Makes tidy rows, and refuses as soon as they come to more than a worker should hold."""
+
+    def __init__(self, most_cells: int, bytes_held: int, *, are_tidy: bool = False) -> None:
+        """`are_tidy` is for cells cut from tidied lines: tidying twice could take off a second `'`."""
+        self._tidy: Callable[[str], str] = str if are_tidy else _tidy
+        self._most_cells, self._bytes_held = most_cells, bytes_held
+        self._cells = self._growth = 0
+        self._shared: dict[str, str] = {}  # so that a long sheet's repeated cells share their memory
+
+    def row(self, number: int, cells: Iterable[str]) -> Row:
+        """Without trailing empty cells."""
+        tidy = [(self._shared.get(cell) or self._new_cell(cell)) if cell else "" for cell in cells]
+        while tidy and not tidy[-1]:
+            tidy.pop()
+        if tidy:
+            self._cells += len(tidy)
+            self._bytes_held += _ROW_BYTES + _CELL_BYTES * len(tidy)
+            check_cells(self._cells, self._most_cells)
+            check_memory(self._bytes_held)
+        return Row(number, tuple(tidy))
+
+    def _new_cell(self, text: str) -> str:
+        check_line(text)
+        if not text.isascii():
+            self._check_growth(text)
+        if len(self._shared) >= _MOST_SHARED_CELLS:
+            self._shared.clear()
+        self._shared[text] = tidy = self._tidy(text)
+        self._bytes_held += _TEXT_BYTES + sys.getsizeof(tidy)
+        check_memory(self._bytes_held)
+        return tidy
+
+    def _check_growth(self, text: str) -> None:
+        for start in range(0, len(text), _BLOCK_LENGTH):
+            part = text[start : start + _BLOCK_LENGTH]
+            self._growth += len(nfkc(part)) - len(part)
+            if self._growth > _MOST_GROWTH:
+                raise Refusal(
+                    f"Spelled out, the symbols in that add over {_MOST_GROWTH:,} characters, the limit."
+                )
 
 
 def is_workbook(file: File) -> bool:
@@ -44,87 +105,152 @@ def text_of(file: File) -> str:
     return text
 
 
-def text_lines(text: str) -> list[Row]:
+def lines_by_block(text: str) -> Iterator[list[str]]:
+    """Every line, blank or not. A list of them all could take thirty times the memory of the text."""
+    for block in _blocks(text.replace("\u2028", "\n")):
+        lines = _LINE_BREAK.split(block) if "\r" in block else block.split("\n")
+        yield lines if lines[-1] else lines[:-1]
+
+
+def each_line(text: str) -> Iterator[tuple[int, str]]:
+    """Tidied and numbered, without blank lines."""
+    for number, line in enumerate(itertools.chain.from_iterable(lines_by_block(text)), start=1):
+        if line and (tidy := _tidy(line)):
+            yield number, tidy
+
+
+def text_lines(text: str, most_cells: int = MOST_SMALL_SHEET_CELLS) -> list[Row]:
     """One cell to a line, without blank lines."""
-    lines = enumerate(map(_tidy, re.split(r"\r+\n|[\r\n\u2028]", text)), start=1)
-    return [Row(number, [line]) for number, line in lines if line]
+    maker = RowMaker(most_cells, sys.getsizeof(text), are_tidy=True)
+    return [maker.row(number, [line]) for number, line in each_line(text)]
 
 
-def delimited_rows(text: str, delimiter: str, *, has_signs: bool = False) -> list[Row]:
+def _blocks(text: str) -> Iterator[str]:
+    """Whole lines, a good many at a time."""
+    for match in _BLOCK.finditer(text):
+        spend()
+        block = match[0]
+        lines = block.rstrip("\r\n")  # only the last can be longer than a block
+        check_line(lines[max(lines.rfind("\r"), lines.rfind("\n")) + 1 :])
+        yield block
+
+
+def delimited_rows(
+    text: str, delimiter: str, most_cells: int = MOST_SMALL_SHEET_CELLS, *, has_signs: bool = False
+) -> list[Row]:
     """Without blank rows, Markdown rules, trailing empty cells, or Excel's `sep=` line.
 
     With `has_signs`, a row of lone + and - is data, not a rule.
     """
-    lines = io.StringIO(re.sub(r"\r+\n?", "\n", text))
-    quote, escape = (None, "\\") if delimiter == "|" else ('"', None)
-    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, escapechar=escape, skipinitialspace=True)
-    rows, number = [], 1
-    try:
-        for cells in reader:
-            rows.append(_row(number, cells))
-            number = reader.line_num + 1
-    except csv.Error:
-        raise Refusal(f"Row {number} has a cell that never ends. Is a closing quote missing?") from None
 
     def is_rule(row: Row) -> bool:
         return bool(_RULE.fullmatch("".join(row.cells))) and not (has_signs and max(map(len, row.cells)) == 1)
 
-    return _trimmed([row for row in rows if not (is_rule(row) or row.cell(0) == "sep=")])
+    maker = RowMaker(most_cells, sys.getsizeof(text))
+    rows = itertools.starmap(maker.row, _records(text, delimiter))
+    return _trimmed(row for row in rows if not (is_rule(row) or row.cell(0) == "sep="))
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not empty, each with the number of its first line."""
+    number = 1
+
+    def blocks() -> Iterator[io.StringIO]:
+        number_before = None
+        for block in _blocks(text):
+            if number == number_before:  # quoted line breaks have run one row through a whole block
+                raise csv.Error
+            number_before = number
+            yield io.StringIO(re.sub(r"\r+\n?", "\n", block))
+
+    lines = itertools.chain.from_iterable(blocks())
+    quote, escape = (None, "\\") if delimiter == "|" else ('"', None)
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, escapechar=escape, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(cells):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise Refusal(f"Row {number} has a cell that never ends. Is a closing quote missing?") from None
 
 
 def file_rows(file: File, has_data: re.Pattern[str], sheet: str, option: str) -> list[Row]:
-    """A workbook's sheet (see `only_sheet`), or text split at the mark that parts most of its rows."""
+    """A small sheet: a workbook's (see `only_sheet`), or text split at the mark that parts most of its rows."""
     if is_workbook(file):
-        return only_sheet(workbook_sheets(file), has_data, sheet, option)
-    text = text_of(file)
-    grids = [delimited_rows(text, mark) for mark in DELIMITERS if mark in text]
-    grids.append([Row(line.number, line.cell(0).split()) for line in text_lines(text)])
+        return checked_as_small(only_sheet(workbook_sheets(file), has_data, sheet, option))
     return max(
-        grids,
+        _ways_to_split(text_of(file)),
         key=lambda rows: sum(
             len(row.cells) > 1 and any(map(has_data.fullmatch, row.cells[:2])) for row in rows
         ),
     )
 
 
+def _ways_to_split(text: str) -> Iterator[list[Row]]:
+    yield from (delimited_rows(text, mark) for mark in DELIMITERS if mark in text)
+    maker = RowMaker(MOST_SMALL_SHEET_CELLS, sys.getsizeof(text), are_tidy=True)
+    lines = each_line(text)
+    yield [maker.row(number, line.split()) for number, line in lines if line.strip(DELIMITERS)]
+
+
+def checked_as_small(rows: list[Row]) -> list[Row]:
+    """For the chosen sheet of a workbook, whose other sheets may be large."""
+    check_cells(sum(len(row.cells) for row in rows), MOST_SMALL_SHEET_CELLS)
+    check_small_sheet_text(sum(len(cell) for row in rows for cell in row.cells))
+    return rows
+
+
 def workbook_sheets(file: File, *, fill_merged: bool = False) -> dict[str, list[Row]]:
     """Each visible sheet that has anything on it. `fill_merged` repeats a cell down the rows that it spans."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    if not file.content.startswith(b"PK"):
+        raise Refusal(f"{quoted(file.name)} is an old or locked workbook. Save it as plain xlsx or CSV.")
     try:
-        _check_unpacked_size(file)
+        maker = RowMaker(MOST_CELLS, memory_to_open(file.content))
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grids = {name: _grid(book.get_sheet_by_name(name), fill_merged) for name in names}
-    except (CalamineError, zipfile.BadZipFile, OSError, RuntimeError, NotImplementedError):
+        sheets = {
+            name: _trimmed(_sheet_rows(book.get_sheet_by_name(name), maker, fill_merged)) for name in names
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError):
         raise Refusal(
             f"I can't open {quoted(file.name)} as a workbook. Save it again as xlsx or CSV."
         ) from None
-    sheets = {
-        name: _trimmed(
-            [_row(number, list(map(_cell_text, cells))) for number, cells in enumerate(grid, start=1)]
-        )
-        for name, grid in grids.items()
-    }
     if not any(sheets.values()):
         raise Refusal(f"{quoted(file.name)} is empty.")
     return {name: rows for name, rows in sheets.items() if rows}
 
 
-def _grid(sheet: Any, fill_merged: bool) -> list[list[object]]:
-    grid: list[list[object]] = sheet.to_python(skip_empty_area=False)
+def _sheet_rows(sheet: Any, maker: RowMaker, fill_merged: bool) -> Iterator[Row]:
+    spend()
+    if sheet.start is None:
+        return
+    merged_from = defaultdict(list)
     for (top, left), (bottom, _) in (sheet.merged_cell_ranges or ()) if fill_merged else ():
-        for row in grid[top + 1 : bottom + 1]:
-            row[left : left + 1] = grid[top][left : left + 1]
-    return grid
+        if left <= sheet.end[1]:
+            merged_from[top].append((left, bottom))
+    margin = [""] * sheet.start[1]  # iter_rows() gives the empty rows above the cells, but not these
+    repeated: dict[int, tuple[str, int]] = {}  # by column: a merged cell's text and its last row
+    for place, values in enumerate(paced(sheet.iter_rows())):
+        cells = margin + [value if isinstance(value, str) else _cell_text(value) for value in values]
+        for column, (text, bottom) in repeated.items():
+            if place <= bottom:
+                cells[column] = text
+        for column, bottom in merged_from.get(place, ()):
+            repeated[column] = cells[column], bottom
+        if any(cells):
+            yield maker.row(place + 1, cells)
 
 
 def only_sheet(
     sheets: dict[str, list[Row]], has_data: re.Pattern[str], wanted: str, option: str
 ) -> list[Row]:
     """The sheet called `wanted`, or else the only one in which a cell looks like data."""
+    key = name_key(wanted)
     for name, rows in sheets.items():
-        if name_key(name) == name_key(wanted):
+        if name_key(name) == key:
             return rows
     with_data = {
         name: rows
@@ -141,7 +267,9 @@ def only_sheet(
 
 def chosen_column(wanted: str, names: dict[int, str]) -> int:
     """`wanted` is a heading in any case, or a column's number."""
-    found = [column for column, name in names.items() if name_key(name) == name_key(wanted)]
+    spend()
+    key = name_key(wanted)
+    found = [column for column, name in names.items() if name_key(name) == key]
     if not found and wanted.strip().isdecimal() and int(wanted[:9]) - 1 in names:
         return int(wanted[:9]) - 1
     if len(found) != 1:
@@ -157,52 +285,24 @@ def column_list(names: dict[int, str]) -> str:
     return ", ".join(shown if len(shown) <= 12 else [*shown[:12], "…"])
 
 
-def _check_unpacked_size(file: File) -> None:
-    if not file.content.startswith(b"PK"):
-        raise Refusal(f"{quoted(file.name)} is an old or locked workbook. Save it as plain xlsx or CSV.")
-    with zipfile.ZipFile(io.BytesIO(file.content)) as package:
-        if sum(part.file_size for part in package.infolist()) > MOST_UNPACKED_MEGABYTES * MEGABYTE:
-            raise Refusal(f"That workbook unpacks to over {MOST_UNPACKED_MEGABYTES} MB, the limit.")
-        if "xl/workbook.xml" not in package.namelist():
-            raise zipfile.BadZipFile
-        # A sheet is read as a full rectangle, so one stray cell far away would fill the memory.
-        for name in package.namelist():
-            if name.startswith("xl/") and _cells_spanned(package.read(name)) > MOST_CELLS:
-                raise Refusal(f"That workbook spans over {MOST_CELLS:,} cells, the limit.")
-
-
-def _cells_spanned(sheet: bytes) -> int:
-    columns, height = set(), 0
-    for address in _CELL_ADDRESS.finditer(sheet):
-        columns.add(address[1])
-        height = max(height, int(address[2]))
-    letters = max(columns, key=lambda column: (len(column), column), default=b"")
-    return height * sum((letter - 64) * int(26**place) for place, letter in enumerate(reversed(letters)))
-
-
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
-@functools.lru_cache(maxsize=1024)  # so that a long sheet's repeated cells share their memory
 def _tidy(text: str) -> str:
-    return (
-        text if text.isdigit() else _TEXT_GUARD.sub("", one_line(text.replace("\u200b", "").lstrip("\ufeff")))
-    )
+    if text.isdigit():
+        return text
+    return _TEXT_GUARD.sub("", one_line(text.replace("\u200b", "").lstrip("\ufeff")))
 
 
-def _row(number: int, cells: list[str]) -> Row:
-    cells = list(map(_tidy, cells))
-    while cells and not cells[-1]:
-        cells.pop()
-    return Row(number, cells)
-
-
-def _trimmed(rows: list[Row]) -> list[Row]:
+def _trimmed(untrimmed: Iterable[Row]) -> list[Row]:
     """Without blank rows, and without the empty columns of a left margin."""
-    rows = [row for row in rows if row.cells]
+    rows = [row for row in untrimmed if row.cells]
     wide = [row for row in rows if len(row.cells) > 1] or rows
     margin = min((next(place for place, cell in enumerate(row.cells) if cell) for row in wide), default=0)
-    return [Row(row.number, row.cells[margin:] or row.cells) for row in rows] if margin else rows
+    del wide
+    for place, row in enumerate(rows if margin else ()):  # in place, to halve the memory
+        rows[place] = Row(row.number, row.cells[margin:] or row.cells)
+    return rows

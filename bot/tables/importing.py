@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.budget import spend
 from bot.reply import File, Refusal
 from bot.tables.reading.columns import unfolded
 from bot.tables.reading.sources import ReadTable, read_table_file, read_table_text
 from bot.tables.table import RandomTable, build_table, highest_roll
+
+_SECONDS_A_CHARACTER = 2e-5  # at worst
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Imported:
 
 
 def table_from(name: str, source: File | str, column: str | None, die: str | None) -> Imported:
+    if isinstance(source, str):
+        spend(len(source) * _SECONDS_A_CHARACTER)
     read = (
         read_table_text(source, column) if isinstance(source, str) else read_table_file(source, column, name)
     )

@@ -12,8 +12,10 @@ from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
 FUDGE_SIGNS = re.compile(r"[-+0]+")
-PAIR = re.compile(r"([-+]?\w+|[-+]) ?(?:[:=]|->|→) ?(\d+(?:,\d{3}(?![\d:=]))*)")
 
+
+_PAIR = re.compile(r"([-+]?\w++|[-+]) ?(?:[:=]|->|→) ?(\d+(?:,\d{3}(?![\d:=])){0,9})")
+_PAIR_OR_WORD = re.compile(rf"{_PAIR.pattern}|\w+")  # or a search would start again at each letter of a word
 _FUDGE_WORDS = {
     **dict.fromkeys(("-", "-1", "minus"), 1),
     **dict.fromkeys(("0", "blank", "_", "o", "□"), 2),
@@ -73,7 +75,7 @@ class Batch:
 
 
 def read_list(typed: str, faces: Faces) -> Batch:
-    if PAIR.match(normalised(typed)):
+    if _PAIR.match(normalised(typed)):
         raise Refusal("That looks like a tally. Give it as `counts`.", "/fairness log die:d6 counts:1:12 2:9")
     words = faces.spelled_out(split_rolls(typed if faces.is_fudge else _without_odd_separators(typed)))
     rolls = []
@@ -106,13 +108,15 @@ def read_tally(typed: str, faces: Faces) -> Batch:
 def read_counts(typed: str) -> tuple[list[str], list[int]]:
     """The labels, if it has any, and the counts of `1:12 2:9` or `12 9`."""
     text = normalised(typed).removesuffix(".")
-    if pairs := PAIR.findall(text):
-        if left := re.sub(_BETWEEN, " ", PAIR.sub(" ", text)).split():
+    if pairs := pairs_in(text):
+        if left := re.sub(_BETWEEN, " ", without_pairs(text)).split():
             raise Refusal(f"I can't read {quoted(left[0])} in that tally. Write each as `face:count`.")
         labels, words = [label for label, _ in pairs], [count for _, count in pairs]
     else:
         spaced = re.sub(rf"(?!,\d){_BETWEEN}", " ", text).split()
-        has_thousands = len(spaced) > 1 and all(re.fullmatch(r"\d+|\d{1,3},\d{3}", word) for word in spaced)
+        has_thousands = len(spaced) > 1 and all(
+            re.fullmatch(r"\d+|\d{1,3},\d{3}", word) for word in {*spaced}
+        )
         labels, words = [], spaced if has_thousands else re.sub(_BETWEEN, " ", text).split()
     counts = []
     for word in words:
@@ -124,7 +128,18 @@ def read_counts(typed: str) -> tuple[list[str], list[int]]:
     return labels, counts
 
 
+def pairs_in(text: str) -> list[tuple[str, str]]:
+    """The label and the count of each `1:12`."""
+    return [(match[1], match[2]) for match in _PAIR_OR_WORD.finditer(text) if match[1]]
+
+
+def without_pairs(text: str) -> str:
+    return _PAIR_OR_WORD.sub(lambda match: " " if match[1] else match[0], text)
+
+
 def count_value(word: str) -> int | None:
+    if word.isdecimal():
+        return int(word) if len(word) <= 9 else None
     if re.fullmatch(r"[1-9]\d{0,2}([,. '’]\d{3}){1,2}", word):
         return int(re.sub(r"\D", "", word))
     return int(word) if re.fullmatch(r"\d{1,9}", word := _whole(word)) else None

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 
+from bot.budget import spend
 from bot.fairness.reading.batches import Batch, Faces, count_value
 from bot.fairness.reading.headings import Meaning, meaning
 from bot.fairness.reading.sheets import DATE, NEAR_NUMBER, SECTION, RollSheet, unreadable
 from bot.markdown import quoted
 from bot.reading.numbers import normalised
 from bot.reading.sheets import Row
+from bot.reading.sizes import paced
 from bot.reply import Refusal
 
 MOST_ROLLS_IN_A_FILE = 250_000
@@ -62,6 +64,11 @@ class RollTable:
     def numeric_except(self, *meanings: Meaning) -> list[Column]:
         return [each for each in self.numeric if each.meaning not in meanings]
 
+    def cells_in(self, place: int) -> list[str]:
+        """Those of a column that are not empty."""
+        spend()
+        return [cells[place] for _, cells in self.rows if place < len(cells) and cells[place]]
+
     def is_regular(self) -> bool:
         """Are the lines a table's, rather than handfuls of any size?"""
         if any(len(self.sheet.numbers(cell)) > 1 for row in self.rows[:_SAMPLE] for cell in row.cells):
@@ -72,13 +79,14 @@ class RollTable:
 
     def rolls_in(self, columns: Sequence[Column]) -> Batch:
         rolls, empty = [], 0
-        for row in self.rows:
+        for row in paced(self.rows):
             cells = [cell for each in columns if (cell := row.cell(each.place))]
             empty += not cells
             self._check_for_strays(row, columns, has_roll=bool(cells))
             for cell in cells:
                 is_decimal = self.width > 1 and "," in cell and re.fullmatch(r"\d+,\d+", cell)
                 rolls += [self._face(row, word) for word in ([cell] if is_decimal else self._words(cell))]
+                _check_count(rolls)
         if empty and self.faces.is_fudge:
             raise Refusal("An empty cell may be a blank face, or no roll. Write 0 for a blank face.")
         notes = [f"From {', '.join(map(str, columns[:6]))}."] if self.width > 1 or self.headings else []
@@ -95,11 +103,10 @@ class RollTable:
                 )
             is_numbered = False
         rolls = []
-        for row in self.rows:
-            cells = [cell for cell in row.cells[is_numbered:] if cell]
-            while cells and not self.sheet.numbers(cells[0]) and _is_label(normalised(cells[0])):
-                cells.pop(0)
-            rolls += [self._face(row, word) for cell in cells for word in self._words(cell)]
+        for row in paced(self.rows):
+            for cell in dropwhile(self._is_label, filter(None, row.cells[is_numbered:])):
+                rolls += [self._face(row, word) for word in self._words(cell)]
+                _check_count(rolls)
         less = ", less the one that numbers each line" if is_numbered else ""
         is_grid = self.width > 1 and len(self.rows) > 1
         return self._batch(rolls, [f"Every number, line by line{less}."] if is_grid else [])
@@ -109,7 +116,7 @@ class RollTable:
         is_diary = any(each.meaning is Meaning.ASIDE for each in self.columns[: key.place])
         tally: Counter[int] = Counter()
         order = []
-        for row in self.rows:
+        for row in paced(self.rows):
             if not row.cell(key.place) and not row.cell(counts.place):
                 continue  # a line of a longer table beside this one
             face = self._face(row, normalised(row.cell(key.place)))
@@ -125,15 +132,15 @@ class RollTable:
                 )
         notes = [f"Faces from {key}, counts from {counts}."]
         if is_diary and len(order) == len(self.rows):
+            _check_count(order)
             return self._batch(order, notes)
         return Batch([tally[face] for face in range(1, self.faces.sides + 1)], notes=notes)
 
     def counts_in_order(self, columns: Sequence[Column]) -> Batch:
-        counts = [self.count(row, each.place) for row in self.rows for each in columns]
-        if len(counts) != (sides := self.faces.sides):
-            raise Refusal(
-                f"A {self.faces} needs {sides} counts, lowest face first; that has {len(counts):,}."
-            )
+        every_count = (self.count(row, each.place) for row in self.rows for each in columns)
+        counts = list(islice(every_count, _MOST_KINDS))
+        if (found := len(self.rows) * len(columns)) != (sides := self.faces.sides):
+            raise Refusal(f"A {self.faces} needs {sides} counts, lowest face first; that has {found:,}.")
         if sides >= 4 and counts == list(range(1, sides + 1)):
             raise Refusal("I see the faces, but not their counts. Write each count as a number.")
         return Batch(counts, notes=["From one count for each face, lowest first."])
@@ -162,7 +169,7 @@ class RollTable:
         return all(self.sheet.numbers(cell) for row in self.rows[:_SAMPLE] for cell in row.cells[1:])
 
     def _column(self, place: int) -> Column:
-        cells = [cell for row in self.rows if (cell := row.cell(place))]
+        cells = self.cells_in(place)
         kinds = Counter(cells)
         numeric = sum(times for cell, times in kinds.items() if self.sheet.numbers(cell))
         face_of = {cell: self.faces.face(normalised(cell)) for cell in islice(kinds, _MOST_KINDS)}
@@ -177,12 +184,19 @@ class RollTable:
 
     def _check_for_strays(self, row: Row, read: Sequence[Column], *, has_roll: bool) -> None:
         """A number, or nearly one, where the other rows have words or nothing."""
-        for each in self.columns[len(self.headings) if has_roll else 0 :]:
+        for each in self.columns[len(self.headings) if has_roll else 0 : len(row.cells)]:
             is_outside = bool(self.headings) and each.place >= len(self.headings)
             if each not in read and (is_outside or not each.is_numeric):
                 text = row.cell(each.place).lower()
                 if NEAR_NUMBER.fullmatch(text) and not SECTION.fullmatch(text):
                     raise unreadable(row)
+
+    def _is_label(self, cell: str) -> bool:
+        if self.sheet.numbers(cell):
+            return False
+        text = normalised(cell)
+        last_word = text.rpartition(" ")[2]
+        return bool(SECTION.fullmatch(text) or DATE.fullmatch(text) or not NEAR_NUMBER.fullmatch(last_word))
 
     def _words(self, cell: str) -> Sequence[str]:
         return self.sheet.numbers(cell) or [cell]
@@ -196,8 +210,6 @@ class RollTable:
         return face
 
     def _batch(self, rolls: Sequence[int], notes: Sequence[str]) -> Batch:
-        if len(rolls) > MOST_ROLLS_IN_A_FILE:
-            raise Refusal(TOO_MANY)
         return Batch.of_rolls(rolls, self.faces.sides, notes)
 
 
@@ -213,6 +225,6 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return step > 0 and times >= 0.75 * (len(numbers) - 1)
 
 
-def _is_label(text: str) -> bool:
-    last_word = text.rpartition(" ")[2]
-    return bool(SECTION.fullmatch(text) or DATE.fullmatch(text) or not NEAR_NUMBER.fullmatch(last_word))
+def _check_count(rolls: Sequence[int]) -> None:
+    if len(rolls) > MOST_ROLLS_IN_A_FILE:
+        raise Refusal(TOO_MANY)

@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 
+from bot.budget import spend
 from bot.reading.numbers import normalised
 
 
@@ -32,5 +33,7 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _HEADINGS.items()}
 
 
 def meaning(heading: str) -> Meaning | None:
-    words = normalised(re.sub(r"\(.*\)|[_.:*?]", " ", heading))
+    spend()
+    without_brackets = re.sub(r"^([^(]*+)\(.*\)", r"\1 ", heading)
+    words = normalised(re.sub(r"[_.:*?]", " ", without_brackets))
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(words)), None)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
+from bot.budget import spend
 from bot.fairness.reading.batches import Batch, Faces, read_list
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE, TOO_MANY, Column, RollTable
 from bot.fairness.reading.headings import Meaning, meaning
@@ -23,11 +25,13 @@ from bot.markdown import quoted
 from bot.reading.names import name_key
 from bot.reading.numbers import normalised
 from bot.reading.sheets import chosen_column, column_list, is_workbook, only_sheet, text_of, workbook_sheets
+from bot.reading.sizes import paced
 from bot.reply import File, Refusal
 
 MOST_LOG_MEGABYTES = 8
 
 _MOST_LINES = MOST_ROLLS_IN_A_FILE + 1000  # with room for titles and totals
+_SECONDS_A_CHARACTER = 1e-5  # at worst
 _WRAPPED_WIDTH = 4  # from here up, columns with no headings are a list wrapped into lines
 _SURELY_HEADINGS = 5  # a shorter first line may count up by chance
 _USUAL_SIDES = {"4", "6", "8", "10", "12", "20", "100"}
@@ -49,6 +53,7 @@ def read_roll_file(file: File, faces: Faces, column: str) -> Batch:
 
 
 def read_typed_rolls(typed: str, faces: Faces, column: str) -> Batch:
+    spend(len(typed) * _SECONDS_A_CHARACTER)
     if len(typed.strip().splitlines()) <= 1 and not column:
         return read_list(typed, faces)
     return _read(sheet_of_text(typed, faces), faces, column, is_typed=True)
@@ -57,11 +62,13 @@ def read_typed_rolls(typed: str, faces: Faces, column: str) -> Batch:
 def _of_bearable_size(text: str) -> str:
     """Refuse at once what is sure to hold too many rolls."""
     for count, line in enumerate(re.finditer(r"\d[^\r\n]*", text), start=1):
-        if count > _MOST_LINES or (
-            len(line[0]) > MOST_ROLLS_IN_A_FILE and re.subn(r"[\d.]+", "", line[0])[1] > MOST_ROLLS_IN_A_FILE
-        ):
+        if count > _MOST_LINES or (len(line[0]) > MOST_ROLLS_IN_A_FILE and _has_too_many_numbers(line[0])):
             raise Refusal(TOO_MANY)
     return text
+
+
+def _has_too_many_numbers(line: str) -> bool:
+    return any(islice(re.finditer(r"[\d.]+", line), MOST_ROLLS_IN_A_FILE, None))
 
 
 def _read(sheet: RollSheet, faces: Faces, wanted: str, *, is_typed: bool) -> Batch:
@@ -96,8 +103,8 @@ def _all_rolls(table: RollTable) -> Batch:
     if not table.headings:
         return table.every_number(is_sure=True)
     sums = [each for each in table.columns if _is_summary(normalised(each.heading))]
-    named_dice = [each for each in table.columns if each is _row_labels(table)]
-    return table.rolls_in([each for each in _candidates(table) if each not in (*sums, *named_dice)])
+    left_out = (*sums, _row_labels(table))
+    return table.rolls_in([each for each in _candidates(table) if each not in left_out])
 
 
 def _is_summary(heading: str) -> bool:
@@ -137,7 +144,8 @@ def _rolls(table: RollTable, candidates: Sequence[Column], is_typed: bool) -> Ba
     is_named = len(named) == 1 and {*rivals} <= {*named}
     if is_named or (len(candidates) == 1 and (table.headings or table.is_regular())):
         chosen = named[0] if is_named else candidates[0]
-        labels = {row.cell(each.place) for each in table.columns if not each.is_numeric for row in table.rows}
+        worded = (each for each in table.columns if not each.is_numeric)
+        labels = {cell for each in worded for cell in table.cells_in(each.place)}
         _refuse_another_die([chosen.heading, *sorted(labels)], table.faces, str(chosen.place + 1))
         return table.rolls_in([chosen])
     if table.headings or (table.is_regular() and len(candidates) < _WRAPPED_WIDTH and not is_typed):
@@ -179,7 +187,7 @@ def _row_labels(table: RollTable) -> Column | None:
         is_named = each.meaning is Meaning.DIE and len(table.numeric) > each.is_numeric
         if each.is_numeric and not is_named:
             continue
-        labels = {normalised(cell) for cell in {row.cell(each.place) for row in table.rows}} - {""}
+        labels = {normalised(cell) for cell in set(table.cells_in(each.place))} - {""}
         if len(labels) < 2 or all(DATE.fullmatch(label) or SECTION.fullmatch(label) for label in labels):
             continue
         leads_rolls = not table.headings and each.place == 0 and len(_candidates(table)) > 1
@@ -198,6 +206,7 @@ def _rows_labelled(table: RollTable, wanted: str) -> Batch | None:
     key = name_key(wanted).rstrip(":")
     rows, label = [], ""
     for row in table.rows:
+        spend()
         label = row.cell(labels.place) or label  # it may stand only on the first of its rows
         if name_key(label).rstrip(":") == key:
             rows.append(row)
@@ -318,7 +327,7 @@ def _refuse_one_number_a_face(table: RollTable) -> None:
 
 
 def _refuse_another_die(labels: Sequence[str], faces: Faces, column: str) -> None:
-    for label in labels:
+    for label in paced(labels):
         named = _ONE_DIE.fullmatch(normalised(label))
         if named and (
             named["sides"] != str(faces.sides) or named["count"] not in ("", "1") or named["bonus"]

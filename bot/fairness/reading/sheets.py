@@ -1,16 +1,27 @@
 """Find the rows of a roll log that hold data, among its titles, comments and totals."""
 
 import functools
+import itertools
 import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.fairness.reading.batches import PAIR, Faces
+from bot.budget import spend
+from bot.fairness.reading.batches import Faces, pairs_in, without_pairs
 from bot.fairness.reading.headings import meaning
 from bot.markdown import quoted
 from bot.reading.numbers import normalised
-from bot.reading.sheets import DELIMITERS, Row, delimited_rows, text_lines
+from bot.reading.sheets import (
+    DELIMITERS,
+    Row,
+    RowMaker,
+    delimited_rows,
+    each_line,
+    lines_by_block,
+    text_lines,
+)
+from bot.reading.sizes import MOST_CELLS, paced
 from bot.reply import Refusal
 
 NumberReader = Callable[[str], Sequence[str]]
@@ -20,16 +31,18 @@ _SPELLED = (
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_NATURAL = r"nat\w*(?:\d| \d+)"  # nat20, natural 1
 
 DATE = re.compile(
     rf"\d{{1,4}}[./-]\d{{1,2}}[./-]\d{{1,4}}.*|\d{{1,2}}:\d\d.*|(?:{_MONTH} \d\d?|\d\d? {_MONTH})(?:,? \d{{4}})?:?"
 )
 SECTION = re.compile(
-    r"(?:(?:session|game|night|day|week|round|page|batch|part|try|trial|evening) ?)+#?\d+\W*"
+    r"(?:(?:session|game|night|day|week|round|page|batch|part|try|trial|evening) ?){1,9}#?\d+\W*"
     r"|(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\W*|#?\d+[.:)]|#\d+"
 )
 NEAR_NUMBER = re.compile(
-    r"(?:nat\w*|about|maybe) ?\d+\W*|nan|inf|n/?a|null|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?"
+    rf"(?:{_NATURAL}|(?:about|maybe) ?\d+)\W*|nan|inf|n/?a|null"
+    r"|(?!d ?\d)[^\d\s]?\d+(?:[^\d\s]{1,2}\d*)?"
     r"|\d{1,3} ?(?:[(!]|crit|fumble|hit|miss).*|#(?:n/a|[a-z/0]+[!?])|" + "|".join(_SPELLED)
 )
 COLOUR = re.compile(r"red|blue|green|black|white|yellow|purple|orange|pink|gold|silver|gr[ae]y|clear|metal")
@@ -37,17 +50,18 @@ DIE_NAME = re.compile(r".*(?:\b\d*d ?(?:\d+|%|f\b)|\bdie\b|\bdice\b).*")
 
 _MOST_TITLES = 30
 _SAMPLE = 500  # lines from which a layout is told
+_SHORT_CELL = 40
 _COMMENT = re.compile(r"[ \t\"]*(?://|#(?! *[\t,;|\"]|N/A|[A-Z/0]+[!?]|\d+[.:)]?[ \t,;]+\d+\W*$))")
 _LATE_COMMENT = re.compile(
-    r"^([^a-z#]*[\d+-][ \t,;]*)(?:#|//)(?!N/A|[A-Z/0]+[!?])(?= |[a-z]).*", re.IGNORECASE
+    r"^([^a-z#]*[\d+-][ \t,;]*)(?:#|//)(?= |[a-z])(?!N/A|[A-Z/0]+[!?]).*", re.IGNORECASE
 )
-_MENTIONS_A_ROLL = re.compile(r"^(?:nat\w* ?)?\d+\b(?! rolls)|\b(?:rolled|got|an?) \d+\W*$")
+_MENTIONS_A_ROLL = re.compile(rf"^(?:{_NATURAL}|\d+)\b(?! rolls)|\b(?:rolled|got|an?) \d+\W*$")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e\+?\d+)?%?")
 _BETWEEN = re.compile(r"[\s;|\[\]\"、]+|,(?!0{1,2}$)| / ")
 TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|σ)(?: \w+){0,2}\W*")
 SUMMARY = re.compile(
     r"(?:average|avg|mean|median|mode|count|n|std?\.? ?dev\w*|sd|variance|expected|chi.*|number of \w+"
-    r"|minimum|maximum|high(?:est)?|low(?:est)?|crits|fumbles|nat\w* ?\d+'?s|mittelwert|moyenne)(?: rolls?)?\W*"
+    rf"|minimum|maximum|high(?:est)?|low(?:est)?|crits|fumbles|{_NATURAL}'?s|mittelwert|moyenne)(?: rolls?)?\W*"
 )
 
 
@@ -62,36 +76,57 @@ class RollSheet:
 
 def number_reader(faces: Faces) -> NumberReader:
     def numbers(cell: str) -> Sequence[str]:
-        return (cell,) if cell.isdecimal() and cell.isascii() and not faces.is_fudge else picked_out(cell)
+        if cell.isdecimal() and cell.isascii() and not faces.is_fudge:
+            return (cell,)
+        return in_short_cell(cell) if len(cell) <= _SHORT_CELL else in_long_cell(cell)
 
-    @functools.lru_cache(maxsize=4096)
     def picked_out(cell: str) -> Sequence[str]:
+        spend()
         text = _LATE_COMMENT.sub(r"\1", normalised(cell))
         words = faces.spelled_out(_BETWEEN.split(text.replace("/", " ") if text.count("/") > 2 else text))
         words = [word for word in words if word]
         return words if all(_NUMBER.fullmatch(word) or faces.face(word) for word in words) else ()
 
+    in_short_cell = functools.lru_cache(maxsize=4096)(picked_out)
+    in_long_cell = functools.lru_cache(maxsize=1)(picked_out)
     return numbers
 
 
 def sheet_of_text(text: str, faces: Faces) -> RollSheet:
     numbers = number_reader(faces)
-    text = "\n".join(map(_without_comment, re.split(r"\r+\n|[\r\n\u2028]", text)))
-    sample = text_lines("\n".join(text.split("\n", _SAMPLE)[:_SAMPLE]).replace("\t", "␉"))
-    with_digits = [line.cell(0).replace("␉", "\t") for line in sample if re.search(r"[\d+-]", line.cell(0))]
-    if pairs := _pairs(text, with_digits):
-        sheet = sheet_of_rows(pairs, numbers)
+    text = "\n".join("\n".join(map(_without_comment, lines)) for lines in lines_by_block(text))
+    sample = _sample(text)
+    with_digits = [line for line in sample if re.search(r"[\d+-]", line)]
+    if 2 * sum(bool(_only_pairs(line)) for line in with_digits) > len(with_digits):
+        sheet = sheet_of_rows(_rows(text, lambda line: _only_pairs(line) or [[line]]), numbers)
         is_numbering = all(row.cell(0) == str(place) for place, row in enumerate(sheet.rows, start=1))
         return sheet if is_numbering else replace(sheet, header=("face", "count"))
     mark = max(DELIMITERS, key=lambda mark: sum(mark in line for line in with_digits))
-    heading, *beside = sample[0].cell(0).split(mark) if sample else [""]
-    has_headings = bool(beside and meaning(heading)) and not any(map(numbers, beside))
-    if has_headings or 2 * sum(mark in line for line in with_digits) > len(with_digits):
-        return sheet_of_rows(delimited_rows(text, mark, has_signs=faces.is_fudge), numbers)
-    rows = text_lines(text)
-    for place, line in enumerate(rows):  # in place, to halve the memory
-        rows[place] = Row(line.number, _spaced_cells(line.cell(0), numbers))
-    return sheet_of_rows(_prose_joined(rows, numbers), numbers)
+    if _is_heading_row(sample[0] if sample else "", mark, numbers) or (
+        2 * sum(mark in line for line in with_digits) > len(with_digits)
+    ):
+        return sheet_of_rows(delimited_rows(text, mark, MOST_CELLS, has_signs=faces.is_fudge), numbers)
+    rows = _rows(text, lambda line: [_spaced_cells(line, numbers)])
+    _join_prose(rows, numbers)
+    return sheet_of_rows(rows, numbers)
+
+
+def _sample(text: str) -> list[str]:
+    """The first lines, tidied but for their tabs."""
+    lines = itertools.islice(itertools.chain.from_iterable(lines_by_block(text)), _SAMPLE)
+    top = "\n".join(line.replace("\t", "␉") for line in lines)
+    return [line.cell(0).replace("␉", "\t") for line in text_lines(top, MOST_CELLS)]
+
+
+def _is_heading_row(line: str, mark: str, numbers: NumberReader) -> bool:
+    """One with tabs is told only by the rows under it."""
+    heading, *beside = line.replace("\t", "␉").split(mark)
+    return bool(beside and meaning(heading)) and not any(map(numbers, beside))
+
+
+def _rows(text: str, rows_in: Callable[[str], Sequence[Sequence[str]]]) -> list[Row]:
+    maker = RowMaker(MOST_CELLS, sys.getsizeof(text), are_tidy=True)
+    return [maker.row(number, cells) for number, line in each_line(text) for cells in rows_in(line)]
 
 
 def sheet_of_rows(rows: Sequence[Row], numbers: NumberReader) -> RollSheet:
@@ -105,7 +140,7 @@ def sheet_of_rows(rows: Sequence[Row], numbers: NumberReader) -> RollSheet:
     is_sideways = end == start + 2 and meaning(rows[start].cell(0)) is not None
     # Min and Max are also people's names.
     has_extremes = {"min", "max"} <= {_label(row.cell(0)) for row in rows[max(start, end - 5) : end]}
-    for place, row in enumerate(rows[start:], start):
+    for place, row in enumerate(paced(rows[start:]), start):
         label = "" if is_sideways else _label(row.cells[0] or next(filter(None, row.cells)))
         if TOTAL.fullmatch(label) or (place == end - 1 and row.cell(1).lower() == "total"):
             sheet.totals.append(row)
@@ -124,24 +159,30 @@ def sheet_of_rows(rows: Sequence[Row], numbers: NumberReader) -> RollSheet:
 
 def _with_named_faces(sheet: RollSheet) -> RollSheet:
     """`Face 1`, `1s` or `Ones` beside one number is a tally."""
-    rows = []
-    for row in sheet.rows:
-        label = re.sub(r"^(?:face|side) ?(?=\d)|'?e?s$(?<=xes)|'?s$", "", normalised(row.cell(0)).rstrip(":"))
-        face = str(_SPELLED.index(label) + 1) if label in _SPELLED else label
-        if len(row.cells) != 2 or not face.isdecimal() or row.cell(0).rstrip(":") == face:
-            return sheet
-        rows.append(Row(row.number, (face, row.cell(1))))
-    return replace(sheet, header=("face", "count"), rows=rows)
+    if not all(len(row.cells) == 2 and _named_face(row.cell(0)) for row in sheet.rows):
+        return sheet
+    for place, row in enumerate(sheet.rows):
+        sheet.rows[place] = Row(row.number, (_named_face(row.cell(0)), row.cell(1)))
+    return replace(sheet, header=("face", "count"))
+
+
+def _named_face(cell: str) -> str:
+    spend()
+    label = re.sub(r"^(?:face|side) ?(?=\d)|'?e?s$(?<=xes)|'?s$", "", normalised(cell).rstrip(":"))
+    face = str(_SPELLED.index(label) + 1) if label in _SPELLED else label
+    return sys.intern(face) if face.isdecimal() and cell.rstrip(":") != face else ""
 
 
 def _read_top(sheet: RollSheet, rows: Sequence[Row]) -> None:
     """The header is the last line with a heading that we know, or else the last with any words."""
-    for row in rows:
+    for row in paced(rows):
         if NEAR_NUMBER.fullmatch(normalised(" ".join(row.cells))) and not sheet.numbers(row.cell(0)):
             raise unreadable(row)
     worded = [row for row in rows if re.search(r"[^\W_]", "".join(row.cells))]
-    wide_enough = [row for row in worded if len(row.cells) >= len(worded[-1].cells)]
-    header = next(reversed([row for row in wide_enough if any(map(meaning, row.cells))] or worded), None)
+    wide_enough = (row for row in reversed(worded) if len(row.cells) >= len(worded[-1].cells))
+    header = next(
+        (row for row in wide_enough if any(map(meaning, row.cells))), worded[-1] if worded else None
+    )
     if header and not any(map(sheet.numbers, header.cells)):
         sheet.header = header.cells
     for row in rows:
@@ -163,11 +204,8 @@ def _is_comment(row: Row) -> bool:
 
 
 def _label(cell: str) -> str:
-    return "" if cell.isdecimal() else _without_figure(cell)
-
-
-@functools.lru_cache(maxsize=1024)
-def _without_figure(cell: str) -> str:
+    if cell.isdecimal():
+        return ""
     return re.sub(r"[:=]? [\d.,]+$", "", normalised(cell).strip("*"))
 
 
@@ -184,21 +222,12 @@ def _without_comment(line: str) -> str:
     return line.removesuffix(".")
 
 
-def _pairs(text: str, sample: Sequence[str]) -> list[Row]:
-    """`1:12 2:9` as rows of two cells, if that is how most lines are written."""
-
-    def pairs_in(line: str) -> list[Sequence[str]]:
-        pairs = PAIR.findall(plain := normalised(line))
-        is_whole = not PAIR.sub("", plain).strip(" ,;") and not any(key.isalpha() for key, _ in pairs)
-        return pairs if is_whole else []
-
-    if 2 * sum(map(bool, map(pairs_in, sample))) <= len(sample):
+def _only_pairs(line: str) -> Sequence[Sequence[str]]:
+    """`1:12 2:9` as rows of two cells, if the line holds nothing else."""
+    pairs = pairs_in(plain := normalised(line))
+    if not pairs or without_pairs(plain).strip(" ,;") or any(key.isalpha() for key, _ in pairs):
         return []
-    return [
-        Row(line.number, cells)
-        for line in text_lines(text)
-        for cells in pairs_in(line.cell(0)) or [line.cells]
-    ]
+    return pairs
 
 
 def _spaced_cells(line: str, numbers: NumberReader) -> list[str]:
@@ -208,17 +237,15 @@ def _spaced_cells(line: str, numbers: NumberReader) -> list[str]:
     if len(words) > 2 and words[1].endswith(":") and re.fullmatch(_MONTH, words[1][:-1].lower()):
         words[:2] = [" ".join(words[:2])]
     cells: list[str] = []
-    for word in words:
-        if found := numbers(word):
-            cells += found
-        elif cells and not numbers(cells[-1]):
-            cells[-1] = sys.intern(f"{cells[-1]} {word}")
-        elif word not in ("|", ",", ";", "/", "-"):
-            cells.append(word)
+    for are_numbers, run in itertools.groupby(words, key=lambda word: bool(numbers(word))):
+        if are_numbers:
+            cells += (number for word in run for number in numbers(word))
+        elif text := " ".join(itertools.dropwhile(lambda word: word in ("|", ",", ";", "/", "-"), run)):
+            cells.append(text)
     return cells
 
 
-def _prose_joined(rows: list[Row], numbers: NumberReader) -> list[Row]:
+def _join_prose(rows: list[Row], numbers: NumberReader) -> None:
     """Among bare numbers, `Session 4` is a line of text; among `Ann 4` and `Bo 17`, it would be data."""
     with_numbers = [row for row in rows[:_SAMPLE] if any(map(numbers, row.cells))]
     bare = sum(all(map(numbers, row.cells)) for row in with_numbers)
@@ -232,7 +259,9 @@ def _prose_joined(rows: list[Row], numbers: NumberReader) -> list[Row]:
             return False
         return not is_table or bool(SECTION.fullmatch(normalised(" ".join(row.cells))))
 
-    return [Row(row.number, [" ".join(row.cells)]) if is_prose(row) else row for row in rows]
+    for place, row in enumerate(paced(rows)):  # in place, to halve the memory
+        if is_prose(row):
+            rows[place] = Row(row.number, (" ".join(row.cells),))
 
 
 def _first_data(rows: Sequence[Row], numbers: NumberReader) -> int:
@@ -250,6 +279,7 @@ def _first_data(rows: Sequence[Row], numbers: NumberReader) -> int:
 
 def _set_aside(sheet: RollSheet, row: Row, *, is_footer: bool) -> None:
     """Text among the rolls is passed over only if it can be neither a mistyped roll nor another die."""
+    spend()
     text = normalised(" ".join(row.cells))
     if (DIE_NAME.fullmatch(text) or re.search(rf"\b(?:{COLOUR.pattern}) one\b", text)) and not is_footer:
         raise Refusal(

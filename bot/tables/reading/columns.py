@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.budget import spend
 from bot.tables.reading.lines import Entry, RollsInLine, rolls_in_line
 from bot.tables.reading.sources import MOST_TABLE_ROWS
 
@@ -52,6 +53,7 @@ def _cuts(column: Sequence[Entry], foot: int, *, is_d66: bool) -> list[_Cut]:
     cuts: list[_Cut] = []
     expected, may_be_mistyped = foot + 1, False
     for entry in itertools.takewhile(lambda entry: len(entry.text) <= _WIDEST_PAGE, column):
+        spend()
         expected += 4 * (is_d66 and expected % 10 == 7)
         found = sorted(
             (cut for rolls in rolls_in_line(entry.text) if (cut := _cut_at(entry, rolls))),

@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from bot.budget import spend
 from bot.reading import sheets
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
@@ -49,8 +50,9 @@ def rearranged(rows: list[Row], column: str | None) -> tuple[list[Row], str | No
 
 def _stacked(rows: list[Row], width: int) -> list[Row]:
     """Blocks of `width` columns that stand side by side, one under another."""
-    places = range(0, max(len(row.cells) for row in rows), width)
-    blocks = (Row(row.number, row.cells[place : place + width]) for place in places for row in rows)
+    starts = [(place, row) for row in rows for place in range(0, len(row.cells), width)]
+    starts.sort(key=lambda start: start[0])
+    blocks = (Row(row.number, row.cells[place : place + width]) for place, row in starts)
     return [row for row in blocks if any(row.cells)]
 
 
@@ -67,5 +69,7 @@ def _is_blank(cell: str) -> bool:
 
 
 def _holds_rolls(body: list[Row], place: int) -> bool:
-    cells = [row.cell(place) for row in body if len(row.cells) > 1 and not _is_blank(row.cell(place))]
+    spend()
+    filled = (row.cells[place] for row in body if len(row.cells) > max(1, place))
+    cells = [cell for cell in filled if not _is_blank(cell)]
     return sum(map(is_key, cells)) > len(cells) / 2

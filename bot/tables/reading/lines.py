@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bot.budget import spend
 from bot.markdown import quoted
 from bot.reading.roll_ranges import DIE, RANGE, RollRange, range_of
 from bot.reading.sheets import Row, text_lines
@@ -17,7 +18,7 @@ _RANGED_LINE = re.compile(
     rf"\**(?:{RANGE})\**(?:[.:)%]\**(?: |(?!\d))| [-:=] | |$)(?P<text>.*)", re.IGNORECASE
 )
 # A slash lists faces only before a result: alone in a cell, `1/2` is a date.
-_FACES = r"\d{1,9}(?:(?:/\d{1,9})+(?=[.:)]? \w)|(?:(?:, ?|,? (?:or|and|&) )\d{1,9})+)"
+_FACES = r"\d{1,9}(?:(?:/\d{1,9}){1,999}(?=[.:)]? \w)|(?:(?:, ?|,? (?:or|and|&) )\d{1,9}){1,999})"
 _ROLLS_IN_A_LINE = re.compile(rf"(?<!\S)(?:(?P<faces>{_FACES})|{RANGE})[.:)]?(?= )")
 _LEADING_FACES = re.compile(
     rf"[\s|\"]*[*_]*(?P<faces>{_FACES}|\d{{1,9}})(?: ?[-–] ?(?P<high>\d{{1,9}}))?(?P<cell_ends>,)?(?P<word>\w)?"
@@ -47,6 +48,7 @@ def rolls_in_line(line: str) -> Iterator[RollsInLine]:
     """Everything that could start a row. Of `7, 8` that is both the pair and the 8."""
     line, place = line.translate(_DASHES), 0
     while match := _ROLLS_IN_A_LINE.search(line, place):
+        spend()
         if not match["faces"]:
             yield RollsInLine(*match.span(), range_of(match))
         elif _counts_up(faces := _faces_in(match["faces"])):

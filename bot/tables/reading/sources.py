@@ -3,13 +3,16 @@
 import html
 import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from bot.budget import spend
 from bot.markdown import quoted
 from bot.reading import sheets
 from bot.reading.roll_ranges import DIE, RollRange, is_date, plain_cell, read_range
 from bot.reading.sheets import Row
+from bot.reading.sizes import check_small_sheet_text
 from bot.reply import File, Refusal
 from bot.tables.reading.layouts import ROLL_HEADING, is_key, rearranged
 from bot.tables.reading.lines import (
@@ -24,7 +27,12 @@ from bot.tables.reading.lines import (
 
 MOST_TABLE_ROWS = 1000
 
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*])")
+_MOST_LINES = 3 * MOST_TABLE_ROWS
+_MOST_LINE_BREAKS = 100_000
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # as splitlines() knows them
+_EMPHASIS_OPENS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])")
+_EMPHASIS_CLOSES = re.compile(r"(?<=[^\s*])(\*{1,3}|__)(?![\w*])")
+_EMPHASIS = re.compile(rf"{_EMPHASIS_OPENS.pattern}(.+?)(?<=[^\s*])\1(?![\w*])")
 _LINK = re.compile(r"\[([^][]+)\]\([^ ()]+\)")
 _LIST_HEADING = re.compile(
     rf"(?:random )?(?:encounter|result|monster|event|name)s?|.* (?:encounters|encounter table)"
@@ -46,7 +54,7 @@ def read_table_file(file: File, column: str | None, name: str) -> ReadTable:
     if sheets.is_workbook(file):
         book = sheets.workbook_sheets(file, fill_merged=True)
         rows = sheets.only_sheet(book, re.compile(r"[<>≤≥]?=?-?\d.{0,20}"), name, "name")
-        _check_length(rows)
+        _check_length(len(sheets.checked_as_small(rows)))
         firsts = faces_as_ranges([row.cell(0) for row in rows])
         rows = [Row(row.number, [first, *row.cells[1:]]) for row, first in zip(rows, firsts, strict=True)]
         return (
@@ -62,7 +70,10 @@ def read_table_text(text: str, column: str | None) -> ReadTable:
 
 
 def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
-    _check_length(sheets.text_lines(text))
+    text = text.rstrip("\r\n")
+    _check_length(sum(1 for _ in itertools.islice(sheets.each_line(text), _MOST_LINES + 1)))
+    if sum(map(text.count, _LINE_BREAKS)) > _MOST_LINE_BREAKS:
+        raise Refusal(f"That has over {_MOST_LINE_BREAKS:,} line breaks, the limit for a table.")
     text = "".join(faces_as_ranges(text.splitlines(keepends=True)))
     lines = sheets.text_lines(text)
     marks = [mark for mark in sheets.DELIMITERS if mark != "," or not commas_mark_thousands(lines)]
@@ -81,9 +92,11 @@ def _from_text(text: str, column: str | None, *, is_sheet: bool) -> ReadTable:
     return _from_lines([line for line in lines if line.cell(0)], column)
 
 
-def _check_length(rows: Sequence[Row]) -> None:
-    if len(rows) > 3 * MOST_TABLE_ROWS:
-        raise Refusal(f"That is {len(rows):,} lines, and a table has at most {MOST_TABLE_ROWS:,} rows.")
+def _check_length(lines: int) -> None:
+    if lines > _MOST_LINES:
+        raise Refusal(
+            f"That is over {_MOST_LINES:,} lines, and a table has at most {MOST_TABLE_ROWS:,} rows."
+        )
 
 
 def _ranged_count(rows: Sequence[Row]) -> int:
@@ -92,7 +105,8 @@ def _ranged_count(rows: Sequence[Row]) -> int:
 
 def _from_cells(rows: list[Row], column: str | None) -> ReadTable:
     comments = [row for row in rows if re.match(r"#+ \S", row.cell(0))]
-    rows, column = rearranged([row for row in rows if row not in comments], column)
+    commented = {row.number for row in comments}
+    rows, column = rearranged([row for row in rows if row.number not in commented], column)
     keys = _key_columns(rows)
     if not keys:
         start = next((place for place, row in enumerate(rows) if len(row.cells) > 1), 0)
@@ -159,16 +173,22 @@ def _rolls_in(row: Row, key: int) -> RollRange:
 
 def _text_columns(body: list[Row], header: Row | None, keys: list[int], wanted: str | None) -> list[int]:
     width = len(header.cells) if header else min(len(row.cells) for row in body)
+    filled = {place for row in body for place, cell in enumerate(row.cells) if cell}
     names = {
         place: re.sub(r"[*_`]", "", header.cell(place)) if header else ""
         for place in range(max(width, 2))
-        if place not in keys and any(row.cell(place) for row in body)
+        if place not in keys and place in filled
     }
     if not names:
         raise Refusal("I found rolls, but no results beside them.")
     if wanted is not None:
         parts = [wanted] if plain_cell(wanted) in map(plain_cell, names.values()) else wanted.split("+")
-        return [sheets.chosen_column(part, names) for part in parts]
+        places = {part: sheets.chosen_column(part, names) for part in dict.fromkeys(parts)}
+        times = Counter(places[part] for part in parts)
+        check_small_sheet_text(
+            sum(times[place] * len(cell) for row in body for place, cell in enumerate(row.cells))
+        )
+        return [places[part] for part in parts]
     if len(names) > 1:
         raise Refusal(
             f"There are several columns of results: {sheets.column_list(names)}."
@@ -181,7 +201,8 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
     if column is not None:
         raise Refusal(f"That table has no column {quoted(column)}: it has only one column of results.")
     headings = [line for line in lines if re.match(r"#+ |```|[-=_*]{3,}$", line.cell(0))]
-    lines = [line for line in lines if line not in headings]
+    headed = {line.number for line in headings}
+    lines = [line for line in lines if line.number not in headed]
     if len(lines) > 1 and all(line.cell(0).startswith("1. ") for line in lines):  # Markdown counts for itself
         lines = [Row(line.number, ["-" + line.cell(0)[2:]]) for line in lines]
     entries = {line.number: entry for line in lines if (entry := ranged_line(line))}
@@ -199,6 +220,7 @@ def _from_lines(lines: list[Row], column: str | None) -> ReadTable:
     table = ReadTable([], _die_in([*headings, *lines[:start]]), may_hold_columns=True)
     texts: list[Entry] = []
     for previous, line in zip([None, *lines[start:]], lines[start:], strict=False):
+        spend()
         if line.number in entries:
             texts.append(entries[line.number])
         elif previous and previous.number == line.number - 1:
@@ -232,10 +254,26 @@ def _listed(items: Sequence[Row], titles: Sequence[Row]) -> ReadTable:
 
 
 def _entry(line: int, rolls: RollRange, text: str) -> Entry:
+    spend()
     if not text:
         raise Refusal(f"Row {line} has a roll, but no result.")
-    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), re.sub(r" ?<br ?/?> ?", " ", text))
-    return Entry(line, rolls, _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", text)))
+    text = re.sub(
+        r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), re.sub(r" ?<br ?/?> ?", " ", text)
+    )
+    return Entry(line, rolls, _without_emphasis(_LINK.sub(r"\1", text)))
+
+
+def _without_emphasis(text: str) -> str:
+    """Only marks that close are followed, or each of the others would be followed to the end of the text."""
+    last_close = {mark[0]: mark.start() for mark in _EMPHASIS_CLOSES.finditer(text)}
+    pieces: list[str] = []
+    done = 0
+    for mark in _EMPHASIS_OPENS.finditer(text):
+        closes = mark.start() >= done and last_close.get(mark[0], 0) > mark.end()
+        if closes and (emphasis := _EMPHASIS.match(text, mark.start())):
+            pieces += text[done : mark.start()], emphasis[2]
+            done = emphasis.end()
+    return "".join(pieces) + text[done:]
 
 
 def _die_in(titles: Sequence[Row], heading: str | None = None) -> str | None:
