@@ -14,14 +14,14 @@ MOST_LINE_KILOBYTES = 1500  # a log may have all its rolls on one line
 MOST_SMALL_SHEET_CELLS = 200_000
 MOST_SMALL_SHEET_CHARACTERS = 2_500_000
 
-_ROWS_A_CHECK = 100
+ROWS_A_CHECK = 100
 _Item = TypeVar("_Item")
 
 
 def paced(rows: Iterable[_Item]) -> Iterator[_Item]:
     """Checks the budget now and then. A check for every row would cost as much as a short row does."""
     for count, row in enumerate(rows):
-        if not count % _ROWS_A_CHECK:
+        if not count % ROWS_A_CHECK:
             spend()
         yield row
 

@@ -21,7 +21,7 @@ from bot.reading.sheets import (
     lines_by_block,
     text_lines,
 )
-from bot.reading.sizes import MOST_CELLS, paced
+from bot.reading.sizes import MOST_CELLS, ROWS_A_CHECK, paced
 from bot.reply import Refusal
 
 NumberReader = Callable[[str], Sequence[str]]
@@ -75,13 +75,16 @@ class RollSheet:
 
 
 def number_reader(faces: Faces) -> NumberReader:
+    cells_read = itertools.count()
+
     def numbers(cell: str) -> Sequence[str]:
         if cell.isdecimal() and cell.isascii() and not faces.is_fudge:
             return (cell,)
         return in_short_cell(cell) if len(cell) <= _SHORT_CELL else in_long_cell(cell)
 
     def picked_out(cell: str) -> Sequence[str]:
-        spend()
+        if len(cell) > _SHORT_CELL or not next(cells_read) % ROWS_A_CHECK:
+            spend()
         text = _LATE_COMMENT.sub(r"\1", normalised(cell))
         words = faces.spelled_out(_BETWEEN.split(text.replace("/", " ") if text.count("/") > 2 else text))
         words = [word for word in words if word]
