@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bot.markdown import quoted
 from bot.reading import sheets
-from bot.reading.faces import MOST_PHYSICAL_SIDES
+from bot.reading.faces import COMMON_SIDES, MOST_PHYSICAL_SIDES
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
 from bot.reply import File, Refusal
@@ -24,7 +24,6 @@ _SUMMARY = re.compile(r"(?:total|sum|mean|average|avg)\b.*")
 _NOT_HITS = re.compile(
     rf"notes?|comments?|remarks?|chance|probability|roll|die|{DIE.pattern}|{_SUMMARY.pattern}"
 )
-_USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 _TWO_DICE = list(range(2, 13))
 
 
@@ -190,7 +189,7 @@ def _die(faces: list[int], heading: str) -> str:
         raise Refusal(f"There is no row for a roll of {missing[0]} on the {die}.")
     if extra := sorted({*faces} - {*wanted}):
         raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
-    if not named and die != "2d6" and faces[-1] not in _USUAL_SIDES:
+    if not named and die != "2d6" and faces[-1] not in COMMON_SIDES:
         raise Refusal(f"The rolls stop at {faces[-1]}. Is a row missing? If not, head that column `{die}`.")
     return die
 

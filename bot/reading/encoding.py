@@ -17,4 +17,5 @@ def decode(content: bytes, encodings: Sequence[str] = _WIDESPREAD) -> str | None
 
 
 def encoding_of(content: bytes, encodings: Sequence[str] = _WIDESPREAD) -> str | None:
-    return chardet.detect(content, include_encodings=encodings, max_bytes=len(content) + 1)["encoding"]
+    text = content.rstrip(b"\x1a")  # old programs end a file with Ctrl+Z
+    return chardet.detect(text, include_encodings=encodings, max_bytes=len(content) + 1)["encoding"]

@@ -7,6 +7,7 @@ from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
 MOST_PHYSICAL_SIDES = 1000
+COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 
 _SEPARATORS = re.compile(r"(?:[\s,;|/、\[\]()\"']|\band\b)+")
 

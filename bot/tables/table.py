@@ -14,7 +14,7 @@ from bot.dice.tree import Dice, Node, walk
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
-from bot.reading.faces import as_die
+from bot.reading.faces import COMMON_SIDES, as_die
 from bot.reading.roll_ranges import RollRange
 from bot.reply import Refusal
 from bot.tables.inline import check_inline_dice
@@ -24,7 +24,6 @@ from bot.tables.reading.sources import MOST_TABLE_ROWS
 LONGEST_RESULT = 500
 _MOST_TABLE_DICE = 20
 _MOST_DIE_SECONDS = 0.05  # an import works out the odds of 200 tables in one job
-_COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 _D66 = "d6 × 10 + d6"
 
 
@@ -121,9 +120,9 @@ def _die_for(entries: Sequence[Entry]) -> str:
     is_open = None in (entries[0].rolls.low, entries[-1].rolls.high)
     if _is_d66(entries):
         return _D66
-    if low == 1 and (high in _COMMON_SIDES or not is_open):
+    if low == 1 and (high in COMMON_SIDES or not is_open):
         return f"d{high}"
-    if 2 <= low <= 5 and high % low == 0 and high // low in _COMMON_SIDES[2:]:
+    if 2 <= low <= 5 and high % low == 0 and high // low in COMMON_SIDES[2:]:
         return f"{low}d{high // low}"
     if low == 0 and high + 1 in (10, 100) and not is_open:
         return f"d{high + 1}-1"

@@ -22,6 +22,10 @@ def test_text_reads_back_however_it_was_saved(text, encoding):
     assert text_of(File("a.txt", text.encode(encoding))) == text
 
 
+def test_a_closing_control_z_is_not_part_of_the_text():
+    assert text_of(File("a.txt", b"1 Rats\r\n2 Bats\x1a")) == "1 Rats\r\n2 Bats"
+
+
 @pytest.mark.parametrize("content", [b"%PDF-1.7\n1 0 obj", b"{\\rtf1 Wolves}", bytes(range(256))])
 def test_what_is_not_text_is_refused(content):
     with pytest.raises(Refusal, match="not a text"):

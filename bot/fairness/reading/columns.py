@@ -1,4 +1,4 @@
-"""A roll log's columns, and the ways to read them. Which way is meant is settled in roll_logs.py."""
+"""A roll log's columns, and the ways to read them. Which way is meant is settled in logs.py."""
 
 import functools
 import re
