@@ -20,7 +20,7 @@ from bot.storage.records import BadRecord, decoded, encoded, encoded_bytes
 from bot.tables import lookup
 from bot.tables.reading.lines import Entry
 from bot.tables.store import MOST_TABLE_CHARACTERS, MOST_TABLES, starter_tables
-from bot.tables.table import LONGEST_RESULT, RandomTable, build_table
+from bot.tables.table import RandomTable, build_table
 
 FORMAT, VERSION = "sojourn-campaign", 1
 MOST_ARCHIVE_MEGABYTES = 40
@@ -100,7 +100,7 @@ def _check(archive: Archive) -> None:
         "its log": all(a < b for a, b in itertools.pairwise(numbers))
         and all(0 <= each.minute < LAST_DAY * DAY for each in archive.encounters)
         and all(
-            len(each.text) <= 2 * LONGEST_RESULT and len(each.zone) <= LONGEST_NAME
+            len(each.text) <= lookup.LONGEST_LOOKUP and len(each.zone) <= LONGEST_NAME
             for each in archive.encounters
         ),
         "its history": all(a.encounters_met <= b.encounters_met for a, b in itertools.pairwise(journeys))

@@ -1,11 +1,12 @@
 """/campaign import. The new campaign is filled in hiding, a little at a time, and then takes its place at once."""
 
 import contextlib
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from bot.campaign import archive, store
 from bot.campaign.access import admitted, as_anyone, seen_as_gm
@@ -29,13 +30,19 @@ T = TypeVar("T")
 Part = Callable[[Campaign], object]
 
 
+class _Read(NamedTuple):
+    journey: Journey
+    summary: str
+    parts: list[bytes]  # each pickled, since unpickling the whole at once would hold the event loop
+
+
 async def import_file(ctx: Context, file: Upload, replaces: bool) -> Reply:
     await seen_as_gm(ctx, _check_place, replaces)
-    read = await ctx.read_upload(file, archive.MOST_ARCHIVE_MEGABYTES, archive.read_archive)
+    read = await ctx.read_upload(file, archive.MOST_ARCHIVE_MEGABYTES, _read)
     staging = replace(ctx, request_id=None)  # only the last write counts as the request's effect
     staged = await staging.write(_stage, read.journey)
     try:
-        for part in _parts(read):
+        for part in read.parts:
             await staging.write(_fill, staged, part)
         old, undo = await as_anyone(ctx, _take_place, staged, replaces)
     except Exception:
@@ -46,10 +53,9 @@ async def import_file(ctx: Context, file: Upload, replaces: bool) -> Reply:
     if old and replaces:
         with contextlib.suppress(WorkersBusy, Refusal):  # it can be brought back without the copy
             copies.append(await ctx.read(_copy, old, ctx.upload_limit))
-    parts = (("zone", read.zones), ("table", read.tables), ("encounter", read.encounters))
     text = lines(
         f"**Imported: {moment(read.journey.now)}**",
-        ", ".join(counted(len(each), noun) for noun, each in parts) + ".",
+        read.summary,
         f"{outlook(read.journey)}.",
         f"-# It replaced a campaign{', which is attached' if copies else ''}. {KEPT_NOTE}"
         if undo and replaces
@@ -58,6 +64,13 @@ async def import_file(ctx: Context, file: Upload, replaces: bool) -> Reply:
     return Reply(
         text, {"now_minute": read.journey.now}, files=copies, buttons=[undo] if undo and replaces else []
     )
+
+
+def _read(file: File) -> _Read:
+    read = archive.read_archive(file)
+    kinds = (("zone", read.zones), ("table", read.tables), ("encounter", read.encounters))
+    summary = ", ".join(counted(len(each), noun) for noun, each in kinds) + "."
+    return _Read(read.journey, summary, list(map(pickle.dumps, _parts(read))))
 
 
 def _check_place(old: Campaign, replaces: bool) -> None:
@@ -92,8 +105,8 @@ def _put_table(campaign: Campaign, table: RandomTable) -> None:
     campaign.tables.put(table)
 
 
-def _fill(visit: Visit, staged: int, part: Part) -> None:
-    part(store.with_id(visit, staged))
+def _fill(visit: Visit, staged: int, part: bytes) -> None:
+    pickle.loads(part)(store.with_id(visit, staged))
 
 
 def _take_place(old: Campaign, staged: int, replaces: bool) -> tuple[int, Button | None]:

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -30,6 +31,8 @@ from bot.probability.distribution import (
 )
 from bot.probability.keeping import kept_total
 from bot.reply import Refusal
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,13 @@ _OPERATIONS: dict[str, Callable[..., Distribution]] = {
 }
 
 
+def _largest_first(solve: Callable[[Node], T], operands: Sequence[Node]) -> list[T]:
+    """In their own order. Solved in that order, `a*(b*(c*…))` would hold one distribution for each bracket."""
+    order = sorted(range(len(operands)), key=lambda place: -sum(1 for _ in walk(operands[place])))
+    solved = {place: solve(operands[place]) for place in order}
+    return [solved[place] for place in range(len(operands))]
+
+
 class _Solver:
     def __init__(self, depths: Mapping[int, int]) -> None:
         self._depths = depths
@@ -105,7 +115,7 @@ class _Solver:
             return self._exact(node.operands[0]).rounded(node.name)
         if node.name in _FOLDS:  # one operand at a time, as there may be hundreds
             return functools.reduce(_FOLDS[node.name], map(self.solve, node.operands))
-        operands = list(map(self.solve, node.operands))
+        operands = _largest_first(self.solve, node.operands)
         if signs := COMPARISONS.get(node.name):
             return ordering(*operands).map(lambda sign: np.isin(sign, signs).astype(np.int64))
         return _OPERATIONS[node.name](*operands)
@@ -113,7 +123,11 @@ class _Solver:
     def _exact(self, node: Node) -> Quotients:
         if isinstance(node, Number | Dice) or not divides(node):
             return Quotients.of(self.solve(node))
-        return quotients.apply(node.name, list(map(self._exact, node.operands)))
+        if node.name in _FOLDS:
+            return functools.reduce(
+                lambda *pair: quotients.apply(node.name, pair), map(self._exact, node.operands)
+            )
+        return quotients.apply(node.name, _largest_first(self._exact, node.operands))
 
     def _dice(self, dice: Dice) -> Distribution:
         total = _totals(dice, self._depths.get(id(dice), 0))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import lark
 
+from bot.budget import spend
 from bot.dice import limits
 from bot.dice.labels import plain, split_off_words
 from bot.dice.terms import build_dice, die_of_token, with_modifier
@@ -27,6 +28,7 @@ class _Builder(lark.Transformer[lark.Token, Node]):
         return Number(int(digits))
 
     def operator(self, left: Node, sign: str, right: Node) -> Node:
+        spend()
         return Operation({"x": "*", "==": "="}.get(sign, str(sign)), (left, right))
 
     def sign(self, sign: str, operand: Node) -> Node:

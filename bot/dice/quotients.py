@@ -1,6 +1,5 @@
 """Exact fractions inside floor(), ceil() and round(): one entry for each combination of the parts."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -36,7 +35,7 @@ class Quotients:
 
 def apply(name: str, operands: Sequence[Quotients]) -> Quotients:
     if len(operands) > 1:
-        return functools.reduce(functools.partial(_pairwise, name), operands)
+        return _pairwise(name, *operands)
     (only,) = operands
     tops = -only.tops if name == "neg" else np.abs(only.tops) if name == "abs" else only.tops
     return Quotients(tops, only.bottoms, only.chances)
@@ -60,7 +59,9 @@ def _pairwise(name: str, a: Quotients, b: Quotients) -> Quotients:
         else:
             tops = {"+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum}[name](left, right)
     common = np.gcd(tops, bottoms)
-    return Quotients(tops // common, bottoms // common, chances)
+    tops //= common
+    bottoms //= common
+    return Quotients(tops, bottoms, chances)
 
 
 def _products(a: Values, b: Values) -> Values:

@@ -141,9 +141,13 @@ def _read_bins(typed_counts: str, expected: str | None) -> _Bins:
         bins = _against_dice(expected, counts, tally)
     else:
         bins = _against_weights(expected, labels, counts, tally)
-    if not 2 <= len(bins.counts) <= MOST_BINS:
-        raise Refusal(f"A test needs 2 to {MOST_BINS:,} possible results; that has {len(bins.counts):,}.")
+    _check_results(len(bins.counts))
     return bins
+
+
+def _check_results(count: int) -> None:
+    if not 2 <= count <= MOST_BINS:
+        raise Refusal(f"A test needs 2 to {MOST_BINS:,} possible results; that has {count:,}.")
 
 
 def _against_dice(typed: str, counts: Sequence[int], tally: dict[int, int]) -> _Bins:
@@ -151,8 +155,9 @@ def _against_dice(typed: str, counts: Sequence[int], tally: dict[int, int]) -> _
     if expression.repeats > 1:
         raise Refusal("Give one roll as `expected`, with no repeats.")
     found = odds_of(expression.root).distribution
-    values, against = found.values.tolist(), f"against {quoted(typed)}"
+    values, against = found.values[: max(MOST_BINS, len(counts)) + 1].tolist(), f"against {quoted(typed)}"
     if tally:
+        _check_results(found.size)
         if impossible := [value for value in tally.keys() - values if tally[value]]:
             raise Refusal(f"{quoted(typed)} never gives {min(impossible)}.")
         return _Bins(

@@ -28,6 +28,7 @@ FLOAT_NOISE = 1e-12
 _MOST_TERMS_IN_A_ROW = 20_000  # bincount adds one by one, and drifts; reduceat adds pairwise
 _DEVIATIONS_HELD = 50  # a sum's chances span at least this many before they underflow
 _MANY_OUTCOMES = 2000
+_BLOCK = 1024
 _LIFT = 2.0**480
 
 
@@ -81,7 +82,7 @@ class Distribution:
         return float(self.chances[self.values == value].sum())
 
     def pmf(self) -> Mapping[str, float]:
-        return _Pmf(self)
+        return _Pmf(self.values, self.chances)
 
     def map(self, function: Callable[[Values], Values]) -> "Distribution":
         return merged(function(self.values), self.chances)
@@ -106,8 +107,7 @@ class Distribution:
         values = np.arange(self.low + other.low, self.high + other.high + 1, step)
         if slots == self.size * other.size:
             return Distribution(values, chances)
-        spend(slots * STEP_SECONDS)
-        possible = np.convolve(self._possible(step), other._possible(step)) > 0
+        possible = long_convolve(self._possible(step), other._possible(step)) > 0
         return Distribution(values[possible], chances[possible])
 
     def repeated(self, count: int) -> "Distribution":
@@ -132,13 +132,12 @@ class Distribution:
 class _Pmf(Mapping[str, float]):
     """Outcome → chance, for JSON. Built on first use, because Discord never asks for it."""
 
-    def __init__(self, distribution: Distribution) -> None:
-        self._distribution = distribution
+    def __init__(self, values: Values, chances: Chances) -> None:
+        self._values, self._chances = values, chances
 
     @cached_property
     def as_json(self) -> dict[str, float]:
-        outcomes = map(str, self._distribution.values.tolist())
-        return dict(zip(outcomes, self._distribution.chances.tolist(), strict=True))
+        return dict(zip(map(str, self._values.tolist()), self._chances.tolist(), strict=True))
 
     def __getitem__(self, outcome: str) -> float:
         return self.as_json[outcome]
@@ -147,7 +146,7 @@ class _Pmf(Mapping[str, float]):
         return iter(self.as_json)
 
     def __len__(self) -> int:
-        return self._distribution.size
+        return len(self._values)
 
 
 def running_total(chances: Chances) -> Chances:
@@ -176,14 +175,21 @@ def merged(values: Values, chances: Chances) -> Distribution:
         slots = values - low
         (possible,) = np.bincount(slots).nonzero()
         return Distribution(possible + low, sum_by_slot(slots, chances)[possible])
+    if (values[1:] > values[:-1]).all():
+        return Distribution(values, chances)
     order = values.argsort()
-    values = values[order]
-    starts = np.flatnonzero(np.diff(values, prepend=low - 1))
-    return Distribution(values[starts], np.add.reduceat(chances[order], starts))
+    values, chances = values[order], chances[order]
+    del order  # as large as they are
+    starts = np.flatnonzero(_is_first(values))
+    return Distribution(values[starts], np.add.reduceat(chances, starts))
 
 
 def mixture(parts: Iterable[tuple[float, Distribution]]) -> Distribution:
-    return _merged_in_turn((part.values, weight * part.chances) for weight, part in parts)
+    return _merged_in_turn(
+        (part.values[start : start + _MERGED_AT_ONCE], weight * part.chances[start : start + _MERGED_AT_ONCE])
+        for weight, part in parts
+        for start in range(0, part.size, _MERGED_AT_ONCE)
+    )
 
 
 def combined(a: Distribution, b: Distribution, operation: Callable[[Values, Values], Values]) -> Distribution:
@@ -218,22 +224,19 @@ def _merged_in_turn(parts: Iterable[tuple[Values, Chances]]) -> Distribution:
 
 def highest(a: Distribution, b: Distribution) -> Distribution:
     spend((a.size + b.size) * PAIR_SECONDS)
-    values = np.concatenate([a.values, b.values])
-    chances = np.concatenate([a.chances * _below(b, a.values + 1), b.chances * _below(a, b.values)])
-    possible = values >= max(a.low, b.low)
-    return merged(values[possible], chances[possible])
+    values = np.sort(np.concatenate([a.values, b.values]))
+    values = values[_is_first(values) & (values >= max(a.low, b.low))]
+    chances = _at(a, values) * _below(b, values + 1)
+    chances += _at(b, values) * _below(a, values)
+    return Distribution(values, chances)
 
 
 def ordering(a: Distribution, b: Distribution) -> Distribution:
     """The sign of a − b."""
     spend((a.size + b.size) * PAIR_SECONDS)
-    _, in_a, in_b = np.intersect1d(a.values, b.values, assume_unique=True, return_indices=True)
-    chances = [
-        b.chances @ _below(a, b.values),
-        a.chances[in_a] @ b.chances[in_b],
-        a.chances @ _below(b, a.values),
-    ]
-    possible = [a.low < b.high, len(in_a) > 0, a.high > b.low]
+    chances = [b.chances @ _below(a, b.values), b.chances @ _at(a, b.values), a.chances @ _below(b, a.values)]
+    can_tie = (a.values.take(a.values.searchsorted(b.values), mode="clip") == b.values).any()
+    possible = [a.low < b.high, can_tie, a.high > b.low]
     return Distribution(np.array([-1, 0, 1])[possible], np.minimum(chances, 1.0)[possible])
 
 
@@ -245,12 +248,32 @@ def convolve(a: Chances, b: Chances) -> Chances:
     (in_a,), (in_b,) = a.nonzero(), b.nonzero()
     total = np.zeros(len(a) + len(b) - 1)
     if len(in_a) and len(in_b):
-        spend(int(in_a[-1] - in_a[0]) * int(in_b[-1] - in_b[0]) * STEP_SECONDS)
-        lifted = np.convolve(a[in_a[0] : in_a[-1] + 1] * _LIFT, b[in_b[0] : in_b[-1] + 1] * _LIFT)
+        lifted = long_convolve(a[in_a[0] : in_a[-1] + 1] * _LIFT, b[in_b[0] : in_b[-1] + 1] * _LIFT)
         total[in_a[0] + in_b[0] : in_a[-1] + in_b[-1] + 1] = lifted / _LIFT**2
     return total
 
 
+def long_convolve(a: Chances, b: Chances) -> Chances:
+    """A block at a time: the budget can stop it between two, and each stays in the processor's cache."""
+    short, long = sorted((a, b), key=len)
+    foresee(len(a) * len(b) * STEP_SECONDS)
+    total = np.zeros(len(a) + len(b) - 1)
+    for start in range(0, len(short), _BLOCK):
+        block = short[start : start + _BLOCK]
+        spend(len(block) * len(long) * STEP_SECONDS)
+        total[start : start + len(block) + len(long) - 1] += np.convolve(long, block)
+    return total
+
+
+def _is_first(ascending: Values) -> NDArray[np.bool_]:
+    return np.append(True, ascending[1:] != ascending[:-1])
+
+
+def _at(distribution: Distribution, values: Values) -> Chances:
+    places = np.minimum(distribution.values.searchsorted(values), distribution.size - 1)
+    return np.where(distribution.values[places] == values, distribution.chances[places], 0.0)
+
+
 def _below(distribution: Distribution, limits: Values) -> Chances:
-    cumulative: Chances = np.concatenate([[0.0], distribution.at_most])
+    cumulative: Chances = np.concatenate([[0.0], running_total(distribution.chances)])
     return cumulative[distribution.values.searchsorted(limits)]

@@ -22,6 +22,7 @@ from bot.probability.distribution import (
 _CALL_SECONDS = 2e-6  # into numpy
 _MOST_KEPT_BY_MATRIX = 50  # its cost is cubic, and Horner's only quadratic
 _MOST_MATRIX_CELLS = 1_000_000
+_CELLS_AT_ONCE = 100_000
 _CHOOSE = np.array(
     [[math.comb(a, j) for j in range(_MOST_KEPT_BY_MATRIX)] for a in range(_MOST_KEPT_BY_MATRIX)], float
 )
@@ -104,8 +105,16 @@ def _by_horner(slots: Values, chances: Chances, weights: Chances) -> Chances:
 
 def _last_kept_weights(chances: Chances, count: int, keep: int) -> Chances:
     """[face, a]: the chance that exactly a dice beat the face, and that the last die kept shows it."""
-    better = np.concatenate([[0.0], running_total(chances[:-1])])
-    worse = _chance_of_worse(chances)
+    check_size(len(chances) * count, MOST_CELLS_HELD, "combinations")
+    better, worse = np.concatenate([[0.0], running_total(chances[:-1])]), _chance_of_worse(chances)
+    step = _CELLS_AT_ONCE // count + 1
+    parts = (slice(start, start + step) for start in range(0, len(chances), step))
+    return np.concatenate(
+        [_weights_of(better[part], chances[part], worse[part], count, keep) for part in parts]
+    )
+
+
+def _weights_of(better: Chances, chances: Chances, worse: Chances, count: int, keep: int) -> Chances:
     above = binomial_rows(count, better, chances + worse)[:, :keep]
     # Of the other dice, at least keep − a must show the face. Start from a = 0, and add the
     # negative-binomial terms by which each die less needed makes that easier.

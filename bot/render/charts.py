@@ -126,9 +126,9 @@ def binned(
     shown = [
         (values[inside], chances[inside])
         for values, chances in distributions
-        for inside in [(values >= low) & (values <= high)]
+        for inside in [slice(*values.searchsorted([low, high + 1]))]
     ]
-    step = int(np.gcd.reduce(np.concatenate([values - low for values, _ in shown]))) or 1
+    step = math.gcd(*(np.gcd.reduce(values - low) for values, _ in shown)) or 1
     group = math.ceil(((high - low) // step + 1) / MOST_BARS)
     width = step * group
     count = (high - low) // width + 1

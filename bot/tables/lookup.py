@@ -17,6 +17,7 @@ from bot.tables.table import LONGEST_RESULT, RandomTable
 Tables = Mapping[str, RandomTable]  # by name_key
 
 MOST_LOOKUPS = 20  # for one result; references past this stay as they are written
+LONGEST_LOOKUP = 2 * LONGEST_RESULT
 
 _REFERENCE = re.compile(
     r"\[\[([^\[\]]{1,70})\]\]|\[([^\[\]]{1,70})\]"
@@ -48,21 +49,22 @@ def roll_die(table: RandomTable, dice: DiceSource) -> int:
 def look_up(table: RandomTable, rolled: int, tables: Tables, dice: DiceSource) -> Lookup:
     lookup = Lookup(rolled)
 
-    def result(table: RandomTable, rolled: int) -> str:
+    def write(table: RandomTable, rolled: int) -> None:
         spend()
         lookup.trail.append((table.name, rolled))
         text = table.row_for(rolled).text
-        parts, position = [], 0
+        position = 0
         for match in _REFERENCE.finditer(text):
             if (other := tables.get(_key(match))) and len(lookup.trail) < MOST_LOOKUPS:
-                parts += [
-                    with_dice_rolled(text[position : match.start()], dice),
-                    result(other, roll_die(other, dice)),
-                ]
+                lookup.text += with_dice_rolled(text[position : match.start()], dice)
+                if len(lookup.text) > LONGEST_LOOKUP:  # the rest would be cut off
+                    return
+                write(other, roll_die(other, dice))
                 position = match.end()
-        return "".join(parts) + with_dice_rolled(text[position:], dice)
+        lookup.text += with_dice_rolled(text[position:], dice)
 
-    lookup.text = shortened(result(table, rolled), 2 * LONGEST_RESULT)
+    write(table, rolled)
+    lookup.text = shortened(lookup.text, LONGEST_LOOKUP)
     return lookup
 
 

@@ -13,8 +13,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Generic, cast
 
 from bot.budget import GATEWAY_SECONDS, TOO_MUCH_WORK, WORKER_SECONDS, OverBudget, budget
 from bot.reply import Refusal
@@ -22,18 +23,26 @@ from bot.workers.runner import OPTIONAL_WAIT_SECONDS, DeadlinePassed, JobQueue, 
 
 DEADLINE_SECONDS = WORKER_SECONDS + 5  # a backstop: a job stops itself when its budget is spent
 WAITING_JOBS_PER_WORKER = 16
+_RETIRED_AT_MB = 120  # a process keeps much of what a large job took, and the next would add to that
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 _WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
 
 
+@dataclass
+class _Outcome(Generic[T]):
+    result: T | None = None
+    refusal: Refusal | None = None
+    peak_mb: float = 0.0  # of the process, so far
+
+
 class _Worker:
-    """It starts at its first job, and again after it has died or been stopped."""
+    """It starts at its first job, and again after it has died, been stopped or grown."""
 
     def __init__(self) -> None:
         self._executor: ProcessPoolExecutor | None = None
         self._pid = 0
 
-    async def run(self, job: Callable[[], T], seconds: float) -> T:
+    async def run(self, job: Callable[[], _Outcome[T]], seconds: float) -> T:
         running = asyncio.create_task(self._run(job, seconds))
         try:
             return await asyncio.shield(running)
@@ -41,20 +50,28 @@ class _Worker:
             if not running.done():  # its asker has left, but the process is still busy with it
                 await asyncio.wait([running])
 
-    async def _run(self, job: Callable[[], T], seconds: float) -> T:
+    async def _run(self, job: Callable[[], _Outcome[T]], seconds: float) -> T:
         try:
             if self._executor is None:
                 self._executor = ProcessPoolExecutor(1, _process_context(), _set_up_worker)
                 started = await asyncio.to_thread(self._executor.submit, os.getpid)
                 self._pid = await asyncio.wait_for(asyncio.wrap_future(started), _WARM_UP_SECONDS)
             async with asyncio.timeout(seconds):
-                return await asyncio.wrap_future(self._executor.submit(job))
+                outcome = await asyncio.wrap_future(self._executor.submit(job))
         except TimeoutError:
             self.stop()
             raise DeadlinePassed from None
         except (BrokenProcessPool, asyncio.CancelledError):
             self.stop()
             raise
+        return self._settle(outcome)
+
+    def _settle(self, outcome: _Outcome[T]) -> T:
+        if outcome.peak_mb > _RETIRED_AT_MB:
+            self.stop()
+        if outcome.refusal:
+            raise outcome.refusal
+        return cast(T, outcome.result)
 
     def stop(self) -> None:
         for process in multiprocessing.active_children():
@@ -100,12 +117,21 @@ class Workers(Runner):
             worker.stop()
 
 
-def _within_budget(job: Callable[[], T], seconds: float) -> T:
+def _within_budget(job: Callable[[], T], seconds: float) -> _Outcome[T]:
     try:
         with budget(seconds, time.perf_counter), _interrupted_after(seconds):
-            return job()
-    except OverBudget:
-        raise Refusal(TOO_MUCH_WORK) from None
+            return _Outcome(job(), peak_mb=_peak_mb())
+    except (Refusal, OverBudget) as error:
+        refusal = error if isinstance(error, Refusal) else Refusal(TOO_MUCH_WORK)
+        return _Outcome(refusal=refusal, peak_mb=_peak_mb())
+
+
+def _peak_mb() -> float:
+    if sys.platform == "win32":
+        return 0.0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 @contextlib.contextmanager

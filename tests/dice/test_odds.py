@@ -229,3 +229,15 @@ def test_extra_dice_can_be_kept_when_rolled():
     totals = [roll(parse("2d2!kh2"), dice)[0].total for _ in range(4000)]
     # No 2 at all has chance 1/4; exactly one 2 has chance 1/4.
     np.testing.assert_allclose(np.bincount(totals)[2:] / 4000, [0.25, 0.25, 0.5], atol=0.03)
+
+
+def test_a_long_convolution_is_exact_across_its_blocks():
+    found = odds_of(parse("d2500+d3000").root).distribution
+    ways = [min(total - 1, 2500, 5501 - total) for total in range(2, 5501)]
+    assert found.chances == pytest.approx([each / (2500 * 3000) for each in ways], rel=1e-12)
+
+
+def test_the_higher_of_two_large_dice_is_exact_however_it_is_written():
+    exact = [(2 * face - 1) / 120_000**2 for face in range(1, 120_001)]
+    for typed in ("2d120000kh1", "max(d120000, d120000)"):
+        np.testing.assert_allclose(odds_of(parse(typed).root).distribution.chances, exact, rtol=1e-12)

@@ -35,6 +35,25 @@ async def test_a_job_past_its_deadline_is_stopped_and_the_next_one_runs():
         assert not stuck.is_running()
 
 
+def grow(then_refuse):
+    held = b"x" * 150_000_000
+    if then_refuse:
+        raise Refusal("No")
+    return len(held)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="its workers do not know their size")
+async def test_a_worker_that_has_grown_answers_and_is_then_replaced():
+    with contextlib.closing(Workers(1)) as workers:
+        first = await workers.send(os.getpid)
+        assert await workers.send(grow, False) == 150_000_000
+        second = await workers.send(os.getpid)
+        with pytest.raises(Refusal, match="No"):
+            await workers.send(grow, True)
+        assert len({first, second, await workers.send(os.getpid)}) == 3
+
+
 async def test_the_pool_outlives_a_worker_that_dies(workers):
     with pytest.raises(BrokenProcessPool):
         await workers.send(os._exit, 1)
