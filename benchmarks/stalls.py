@@ -1,0 +1,147 @@
+"""Drive every command with its worst inputs, through a real `sojourn serve`, and report the longest holds."""
+
+import argparse
+import asyncio
+import gc
+import random
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from benchmarks.worst_commands import GM, long_jobs, much_stored
+from benchmarks.worst_files import WORST_TEXTS, worst_files
+from tests.end_to_end.extreme_input import JUNK
+from tests.end_to_end.test_limits import drawn, extremes, fill_to_the_brim, in_order, leaves
+from tests.helpers import ROOT
+from tests.standin.driver import Wire
+
+_MOST_HOLD_SECONDS, _MOST_WORKER_MB = 0.1, 250
+_SHOWN = 5
+_ELSEWHERE = GM | {"guild": 1 << 30, "channel": 12}
+
+
+@dataclass
+class Trial:
+    line: str
+    answer: str
+    seconds: float
+    loop: float
+    lock: float
+    worker_mb: float
+
+
+@dataclass
+class Watch:
+    wire: Any
+    is_verbose: bool
+    trials: list[Trial] = field(default_factory=list)
+
+    async def run(self, command: str, options: dict[str, Any], where: Any = GM) -> bool:
+        """Whether it was accepted."""
+        seen = len(self.wire.log)
+        reply = await self.wire.slash(command, where, **options)
+        await asyncio.sleep(0.005)  # for the beat that was late
+        held = [line.split() for line in self.wire.log[seen:] if line.startswith("Watched")]
+        loop, lock, peak = (
+            max((float(each[2]) for each in held if each[1] == what), default=0)
+            for what in ("loop", "lock", "worker")
+        )
+        typed = " ".join(f"{name}:{_brief(value)}" for name, value in options.items())
+        trial = Trial(f"/{command} {typed}", reply.text, reply.done_s or float("inf"), loop, lock, peak)
+        self.trials.append(trial)
+        if self.is_verbose:
+            figures = (
+                f"{trial.seconds:6.2f} s, loop {loop * 1e3:3.0f}, lock {lock * 1e3:3.0f} ms, {peak:3.0f} MB"
+            )
+            print(figures, trial.line, "=>", repr(reply.text[:90]), flush=True)
+        reply.files.clear()
+        self.wire.rest.uploads.clear()
+        return "Try: `" not in reply.text
+
+
+def _brief(value: object) -> str:
+    text = str(value[0] if isinstance(value, tuple) else value)
+    return (
+        (text if len(text) <= 28 else f"{text[:20]}…({len(text)})").replace("\n", "\\n").replace("\0", "\\0")
+    )
+
+
+async def _every_option(watch: Watch, _database: Path) -> None:
+    """From a command that is accepted, each option in turn takes all its extremes."""
+    draw, commands = random.Random(8), dict(leaves(watch.wire.rest.commands.values()))
+    await fill_to_the_brim(watch.wire)
+    for command in in_order(commands):
+        for _ in range(200):
+            if await watch.run(command, valid := drawn(command, commands[command], draw)):
+                break
+        for option in commands[command]:
+            values = list(extremes(command, option))
+            if option["type"] == 3 and not option.get("choices"):
+                values += [text[: option.get("max_length")] for text in (*JUNK, *WORST_TEXTS)]
+            for value in dict.fromkeys(values):
+                await watch.run(command, valid | {option["name"]: value})
+
+
+async def _files(watch: Watch, _database: Path) -> None:
+    for command, name, content in worst_files():
+        named = {"die": "d6"} if command == "fairness log" else {"name": "worst"}
+        await watch.run(command, {**named, "file": (name, content)}, GM | {"channel": 11})
+
+
+async def _long_jobs(watch: Watch, _database: Path) -> None:
+    for command, options in long_jobs():
+        await watch.run(command, options, _ELSEWHERE)
+
+
+async def _much_stored(watch: Watch, database: Path) -> None:
+    for command, options in much_stored(database):
+        assert await watch.run(command, options, _ELSEWHERE | {"channel": 13}), watch.trials[-1]
+
+
+_PARTS = {"options": _every_option, "files": _files, "jobs": _long_jobs, "stored": _much_stored}
+
+
+def _report(trials: list[Trial], log: list[str]) -> bool:
+    """Whether every goal was met."""
+    print(f"{len(trials):,} commands")
+    for title, key, unit, scale in (
+        ("Longest holds of the event loop (goal: 100 ms)", "loop", "ms", 1e3),
+        ("Longest holds of the write lock, with the disk's sync (goal: 100 ms)", "lock", "ms", 1e3),
+        ("Slowest answers", "seconds", "s", 1),
+    ):
+        print(title)
+        for each in sorted(trials, key=lambda trial: -getattr(trial, key))[:_SHOWN]:
+            print(f"  {getattr(each, key) * scale:5.0f} {unit}  {each.line}")
+    largest = max(trials, key=lambda trial: trial.worker_mb)
+    print(f"Largest worker (goal: {_MOST_WORKER_MB} MB)\n  {largest.worker_mb:5.0f} MB  {largest.line}")
+    faults = [line for line in log if "Traceback" in line or "past its deadline" in line]
+    print(f"Tracebacks, and jobs stopped at their deadline: {len(faults)}")
+    longest = max(max(each.loop, each.lock) for each in trials)
+    return longest <= _MOST_HOLD_SECONDS and largest.worker_mb <= _MOST_WORKER_MB and not faults
+
+
+async def _measure(parts: list[str], is_verbose: bool) -> bool:
+    gc.disable()  # a pause to scan every reply would count against the bot
+    with tempfile.TemporaryDirectory() as folder:
+        database = Path(folder, "sojourn.db")
+        settings = {"SOJOURN_DB": str(database), "SOJOURN_SERVER_MB": "1000"}
+        async with Wire(["-m", "benchmarks.watched_bot", "serve"], cwd=ROOT, env=settings) as wire:
+            await wire.logged("Ready.")
+            watch = Watch(wire, is_verbose)
+            for part in parts:
+                await _PARTS[part](watch, database)
+    return _report(watch.trials, wire.log)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=_PARTS)
+    parser.add_argument("--verbose", action="store_true", help="print every command")
+    given = parser.parse_args()
+    are_goals_met = asyncio.run(_measure([given.only] if given.only else list(_PARTS), given.verbose))
+    raise SystemExit(0 if are_goals_met else "A goal was missed.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""Commands that are short to type and long to work out, and those that reach into a lot of stored data."""
+
+import json
+import random
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tests.helpers import FROZEN
+from tests.standin.payloads import ODDLY_NAMED
+
+GM = {"user": ODDLY_NAMED[0]}
+_BATCHES = 100_000
+
+Typed = tuple[str, dict[str, Any]]
+
+HEAVY_ROLLS = (
+    *("d1000000", "2d500000", "10000d100", "10000d1000000", "1000d1000", "d10000r>1", "10000d10000r>1"),
+    *("100d100kh50", "1000d1000kh500", "10000d6kh5000", "300d20dl1", "50d1000kl3", "10000d1000000kh1"),
+    *(
+        "1000d6!",
+        "100d100!!kh50",
+        "10000d2!",
+        "d1000000!",
+        "10d100!>2",
+        "30d10!kh15",
+        "10000d10t8",
+        "5000d10!t8",
+    ),
+    *("round(d2000/d1000)", "d2000/d1000", "d1000*d2000", "d100*d100*d100*d100", "d1000/d1000+d1000/d1000"),
+    *("(d100)d100", "(d1000)d(d1000)", "(d30)d(d30)kh5", "(d100)d6!", "max(d1000000, d1000000)"),
+    *("d1000000>d1000000", "abs(d1000000-d1000000)", "30x 333d1000000", "+".join(["d100000"] * 9)),
+    *("2d1000000kh1", "round(d1000000/d2+1)", "d1000000>(" * 20 + "2" + ")" * 20),
+    "+".join(f"30d{sides}kh15" for sides in range(30, 100)),
+)
+
+
+def long_jobs() -> Iterator[Typed]:
+    yield from _dice()
+    yield from _designs()
+    yield from _nested_tables()
+
+
+def much_stored(database: Path) -> Iterator[Typed]:
+    yield from _largest_campaign()
+    yield from _long_log(database)
+
+
+def _dice() -> Iterator[Typed]:
+    for expr in HEAVY_ROLLS:
+        yield "roll", {"expr": expr}
+        yield "odds", {"expr": expr}
+        yield "volley", {"archers": 1000, "need": 1, "damage": expr}
+        yield "crt compare", {"figures": 100, "shoot": 10, "mechanic": expr}
+        yield "dice convert", {"want": "d1000", "have": expr[:200]}
+        yield "table import", {"name": "wide", "rows": "1-5 Rats; 6+ Bats", "die": expr[:60]}
+    for expr in ("d1000000", "1000d100", "d1000*d1000", "d1000/d1000"):
+        yield "fairness test", {"counts": "1:9 2:5", "expected": expr}
+        yield "dice divided", {"top": expr, "bottom": "d2"}
+        yield "compare", {"dice": "; ".join(f"{expr}+{number}" for number in range(6))}
+
+
+def _designs() -> Iterator[Typed]:
+    targets = ", ".join(f"T{number} ac{10 + number}" for number in range(15))
+    yield "volley", {"archers": 10_000, "targets": targets, "damage": "10d100", "advantage": "advantage"}
+    yield "volley", {"archers": 10_000, "ac": 2, "damage": "10d6!", "figures": 10_000}
+    yield "volley-table", {"archers": 100, "sides": 1000}
+    yield "crt design", {"name": "wide", "figures": 20, "shoot": "2-20", "columns": 26, "die": "d100"}
+    yield "pool odds", {"dice": 100, "system": "cofd", "again": 8, "rote": True}
+    yield "pool odds", {"dice": 100, "system": "v5", "hunger": 5, "willpower": True, "difficulty": 50}
+    yield "pool roll", {"dice": 100, "system": "revised", "specialty": True}
+    yield "sets odds", {"dice": "30d"}
+    yield "fairness plan", {"sides": 120, "bias": 1, "power": 99}
+    yield "fairness bot", {"sides": 120, "rolls": 100_000}
+    yield "encounter forecast", {"span": "36500d", "rate": "2.7"}
+
+
+def _nested_tables() -> Iterator[Typed]:
+    yield "table import", {"name": "inner", "rows": " ".join(["1d6"] * 99) + "\nx " + " ".join(["1d6"] * 99)}
+    yield (
+        "table import",
+        {"name": "outer", "rows": " ".join(["[inner]"] * 19) + "\nx " + " ".join(["[inner]"] * 19)},
+    )
+    yield "zone set", {"name": "nest", "rate": "1", "table": "outer"}
+    yield "zone enter", {"name": "nest"}
+    yield "clock advance", {"by": "299d", "through": True}
+    yield "encounter log", {}
+    yield "clock undo", {}
+
+
+def _largest_campaign() -> Iterator[Typed]:
+    export, draw = json.loads((FROZEN / "campaign-1.json").read_bytes()), random.Random(1)
+    met, table = export["encounters"][0], export["tables"][0]
+    export["encounters"] = [
+        {**met, "number": number, "minute": number, "text": draw.randbytes(250).hex() + "森" * 500}
+        for number in range(1, 10_001)
+    ]
+    rows = [{"low": face, "high": face, "text": f"{face} [forest] 1d6"} for face in range(1, 1001)]
+    export["tables"] += [{**table, "name": f"T{each}", "die": "d1000", "rows": rows} for each in range(36)]
+    export["journey"].update(encounters_met=10_000, now=20_000)
+    export["history"] = export["history"][:1] * 500
+    for _ in range(2):
+        yield "campaign import", {"file": ("largest.json", json.dumps(export).encode()), "replace": True}
+    for command in ("campaign status", "campaign export", "encounter log", "table list", "privacy show"):
+        yield command, {}
+    yield "table import", {"name": "all", "rows": "\n".join(f"[T{each}]" for each in range(36))}
+    yield "table roll", {"name": "all"}
+    yield "table import", {"name": "Spare", "rows": "\n".join(f"Row {each}" for each in range(500))}
+    yield "zone set", {"name": "all", "rate": "1", "table": "all"}
+    yield "zone enter", {"name": "all"}
+    yield "clock advance", {"by": "299d", "through": True}
+    yield "table delete", {"name": "Spare"}
+    yield "campaign delete", {"confirm": True}
+    yield "undelete", {}
+    yield "undelete", {"erase": True, "confirm": True}
+
+
+def _long_log(database: Path) -> Iterator[Typed]:
+    for die in ("kept d20", "deleted d20"):
+        yield "fairness log", {"die": die, "rolls": "1 2 3 4 5 6 7 8 9 10"}
+        _repeat_batch(database, die)
+    yield "fairness log", {"die": "kept d20", "rolls": "1 2 3 4 5 6 7 8 9 10"}
+    for command in ("fairness report", "fairness history", "fairness export"):
+        yield command, {"die": "kept d20"}
+    yield "fairness undo", {"die": "kept d20", "batch": 1}
+    yield "fairness delete", {"die": "deleted d20", "confirm": True}
+    yield "privacy show", {}
+    yield "privacy forget", {"confirm": True}
+
+
+def _repeat_batch(database: Path, die: str) -> None:
+    """Straight into the database, since typing them would take minutes."""
+    counts = json.dumps([_BATCHES] * 10 + [0] * 10, separators=(",", ":"))
+    with closing(sqlite3.connect(database)) as connection, connection:
+        ((die_id,),) = connection.execute("SELECT id FROM fairness_dice WHERE name = ?", [die])
+        connection.executemany(
+            "INSERT INTO fairness_batches SELECT die_id, ?, user, logged_at, size, counts, rolls"
+            " FROM fairness_batches WHERE die_id = ? AND number = 1",
+            [(number, die_id) for number in range(2, _BATCHES + 1)],
+        )
+        sql = "UPDATE fairness_dice SET counts = ?, batches_begun = ? WHERE id = ?"
+        connection.execute(sql, [counts, _BATCHES, die_id])
+        connection.execute("UPDATE fairness_contributors SET counts = ? WHERE die_id = ?", [counts, die_id])
