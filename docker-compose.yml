@@ -3,6 +3,8 @@ services:
     build: .
     environment:
       DISCORD_TOKEN: ${DISCORD_TOKEN:?put DISCORD_TOKEN in .env}
+      SOJOURN_WORKERS: ${SOJOURN_WORKERS:-}
+      SOJOURN_SERVER_MB: ${SOJOURN_SERVER_MB:-}
     volumes:
       - sojourn-data:/data
     init: true
