@@ -12,6 +12,7 @@ from bot.reply import Refusal
 
 GATEWAY_SECONDS = 0.01
 WORKER_SECONDS = 15.0
+_UNCLOCKED_SECONDS = 0.002
 TOO_MUCH_WORK = "That would take too long: it is over the limit on work. Try something smaller."
 
 
@@ -22,14 +23,19 @@ class OverBudget(BaseException):
 class _Budget:
     def __init__(self, seconds: float, clock: Callable[[], float] | None) -> None:
         self.left, self.clock = seconds, clock
-        self._started, self._wall_started = clock() if clock else 0.0, time.perf_counter()
+        self._wall_started = time.perf_counter()
+        self._started: float | None = (
+            None  # reading the CPU's clock is a system call, which most jobs are spared
+        )
 
     def has_room(self, seconds: float) -> bool:
         if self.clock is None:
             return seconds <= self.left
+        room, passed = self.left - seconds, time.perf_counter() - self._wall_started
+        if self._started is None and passed > _UNCLOCKED_SECONDS:
+            self._started = self.clock() - _UNCLOCKED_SECONDS
         # No clock runs faster than the wall's, which is by far the cheapest to read.
-        room = self.left - seconds
-        return time.perf_counter() - self._wall_started < room or self.clock() - self._started < room
+        return passed < room or (self._started is not None and self.clock() - self._started < room)
 
 
 _budgets: list[_Budget] = []

@@ -101,6 +101,7 @@ async def _warm_workers(workers: Workers) -> None:
     """Before connecting, so that the first user finds all ready."""
     starter_tables()  # this builds the dice grammar too
     gc.freeze()  # a full collection of all that is loaded would hold the event loop
+    gc.set_threshold(10_000)  # most of a command's objects die before a collection need look at them
     try:
         await workers.warm()
     except Exception:

@@ -54,6 +54,8 @@ class Journey:
             return None
         if self.hazard <= 0:
             return 0
+        if self.zone and self.zone.night_rate is None:
+            return math.ceil(self.hazard / each_day * DAY)
         earliest = (math.ceil(self.hazard / each_day) - 1) * DAY
         return earliest + bisect.bisect_left(range(earliest, earliest + DAY), self.hazard, key=self.expected)
 

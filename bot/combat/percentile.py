@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from bot.markdown import quoted
-from bot.probability.binomial import Binomial
+from bot.probability.binomial import FLOAT_DOUBT, Binomial
 from bot.probability.source import DiceSource
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
@@ -67,10 +67,19 @@ def range_holding(volley: Binomial, roll: PercentRoll) -> PercentRange:
     def hits_at(step: int) -> int:
         return hits_for(volley, PercentRoll(step, roll.decimals))
 
-    steps = range(1, roll.steps + 1)
+    def rolls_giving_at_most(hits: int) -> int:
+        """The floats say where to look, and exact comparisons settle whatever they leave in doubt."""
+        if hits < 0:
+            return 0
+        chance, steps = float(volley.cdf[hits]), range(1, roll.steps + 1)
+        ends = (
+            min(len(steps), max(0, round((chance + each) * len(steps))))
+            for each in (-FLOAT_DOUBT, FLOAT_DOUBT)
+        )
+        return bisect.bisect_right(steps, hits, *ends, key=hits_at)
+
     hits = hits_at(roll.step)
-    first = bisect.bisect_left(steps, hits, hi=roll.step, key=hits_at) + 1
-    last = bisect.bisect_right(steps, hits, lo=roll.step, key=hits_at)
+    first, last = rolls_giving_at_most(hits - 1) + 1, rolls_giving_at_most(hits)
     return PercentRange(hits, PercentRoll(first, roll.decimals), PercentRoll(last, roll.decimals))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from bot.budget import check_size, spend
 from bot.probability.distribution import MOST_CELLS_HELD, PAIR_SECONDS, Chances, Distribution
 
-_FLOAT_DOUBT = 1e-11  # well above the rounding error of a sum of 10,000 chances
+FLOAT_DOUBT = 1e-11  # well above the rounding error of a sum of 10,000 chances
 
 
 def from_ratios(ratios: Chances) -> Chances:
@@ -72,15 +72,12 @@ class Binomial:
             return self.least
         if level >= 1:
             return self.most
-        rough_level = float(level)
-
-        def reached(successes: int) -> bool:
-            if abs(gap := float(self.cdf[successes]) - rough_level) > _FLOAT_DOUBT:
-                return gap > 0
-            exact = self._exact_at_most(successes)
-            return exact > level if beyond else exact >= level
-
-        return bisect.bisect_left(range(self.trials), True, key=reached)
+        rough = float(level)
+        first, last = (
+            min(self.trials, int(self.cdf.searchsorted(rough + each))) for each in (-FLOAT_DOUBT, FLOAT_DOUBT)
+        )
+        settle = bisect.bisect_right if beyond else bisect.bisect_left
+        return settle(range(self.trials), level, first, last, key=self._exact_at_most)
 
     def exact_cdf(self) -> list[Fraction]:
         """For small volleys: reducing huge fractions is slow."""
