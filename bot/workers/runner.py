@@ -97,10 +97,12 @@ class Runner(abc.ABC):
 class UserQueue(Runner):
     """One user's jobs run one at a time, so that a flood of them leaves a worker free for others."""
 
-    def __init__(self, workers: Runner) -> None:
-        self._workers, self._queue = workers, JobQueue(1, UserBusy)
+    def __init__(self, workers: Runner, is_crowded: Callable[[], bool]) -> None:
+        self._workers, self._is_crowded, self._queue = workers, is_crowded, JobQueue(1, UserBusy)
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+        if is_optional and self._is_crowded():  # a worker may be free, but the gateway needs its core
+            raise WorkersBusy
         seconds = OPTIONAL_WAIT_SECONDS if is_optional else None
         async with self._queue.turn(JOBS_PER_USER - 1, seconds, is_optional=is_optional):
             return await self._workers.submit(job, is_optional=is_optional)

@@ -105,6 +105,19 @@ async def test_a_refusal_after_a_public_defer_is_still_private(server, monkeypat
     ]
 
 
+async def test_a_crowd_costs_charts_first_then_text_and_at_last_any_answer(server):
+    async def volley_among(others):
+        server.env.bot._in_hand = set(range(others))
+        return (await server.gm.slash(server.channel, "volley", archers=45, need=12, roll="39")).response
+
+    roomy, crowded, full, flooded = [await volley_among(others) for others in (99, 100, 400, 800)]
+    assert (roomy.content[:11], len(roomy.attachments)) == ("**19 hits**", 1)
+    assert (crowded.content[:11], len(crowded.attachments)) == ("**19 hits**", 0)
+    assert crowded.content.endswith("I am too busy to draw it.")
+    assert "too much to work out" in full.content
+    assert (flooded, server.env.bot.outcomes["dropped"]) == (None, 1)
+
+
 def test_commands_are_compared_as_discord_returns_them():
     option = {"name": "n", "type": 4, "description": "N", "min_value": 0}
     ours = {"name": "a", "type": 1, "contexts": [1, 0], "options": [{**option, "required": False}]}

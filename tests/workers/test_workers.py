@@ -68,7 +68,7 @@ def where_it_runs(seconds):
 async def test_a_job_starts_here_moves_to_a_worker_or_is_refused_at_once(workers):
     assert await workers.run(where_it_runs, -60) == os.getpid() != await workers.run(where_it_runs, 1)
     with pytest.raises(Refusal, match="limit on work"):
-        await UserQueue(None).run(where_it_runs, 60)
+        await UserQueue(None, None).run(where_it_runs, 60)
 
 
 async def test_a_full_queue_turns_jobs_away_at_once(workers):

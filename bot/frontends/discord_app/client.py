@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 COGS_PACKAGE = "cogs"
 LEAST_PERMISSIONS = discord.Permissions(attach_files=True)
 _REMEMBERED_INTERACTIONS = 10_000
+_MOST_IN_HAND_WITH_CHARTS = 100
 _MOST_IN_HAND = 400  # past this a command is told to try again, and past twice this it is dropped
 _LARGEST_UPLOAD = 24 * 2**20  # whatever a server allows, one request may hold 25 MiB
 _IDENTIFY_SECONDS = 5.0
@@ -192,6 +193,9 @@ class Client(commands.AutoShardedBot):
         found = await dispatch.suggest(self._context(interaction), command, option, typed)
         return [app_commands.Choice(name=each, value=each) for each in found]
 
+    def _is_crowded(self) -> bool:
+        return len(self._in_hand) > _MOST_IN_HAND_WITH_CHARTS
+
     def _has_room(self) -> bool:
         if len(self._in_hand) < 2 * _MOST_IN_HAND:
             return True
@@ -216,7 +220,9 @@ class Client(commands.AutoShardedBot):
     def _context(self, interaction: discord.Interaction[Any], stamp: str = "") -> Context:
         channel, server = interaction.channel, interaction.guild_id
         is_manager = server is not None and interaction.permissions.manage_guild
-        queue = self._queues.setdefault(interaction.user.id, UserQueue(self.services.workers))
+        queue = self._queues.setdefault(
+            interaction.user.id, UserQueue(self.services.workers, self._is_crowded)
+        )
         return Context(
             replace(self.services, workers=queue),
             Person(str(interaction.user.id), interaction.user.display_name, is_manager),
