@@ -1,7 +1,6 @@
-"""Exact odds and charts against icepool and plain matplotlib: python -m benchmarks.dice"""
+"""Exact odds against icepool: python -m benchmarks.dice"""
 
 import functools
-import io
 import json
 import statistics
 import subprocess
@@ -13,13 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pebble
-from matplotlib.figure import Figure
 
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
 from bot.dice.odds import Odds, odds_of
 from bot.dice.parser import parse
-from bot.render import render
-from bot.render.charts import BarChart
 
 Reference = Callable[[int], Any]  # from the explosion depth to icepool's result
 
@@ -105,24 +101,6 @@ def icepool_against(text: str, trip: float) -> str:
             return "icepool fails"
 
 
-def chart_ratio() -> float:
-    found = solve("100d6").distribution
-    positions, heights = found.values[:500], found.chances[:500]
-
-    def plain() -> None:
-        axes = Figure(figsize=(8, 4.8), dpi=100, layout="tight").add_subplot()
-        axes.bar(positions, heights)
-        axes.set(title="100d6", xlabel="Result", ylabel="Chance")
-        axes.figure.savefig(io.BytesIO(), format="png")  # type: ignore[union-attr]
-
-    ours = BarChart(
-        name="odds", title="100d6", x_label="Result", y_label="Chance", description="",
-        positions=positions, heights=heights, pointer=(350, "mean 350"),
-    )  # fmt: skip
-    render(ours)
-    return best_seconds(plain) / best_seconds(lambda: render(ours))
-
-
 def main() -> None:
     with console() as ask:
         times = {text: side_by_side(text, reference, ask) for text, reference in (HEAVY | LIGHT).items()}
@@ -144,7 +122,6 @@ def main() -> None:
     print("Round trips, geometric mean:", verdict(mean, 30))
     for text, trip in huge_trips.items():
         print(f"{text:12} console round trip {trip * 1e3:6.2f} ms: {icepool_against(text, trip)}")
-    print("500-bar chart:", verdict(chart_ratio(), 8))
 
 
 if __name__ == "__main__":
