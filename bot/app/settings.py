@@ -12,7 +12,7 @@ import platformdirs
 from dotenv import dotenv_values
 
 from bot.app.exits import Misconfigured
-from bot.reading.encoding import WESTERN, decode
+from bot.reading.encoding import OF_SETTINGS, decode
 from bot.storage.quota import USUAL_SERVER_MB
 
 FOLDERS = platformdirs.PlatformDirs("sojourn", appauthor=False)
@@ -33,7 +33,7 @@ class Settings:
 def load_settings(env_file: Path = Path(".env")) -> Settings:
     try:
         # Notepad and PowerShell save .env with a byte-order mark or as UTF-16. A path is too short to tell more.
-        saved = decode(env_file.read_bytes(), WESTERN) if env_file.is_file() else ""
+        saved = decode(env_file.read_bytes(), OF_SETTINGS) if env_file.is_file() else ""
     except OSError as error:
         raise Misconfigured(f"Cannot read {env_file}: {error.strerror}.") from None
     if saved is None:

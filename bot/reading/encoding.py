@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import chardet
 
-WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+# An upload is not tried as UTF-16 without its mark: one stray NUL in a short file would pass for that.
+OF_SETTINGS = (*_WESTERN, "utf-16-le", "utf-16-be")
 # Each further candidate can win by chance on a short Western file, so the rarer ones are left out.
-_WIDESPREAD = (*WESTERN, "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030", "big5")
+_WIDESPREAD = (*_WESTERN, "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030", "big5")
 
 
 def decode(content: bytes, encodings: Sequence[str] = _WIDESPREAD) -> str | None:

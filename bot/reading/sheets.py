@@ -101,7 +101,9 @@ def is_workbook(file: File) -> bool:
 def text_of(file: File) -> str:
     text = decode(file.content)
     if text is None or "\x00" in (text := text.rstrip("\x00\x1a")) or text.startswith("{\\rtf"):
-        raise Refusal(f"{quoted(file.name)} is not a text, CSV or xlsx file.")
+        raise Refusal(
+            f"{quoted(file.name)} is not a text, CSV or xlsx file. If it is text, save it as UTF-8."
+        )
     return text
 
 
