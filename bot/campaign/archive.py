@@ -96,6 +96,7 @@ def _check(archive: Archive) -> None:
     zones = [*archive.zones, *(journey.zone for journey in journeys if journey.zone)]
     checks = {
         "its clock": all(map(_is_sound_journey, journeys)),
+        "its `hazard`": all(-_MOST_OWED < journey.hazard < 1000 for journey in journeys),
         "a zone": all(map(_is_sound_zone, zones)) and len(archive.zones) <= MOST_ZONES,
         "its log": all(a < b for a, b in itertools.pairwise(numbers))
         and all(0 <= each.minute < LAST_DAY * DAY for each in archive.encounters)
@@ -109,17 +110,17 @@ def _check(archive: Archive) -> None:
         "the size of its tables": sum(len(encoded(each)) for each in archive.tables) <= MOST_TABLE_CHARACTERS,
         "a table": all(map(_is_sound_table, archive.tables)),
     }
-    for kind, named in (("zone", archive.zones), ("table", archive.tables)):
-        checks[f"a {kind}'s name"] = len({name_key(read_name(each.name)) for each in named}) == len(named)
     if broken := [part for part, sound in checks.items() if not sound]:
-        raise Refusal(f"That export is damaged: {broken[0]} is out of range or repeated.")
+        raise Refusal(f"That export is damaged: {broken[0]} is out of range.")
+    for kind, named in (("zones", archive.zones), ("tables", archive.tables)):
+        if len({name_key(read_name(each.name)) for each in named}) < len(named):
+            raise Refusal(f"That export is damaged: two {kind} have the same name.")
 
 
 def _is_sound_journey(journey: Journey) -> bool:
     return (
         0 <= journey.now < LAST_DAY * DAY
         and 0 <= journey.encounters_met < 10**12
-        and -_MOST_OWED < journey.hazard < 1000
         and len(journey.seed) == 32
         and journey.calendar.is_sound
     )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.campaign.gametime import moment
-from bot.campaign.journey import Journey
+from bot.campaign.journey import Journey, Zone
 from bot.campaign.zone_store import ZoneStore
 from bot.context import Place, Visit
-from bot.markdown import escaped
+from bot.markdown import escaped, quoted
 from bot.reading.names import name_key
 from bot.render.text import listed
 from bot.reply import Button, Refusal
@@ -72,11 +72,14 @@ class Campaign:
 
     @property
     def tables(self) -> TableStore:
-        return TableStore(self.visit, self.id, self._zones_using)
+        return TableStore(self.visit, self.id, self._used_by)
 
-    def _zones_using(self, table: str) -> list[str]:
-        zones = [*self.zones.own().values(), self.journey.zone]
-        return [zone.name for zone in zones if zone and name_key(zone.table or "") == name_key(table)]
+    def _used_by(self, table: str) -> list[str]:
+        def uses(zone: Zone | None) -> bool:
+            return zone is not None and name_key(zone.table or "") == name_key(table)
+
+        zones = [f"the zone {quoted(zone.name)}" for zone in self.zones.own().values() if uses(zone)]
+        return zones or (["the party, until it enters another zone"] if uses(self.journey.zone) else [])
 
     def set_gms(self, gms: dict[str, str]) -> None:
         if not 1 <= len(gms) <= MOST_GMS:

@@ -31,9 +31,9 @@ def starter_tables() -> dict[str, RandomTable]:
 
 
 class TableStore:
-    def __init__(self, visit: Visit, campaign_id: int, zones_using: Callable[[str], list[str]]) -> None:
+    def __init__(self, visit: Visit, campaign_id: int, used_by: Callable[[str], list[str]]) -> None:
         self._transaction, self._server, self._campaign = visit.transaction, visit.place.server, campaign_id
-        self.dice, self._zones_using = visit.dice, zones_using
+        self.dice, self._used_by = visit.dice, used_by
 
     def own(self) -> dict[str, RandomTable]:
         return {key: decoded(content, RandomTable) for key, content in self._all("name_key, content")}
@@ -78,12 +78,14 @@ class TableStore:
 
     def check_unused(self, table: RandomTable) -> None:
         key, own = name_key(table.name), self.own()
-        users = {f"the zone {quoted(zone)}" for zone in self._zones_using(table.name)}
+        users = set(self._used_by(table.name))
         for other in own.values():
             if any(used == key for _, used in lookup.references(other)):
                 users.add(f"the table {quoted(other.name)}")
         if users and key not in starter_tables():
-            raise Refusal(f"{quoted(table.name)} is still used by {listed(sorted(users)[:5])}.", "/zone list")
+            raise Refusal(
+                f"{quoted(table.name)} is still used by {listed(sorted(users)[:5])}.", "/table list"
+            )
         if key not in own:
             raise Refusal(
                 f"{quoted(table.name)} is a starter table. It stays, but your own of that name replaces it."

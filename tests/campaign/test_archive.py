@@ -51,7 +51,7 @@ async def test_many_changes_of_rate_leave_the_wait_short_enough_to_store(table, 
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda archive: archive["journey"].update(hazard="-999"), "its clock"),
+        (lambda archive: archive["journey"].update(hazard="-999"), "its `hazard`"),
         (with_log(10_001), "its log keeps 10,000"),
         (lambda archive: archive.update(history=archive["history"][:1] * 501), "its history 500"),
         (

@@ -213,6 +213,18 @@ async def test_references_are_followed_and_kept_sound(table):
     assert "2d6 coins" in (await table("/table show name:LOOT")).text
 
 
+async def test_a_table_is_held_by_its_zone_and_then_by_the_party_that_is_still_there(table):
+    for line in (
+        "/table import name:t rows:a; b",
+        "/zone set name:Fen rate:1 table:t",
+        "/zone enter name:fen",
+    ):
+        await table(line)
+    assert "used by the zone `Fen`." in await table.refusal("/table delete name:t")
+    await table("/zone remove name:fen")
+    assert "used by the party" in await table.refusal("/table delete name:t")
+
+
 async def test_every_starter_zone_works_with_no_set_up(table):
     assert (
         set(starter_zones())
