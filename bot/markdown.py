@@ -43,3 +43,8 @@ def _escape(match: re.Match[str]) -> str:
 
 def _is_control(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cs") or character in _DIRECTION_OVERRIDES
+
+
+def channel_link(channel: str) -> str:
+    """Discord's channels have numbers, which it shows by name. The console's have names."""
+    return f"<#{channel}>" if channel.isdigit() else f"#{escaped(channel)}"

@@ -82,12 +82,12 @@ def _effects(held: Holdings, delete: str, keep: str) -> list[str]:
     deleted = (
         (held.own_campaigns, f"{counted(held.own_campaigns, 'campaign')} with no other GM"),
         (held.own_dice, f"{counted(held.own_dice, 'die', 'dice')} that only you logged"),
-        (held.own_charts, f"{counted(held.own_charts, 'chart')} outside servers"),
+        (held.own_charts, f"{counted(held.own_charts, 'chart')} outside Discord servers"),
         (held.deleted, "what `/undelete` keeps for you alone"),
         (held.has_chat_extras, _CHAT_EXTRAS),
     )
     return [
         f"{delete}: {listed(['your id and name', *(text for count, text in deleted if count)])}.",
         f"{keep} for their groups, with no name: campaigns with another GM, rolls of shared dice,"
-        " and servers' charts, which then only a manager can change.",
+        " and Discord servers' charts, which then only a manager can change.",
     ]

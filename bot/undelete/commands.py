@@ -1,6 +1,5 @@
 """What /undelete does and says."""
 
-import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,13 +7,13 @@ from functools import partial
 
 from bot.budget import spend
 from bot.campaign import store as campaigns
-from bot.campaign.access import admitted, check_unchanged
+from bot.campaign.access import check_unchanged
 from bot.campaign.journey import Zone
 from bot.combat.chart_store import ChartStore, SavedChart
 from bot.context import Change, Context, Place, Visit
 from bot.fairness import batch_store, die_store
 from bot.fairness.batch_store import LoggedBatch
-from bot.markdown import escaped, quoted
+from bot.markdown import channel_link, escaped, quoted
 from bot.reading.names import LONGEST_NAME, name_key
 from bot.render.pages import paged
 from bot.render.text import counted, lines
@@ -27,6 +26,7 @@ from bot.undelete import store
 from bot.undelete.store import Deleted
 
 _EXPIRED_AT_ONCE = 100
+_NAMED_IN_QUESTION = 5
 
 
 async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, page: int) -> Reply:
@@ -40,14 +40,13 @@ async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, p
 def _list_all(visit: Visit, page: int) -> Reply:
     things = store.visible(visit)
     spend(len(things) * 2e-5)
+    kept = f"What you delete or replace here is kept for {KEPT_DELETED_DAYS} days."
     head = (
-        f"**{counted(len(things), 'deleted thing')}**\nBring one back with `/undelete item:{things[0].id}`."
+        f"**{counted(len(things), 'deleted thing')}**\n{kept} Bring one back with `/undelete item:{things[0].id}`."
         if things
-        else (
-            f"**Nothing to bring back**\nWhat you delete or replace here is kept for {KEPT_DELETED_DAYS} days."
-        )
+        else f"**Nothing to bring back**\n{kept}"
     )
-    rows = [f"`{each.id}` {_named(each)}, {_time_left(each)} left" for each in things]
+    rows = [_entry(each, visit.place) for each in things]
     data = [
         {"item": each.id, "kind": each.kind, "name": each.name, "until": each.purge_at} for each in things
     ]
@@ -55,13 +54,21 @@ def _list_all(visit: Visit, page: int) -> Reply:
 
 
 async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
-    things = await ctx.read(store.visible, item)
+    things = [each for each in await ctx.read(store.visible, item) if item or each.is_own]
     if not things:
-        return Reply("**Nothing of yours to erase here**", {"erased": 0})
-    what, stamp = _named(things[0]) if item else counted(len(things), "deleted thing"), str(things[0].id)
+        hint = "To erase someone else's, give its `item`." if ctx.user.is_manager else None
+        return Reply(lines("**Nothing of yours to erase here**", hint), {"erased": 0})
+    what, stamp = counted(len(things), "deleted thing"), str(things[0].id)
     if not (confirm and ctx.stamp in ("", stamp)):  # a stale button would erase more than it was offered for
         button = Button("Erase for good", write_line("undelete", item=item, erase=True, confirm=True), stamp)
-        text = f"**Erase {what} for good?**\nThat frees its room, and can't be undone. To go on, use `confirm:true`."
+        unnamed = len(things) - _NAMED_IN_QUESTION
+        text = lines(
+            f"**Erase {what} for good?**",
+            "The list has changed, so nothing was erased yet." if confirm else None,
+            *(_entry(each, ctx.place) for each in things[:_NAMED_IN_QUESTION]),
+            f"…and {unnamed:,} more." if unnamed > 0 else None,
+            "That frees room, and can't be undone. To go on, use `confirm:true`.",
+        )
         return Reply(text, {"erased": 0}, buttons=[button])
     for start in range(0, len(things), _EXPIRED_AT_ONCE):
         await ctx.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
@@ -91,13 +98,21 @@ def _bring_back(item: int, version: str, visit: Visit) -> Reply:
         check_unchanged(campaigns.with_id(visit, thing.campaign_id), version)
     undo = _RESTORERS[thing.kind](visit, thing, store.content_of(visit, thing))
     store.strike_off(visit, thing)
-    text = lines(f"**Brought back {_named(thing)}**", f"It replaced another. {KEPT_NOTE}" if undo else None)
+    text = lines(
+        f"**Brought back {_named(thing, visit.place)}**",
+        f"It replaced another. {KEPT_NOTE}" if undo else None,
+    )
     return Reply(text, {"restored": thing.kind}, buttons=[undo] if undo else [])
 
 
 def _campaign(visit: Visit, thing: Deleted, channel: str) -> Button | None:
     there = campaigns.find(visit, Place(visit.place.server, channel))
-    undo = admitted(there).delete() if there.id else None
+    if there.id and visit.user.id not in there.gms:
+        raise Refusal(
+            f"Another campaign, run by {there.gm_names}, has that channel now. Yours is still kept:"
+            " it can come back once they delete theirs or make you a GM."
+        )
+    undo = there.delete() if there.id else None
     campaigns.with_id(visit, thing.campaign_id).take_channel(channel)
     return undo
 
@@ -147,11 +162,20 @@ _RESTORERS: Mapping[Kind, Callable[[Visit, Deleted, str], Button | None]] = {
 }
 
 
-def _named(thing: Deleted) -> str:
-    start = {"campaign": "the campaign at ", "batch": ""}.get(thing.kind, f"the {thing.kind} ")
-    return start + escaped(thing.name)
+def _entry(thing: Deleted, place: Place) -> str:
+    return f"`{thing.id}` {_named(thing, place)}, deleted {_age(thing)} ago"
 
 
-def _time_left(thing: Deleted) -> str:
-    hours = math.ceil((thing.purge_at - time.time()) / 3600)
-    return counted(round(hours / 24), "day") if hours > 36 else counted(hours, "hour")
+def _named(thing: Deleted, place: Place) -> str:
+    start = {"campaign": "the campaign at", "batch": "the batch of"}.get(thing.kind, f"the {thing.kind}")
+    name = f"{start} {escaped(thing.name)}"
+    if thing.channel and thing.channel != place.channel:
+        name += f" in {channel_link(thing.channel)}"
+    return name if thing.is_own else f"{name} (someone else's)"
+
+
+def _age(thing: Deleted) -> str:
+    minutes = max(1, int(time.time() - thing.purge_at) // 60 + KEPT_DELETED_DAYS * 24 * 60)
+    if minutes < 120:
+        return counted(minutes, "minute")
+    return counted(minutes // 60, "hour") if minutes < 48 * 60 else counted(minutes // (24 * 60), "day")

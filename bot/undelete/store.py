@@ -17,16 +17,21 @@ class Deleted:
     purge_at: int
     campaign_id: int
     die_id: int
+    channel: str | None  # its campaign's
+    is_own: bool  # not seen only as a manager
 
 
 # What was in a campaign or on a die waits until that is back itself. A manager is not told a GM's secrets.
 _VISIBLE = """
-    SELECT thing.id, kind, thing.name, thing.purge_at, campaign_id, die_id FROM deleted_things thing
+    SELECT thing.id, kind, thing.name, thing.purge_at, campaign_id, die_id,
+        CASE kind WHEN 'campaign' THEN content ELSE channel END,
+        user IS ?2 OR owner IS ?2
+        OR EXISTS (SELECT 1 FROM campaign_gms gm WHERE gm.campaign_id = thing.campaign_id AND gm.user = ?2) AS is_own
+    FROM deleted_things thing
     LEFT JOIN campaigns ON campaigns.id = campaign_id LEFT JOIN fairness_dice die ON die.id = die_id
     WHERE thing.server = ?1 AND thing.purge_at > ?4
     AND (kind IN ('campaign', 'die') OR coalesce(campaigns.purge_at, die.purge_at) IS NULL)
-    AND (?2 IN (user, owner) OR (?3 AND kind NOT IN ('table', 'zone'))
-        OR EXISTS (SELECT 1 FROM campaign_gms gm WHERE gm.campaign_id = thing.campaign_id AND gm.user = ?2))
+    AND (is_own OR (?3 AND kind NOT IN ('table', 'zone')))
 """
 
 

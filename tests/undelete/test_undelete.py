@@ -64,7 +64,7 @@ async def test_whatever_is_deleted_or_replaced_comes_back_whole(stocked, line):
 async def test_what_has_taken_its_place_is_kept_in_turn_unless_it_is_anothers(stocked):
     deleted = await stocked("/campaign delete confirm:true")
     await stocked("/campaign start", user="player")
-    assert "Only this campaign's GM" in (await stocked.press(deleted, "Undelete")).text
+    assert "run by player, has that channel now" in (await stocked.press(deleted, "Undelete")).text
     await stocked("/campaign gm add:gm", user="player")
     back = await stocked.press(deleted, "Undelete")
     assert "Fen" in (await stocked("/campaign status")).text
@@ -76,6 +76,30 @@ async def test_a_manager_is_not_told_the_names_of_a_gms_tables(stocked):
     for line in ("/table delete name:loot", "/crt delete name:bows"):
         await stocked(line)
     assert [each["name"] for each in (await stocked.data("/undelete", user="manager"))["items"]] == ["Bows"]
+
+
+async def test_a_manager_erases_anothers_thing_only_by_its_number(stocked):
+    await stocked("/campaign delete confirm:true")
+    await stocked(CHART.replace("Bows", "Guns"), user="manager")
+    await stocked("/crt delete name:guns", user="manager")
+    assert await stocked.data("/undelete erase:true confirm:true", user="manager") == {"erased": 1}
+    (item,) = (await stocked.data("/undelete"))["items"]
+    question = await stocked(f"/undelete item:{item['item']} erase:true", user="manager")
+    assert "(someone else's)" in question.text
+    assert (await stocked.press(question, "Erase", user="manager")).data == {"erased": 1}
+
+
+async def test_the_list_tells_like_things_apart_by_channel_and_age(table, monkeypatch):
+    start = time.time()
+    for hours, channel in ((0, "123"), (69, "den"), (72, "den")):
+        monkeypatch.setattr(time, "time", lambda hours=hours: start + hours * 3600)
+        await table("/table import name:Fen rows:a; b", channel=channel)
+        await table("/table delete name:fen", channel=channel)
+    assert (await table("/undelete", channel="den")).text.splitlines()[2:] == [
+        "`3` the table Fen, deleted 1 minute ago",
+        "`2` the table Fen, deleted 3 hours ago",
+        "`1` the table Fen in <#123>, deleted 3 days ago",
+    ]
 
 
 async def test_a_table_that_would_now_make_a_loop_stays_deleted(table):
@@ -106,6 +130,8 @@ async def test_erasing_asks_first_and_again_when_there_is_more(stocked):
     await stocked("/crt delete name:bows")
     again = await stocked.press(question, "Erase")
     assert again.data == {"erased": 0}
+    assert "The list has changed" in again.text
+    assert "the chart Bows" in again.text
     assert (await stocked.press(again, "Erase")).data == {"erased": 2}
     assert (await stocked.data("/undelete"))["items"] == []
 
