@@ -11,7 +11,7 @@ from bot.undelete import commands
 
 
 class Undelete(Cog):
-    @command("/undelete", "/undelete erase:true", private=True)
+    @command("/undelete", "/undelete item:1", "/undelete erase:true", private=True)
     async def undelete(
         self,
         ctx: Context,

@@ -34,7 +34,10 @@ async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, p
         return await _erase(ctx, item, confirm)
     if item is None:
         return await ctx.read(_list_all, page)
-    return await ctx.write_prepared(partial(_plan_return, item), is_free=True)
+    try:
+        return await ctx.write_prepared(partial(_plan_return, item), is_free=True)
+    except Refusal as refusal:  # the usual example would name some other item
+        raise Refusal(refusal.cause, refusal.example or "/undelete") from None
 
 
 def _list_all(visit: Visit, page: int) -> Reply:

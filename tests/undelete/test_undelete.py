@@ -64,7 +64,9 @@ async def test_whatever_is_deleted_or_replaced_comes_back_whole(stocked, line):
 async def test_what_has_taken_its_place_is_kept_in_turn_unless_it_is_anothers(stocked):
     deleted = await stocked("/campaign delete confirm:true")
     await stocked("/campaign start", user="player")
-    assert "run by player, has that channel now" in (await stocked.press(deleted, "Undelete")).text
+    refusal = (await stocked.press(deleted, "Undelete")).text
+    assert "run by player, has that channel now" in refusal
+    assert refusal.endswith("Try: `/undelete`")
     await stocked("/campaign gm add:gm", user="player")
     back = await stocked.press(deleted, "Undelete")
     assert "Fen" in (await stocked("/campaign status")).text
