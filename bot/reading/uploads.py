@@ -22,7 +22,7 @@ class Upload:
         if self.size > most_megabytes * MEGABYTE:
             raise Refusal(f"{quoted(self.name)} is too large: the limit is {most_megabytes} MB.")
         content = await self.fetch()
-        if not content.strip():
+        if not content or content.isspace():  # stripping would copy the whole file
             raise Refusal(f"{quoted(self.name)} is empty.")
         return File(self.name, content)
 
