@@ -9,8 +9,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import truststore
-
 from bot.app import logs
 from bot.app.arguments import Arguments, read_arguments
 from bot.app.exits import FAILED, CannotServe
@@ -46,8 +44,6 @@ def _run(arguments: Arguments, settings: Settings, database: Path) -> int:
                 return _back_up(database, arguments.path)
             case "restore":
                 return _restore(arguments.path, database)
-        # python.org's Python for macOS has no certificates of its own. aiohttp picks them as it is imported.
-        truststore.inject_into_ssl()
         from bot.app import console, doctor, serving  # slow to load, and a health check runs often
 
         if arguments.form == "doctor":

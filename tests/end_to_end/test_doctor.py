@@ -1,12 +1,10 @@
 """`sojourn doctor`, against the stand-in."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 
-from tests.helpers import ROOT, sojourn, stand_in
+from tests.helpers import sojourn, stand_in
 from tests.standin.driver import TOKEN
 
 
@@ -59,12 +57,3 @@ def test_it_goes_on_past_a_damaged_database_a_misspelt_setting_and_no_token(tmp_
     assert re.findall(r"(?m)^FIX +(\w+)", report) == ["Settings", "Database", "Token"]
     assert "Fonts: Charts" in report
     assert (tmp_path / "sojourn.db").read_bytes() == b"ruined" * 1000
-
-
-def test_connections_trust_the_systems_certificates(tmp_path):
-    program = (
-        "from bot.__main__ import main; import sys; main(['--db', sys.argv[1], '/roll d1']);"
-        "import aiohttp; print(type(aiohttp.connector._SSL_CONTEXT_VERIFIED).__module__)"
-    )
-    shown = subprocess.check_output([sys.executable, "-c", program, tmp_path / "a.db"], cwd=ROOT, text=True)
-    assert shown.splitlines()[-1].startswith("truststore")

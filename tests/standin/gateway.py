@@ -50,7 +50,9 @@ class Gateway:
             if packet["op"] == 1:
                 await socket.send_json({"op": 11})
             elif packet["op"] == 2:
-                await self._identify(socket, packet["d"], f"ws://{request.host}/gateway")
+                await self._identify(
+                    socket, packet["d"], payloads.gateway_url(f"{request.scheme}://{request.host}")
+                )
             elif packet["op"] == 6:
                 await self._resume(socket, self._sessions[int(packet["d"]["session_id"])])
         return socket

@@ -17,6 +17,10 @@ def snowflake(age=0):
     return str((int((time.time() - age) * 1000) - 1420070400000) << 22 | next(_count) % (1 << 22))
 
 
+def gateway_url(origin):
+    return f"ws{origin.removeprefix('http')}/gateway"
+
+
 def user(id, **more):
     more["global_name"] = f"{'*' * 29}{id}" if id in ODDLY_NAMED else None
     return {"id": str(id), "username": f"user{id % 1000}", "discriminator": "0", "avatar": None, **more}

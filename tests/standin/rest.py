@@ -69,7 +69,7 @@ class Rest:
         self.posts, self.barred = [], {}  # barred: by channel, the status and code that refuse a post
         self.nonce_seconds, self.shows_history = 300, True
         self.application = payloads.application()
-        self.host, self._shards = None, shards
+        self.origin, self._shards = None, shards
 
     def routes(self):
         message = API + "/webhooks/{app}/{token}/messages/{message}"
@@ -89,7 +89,7 @@ class Rest:
     def upload(self, content):
         """Bytes of None make a link that has expired."""
         id = payloads.snowflake()
-        self.uploads[id], url = content, f"http://{self.host}/cdn/{id}"
+        self.uploads[id], url = content, f"{self.origin}/cdn/{id}"
         return {"id": id, "size": len(content or b"."), "url": url, "proxy_url": url}
 
     def _faulty(self, handler):
@@ -114,7 +114,11 @@ class Rest:
             "reset_after": 0,
             "max_concurrency": self.identifies_at_once,
         }
-        gateway = {"url": f"ws://{self.host}/gateway", "shards": self._shards, "session_start_limit": limit}
+        gateway = {
+            "url": payloads.gateway_url(self.origin),
+            "shards": self._shards,
+            "session_start_limit": limit,
+        }
         known = {
             f"{API}/users/@me": payloads.user(payloads.APP, bot=True),
             f"{API}/oauth2/applications/@me": self.application,

@@ -28,6 +28,7 @@ from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.posting import invite_link, why_no_posts
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
+from bot.frontends.discord_app.tls import connector
 from bot.frontends.discord_app.uploads import HeldUploads, uploads_in
 from bot.reading.uploads import Upload
 from bot.reply import Refusal
@@ -100,6 +101,10 @@ class Client(commands.AutoShardedBot):
                         if isinstance(each, MessageCommand):
                             self.tree.add_command(self._menu_entry(each))
         self.slash_commands = all_commands(self.tree)
+
+    async def login(self, token: str) -> None:
+        self.http.connector = connector()
+        await super().login(token)
 
     async def setup_hook(self) -> None:
         await self.load_cogs()

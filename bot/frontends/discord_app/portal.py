@@ -10,6 +10,7 @@ from bot.frontends.discord_app.client import Client
 from bot.frontends.discord_app.connection import BAD_TOKEN, Disconnected
 from bot.frontends.discord_app.posting import invite_link
 from bot.frontends.discord_app.sync import for_servers_only, is_up_to_date
+from bot.frontends.discord_app.tls import connector
 
 _USER_INSTALL = "1"
 
@@ -29,6 +30,7 @@ class Portal(NamedTuple):
 async def read_portal(token: str) -> Portal:
     async with Client(cast(Services, None)) as client:  # no command is run
         await client.load_cogs()
+        client.http.connector = connector()
         try:
             user = await client.http.static_login(token)
             application: Any = await client.http.application_info()

@@ -200,7 +200,9 @@ class Responder:
         # discord.py would repeat a follow-up after a 5xx, though Discord may have taken it. This session stops that.
         webhook = copy.copy(self._interaction.followup)
         try:
-            async with aiohttp.ClientSession(raise_for_status=_stop_at_5xx) as webhook.session:
+            async with aiohttp.ClientSession(
+                connector=webhook.session.connector, connector_owner=False, raise_for_status=_stop_at_5xx
+            ) as webhook.session:
                 await webhook.send(reply.text, **message)
         except _NETWORK_ERRORS as error:
             raise _PerhapsSent from error
