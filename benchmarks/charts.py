@@ -58,7 +58,7 @@ class _ChartCollector(Runner):
     def __init__(self) -> None:
         self.charts: list[Chart] = []
 
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+    async def submit(self, job: Callable[[], T], *, is_optional: bool, share: object = None) -> T:
         if isinstance(job, partial) and job.func is render:
             self.charts += job.args
             return cast(T, b"")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.timing import best_seconds, die, icepool_seconds, verdict
+from bot.budget import WORKER_SECONDS
 from bot.combat.cells import FAR_OFF
 from bot.combat.chart import ChartBrief
 from bot.combat.chart_search import design
@@ -13,7 +14,6 @@ from bot.combat.damage import damage_odds, read_damage
 from bot.combat.firepower import usual_firepower
 from bot.combat.shots import Attack
 from bot.probability.distribution import Distribution
-from bot.workers.processes import DEADLINE_SECONDS
 
 ARCHERS = 45
 CHARTS = {
@@ -51,7 +51,7 @@ def main() -> None:
             f"rarest result {rarest.min():.0e}; {(np.diff(chart.columns, axis=0) < 0).sum()} crossings",
         )
     seconds = best_seconds(lambda: design(*CHARTS["The defaults"]))
-    print(f"The default search takes {seconds / DEADLINE_SECONDS:.0%} of a worker's deadline")
+    print(f"The default search takes {seconds / WORKER_SECONDS:.0%} of a job's budget")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from bot.frontends.console.shell import Shell, console_context, load_commands
 from bot.probability.distribution import Chances
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
-from bot.workers.processes import Workers
+from bot.workers.pool import Workers
 
 DICE = 10_000
 RANDOM = np.random.default_rng(2026)

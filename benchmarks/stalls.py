@@ -115,8 +115,8 @@ def _report(trials: list[Trial], log: list[str]) -> bool:
             print(f"  {getattr(each, key) * scale:5.0f} {unit}  {each.line}")
     largest = max(trials, key=lambda trial: trial.worker_mb)
     print(f"Largest worker (goal: {_MOST_WORKER_MB} MB)\n  {largest.worker_mb:5.0f} MB  {largest.line}")
-    faults = [line for line in log if "Traceback" in line or "past its deadline" in line]
-    print(f"Tracebacks, and jobs stopped at their deadline: {len(faults)}")
+    faults = [line for line in log if "Traceback" in line or "was stuck" in line]
+    print(f"Tracebacks, and stuck jobs: {len(faults)}")
     longest = max(max(each.loop, each.lock) for each in trials)
     return longest <= _MOST_HOLD_SECONDS and largest.worker_mb <= _MOST_WORKER_MB and not faults
 

@@ -28,9 +28,9 @@ async def _watch_loop() -> None:
 def _install() -> None:
     from bot.app import serving  # here, because each worker loads this module too
     from bot.storage.database import Database
-    from bot.workers.processes import _Worker
+    from bot.workers.processes import Worker
 
-    serve, begin, commit, settle = serving.serve, Database._begin, Database._commit, _Worker._settle
+    serve, begin, commit, settle = serving.serve, Database._begin, Database._commit, Worker._noted
     locked_at = 0.0
 
     async def watched_serve(*args: Any, **kwargs: Any) -> int:
@@ -49,12 +49,12 @@ def _install() -> None:
         await commit(self, group)
         _note("lock", locked_at)
 
-    def watched_settle(self: _Worker, outcome: Any) -> Any:
+    def watched_settle(self: Worker, outcome: Any) -> Any:
         print("Watched worker", outcome.peak_mb, flush=True)
         return settle(self, outcome)
 
     serving.serve = watched_serve
-    _Worker._settle = watched_settle  # type: ignore[method-assign]
+    Worker._noted = watched_settle  # type: ignore[method-assign]
     Database._begin = watched_begin  # type: ignore[method-assign]
     Database._commit = watched_commit  # type: ignore[method-assign]
 

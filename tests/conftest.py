@@ -9,7 +9,7 @@ from bot.context import Services
 from bot.frontends.console.shell import load_commands
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
-from bot.workers.processes import Workers
+from bot.workers.pool import Workers
 from tests.helpers import NoCharts, Table, stand_in
 from tests.standin.driver import TOKEN
 

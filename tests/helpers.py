@@ -28,7 +28,7 @@ PNG = b"\x89PNG"
 class NoCharts(Runner):
     """Workers that do the maths in this process and draw nothing."""
 
-    async def submit(self, job, *, is_optional):
+    async def submit(self, job, *, is_optional, share=None):
         if job.func is render:
             return PNG
         return pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(job))()))  # as it would travel

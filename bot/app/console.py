@@ -15,7 +15,7 @@ from bot.privacy import retention
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
 from bot.storage.files import StorageError
-from bot.workers.processes import Workers
+from bot.workers.pool import Workers
 
 _SECONDS_HERE = 0.5  # nobody else is waiting, and a worker takes longer than this to start
 

@@ -22,11 +22,13 @@ from bot.probability.source import DiceSource
 from bot.storage.database import open_database
 from bot.storage.files import Damaged, sole_server, unusable
 from bot.tables.store import starter_tables
-from bot.workers.processes import Workers
+from bot.workers.pool import Workers
 
 log = logging.getLogger(__name__)
 
-_GRACE_SECONDS = WORKER_SECONDS + 5  # a job's budget, and time to send its answer
+_PRELOAD = "bot.app.preload"
+_GRACE_SECONDS = WORKER_SECONDS + 2
+_LAST_WORDS_SECONDS = 3  # to tell those whose jobs were still waiting
 
 
 async def serve(database: Path, settings: Settings, *, stays_up: bool) -> int:
@@ -43,7 +45,7 @@ async def serve(database: Path, settings: Settings, *, stays_up: bool) -> int:
 async def _serve_from(path: Path, settings: Settings, health: HealthFile, stop: asyncio.Event) -> None:
     token, is_new = checked_token(settings.token), not await asyncio.to_thread(path.exists)
     try:
-        with sole_server(path), contextlib.closing(Workers(settings.workers)) as workers:
+        with sole_server(path), contextlib.closing(Workers(settings.workers, preload=_PRELOAD)) as workers:
             async with open_database(path) as database:
                 await database.try_writing()
                 log.info("Database: %s%s", path, " (new)" if is_new else "")
@@ -84,7 +86,10 @@ async def _run(
         try:
             await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
         finally:
+            log.info("Stopping. Commands in hand: %d", client.commands_in_hand)
             await client.finish_work_in_hand(_GRACE_SECONDS)
+            workers.close()
+            await client.finish_work_in_hand(_LAST_WORDS_SECONDS)
             for task in (running, stopping, upkeep, crying):
                 task.cancel()
             await asyncio.wait([upkeep, crying])

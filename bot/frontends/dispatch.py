@@ -20,7 +20,7 @@ from bot.render.text import lines
 from bot.reply import MOST_CHOICES, Button, Chart, File, NeedsText, Question, Refusal, Reply, write_line
 from bot.storage.files import StorageError
 from bot.storage.requests import AlreadyHandled
-from bot.workers.runner import DeadlinePassed, UserBusy, WorkersBusy
+from bot.workers.runner import UserBusy, WorkersBusy, WorkerStuck
 
 log = logging.getLogger(__name__)
 
@@ -91,9 +91,9 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
             text = "Slow down, please: I am still working on your last few. Try again when they have arrived."
         case WorkersBusy():
             text = "I have too much to work out just now. Please try again in a moment."
-        case DeadlinePassed():
-            log.warning("%s ran past its deadline", name)
-            text = "That took too long to work out, so I stopped. Please try something smaller."
+        case WorkerStuck():
+            log.warning("%s was stuck in a worker", name)
+            text = "I got stuck working that out, so I stopped. Please try again."
         case StorageError():
             log.error("%s cannot use the database: %s", name, error)
             text = f"Sorry, I cannot use my database: {error}. Nothing was changed. Please tell the host."
@@ -164,6 +164,6 @@ async def _draw(ctx: Context, chart: Chart, *, is_optional: bool) -> File | str:
 
 async def _fitted(ctx: Context, file: File) -> File:
     if len(file.content) > ctx.upload_limit:
-        with contextlib.suppress(WorkersBusy, DeadlinePassed, Refusal):  # the text must still arrive
+        with contextlib.suppress(WorkersBusy, WorkerStuck, Refusal):  # the text must still arrive
             return await ctx.workers.run(packed, file, ctx.upload_limit)
     return file

@@ -1,4 +1,4 @@
-"""Warm worker processes for charts and heavy maths. Each has its own pipe, so one's death harms no other."""
+"""One warm worker process. Each has its own pipe, so one's death harms no other."""
 
 import asyncio
 import contextlib
@@ -17,65 +17,106 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, cast
 
-from bot.budget import GATEWAY_SECONDS, TOO_MUCH_WORK, WORKER_SECONDS, OverBudget, budget
-from bot.reply import Refusal
-from bot.workers.runner import OPTIONAL_WAIT_SECONDS, DeadlinePassed, JobQueue, Runner, T, WorkersBusy
+import psutil
 
-DEADLINE_SECONDS = WORKER_SECONDS + 5  # a backstop: a job stops itself when its budget is spent
-WAITING_JOBS_PER_WORKER = 16
+from bot.budget import OverBudget, budget
+from bot.reply import Refusal
+from bot.workers.runner import T, WorkersBusy, WorkerStuck
+
+DRAWING = "bot.render.drawing"  # by name, so that this process never loads matplotlib
+STUCK_SECONDS = 60.0
+_WATCH_SECONDS = 0.05
+_OVERRUN_SECONDS, _OVERRUN_SHARE = (
+    0.1,
+    0.3,
+)  # allowed past a budget, for a step to end and its result to be sent
 _RETIRED_AT_MB = 120  # a process keeps much of what a large job took, and the next would add to that
-_ROOM_TO_GROW_MB = 30  # where a fresh one is near that size, it would otherwise be replaced after every job
+_ROOM_TO_GROW_MB = 40  # where a fresh one is near that size, it would otherwise be replaced after every job
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
-_WARM_MODULE = "bot.render.drawing"  # by name, so that this process never loads matplotlib
 
 
 @dataclass
-class _Outcome(Generic[T]):
+class Outcome(Generic[T]):
     result: T | None = None
     refusal: Refusal | None = None
-    peak_mb: float = 0.0  # of the process, so far
+    is_over_budget: bool = False
+    # Of the process, so far.
+    peak_mb: float = 0.0
+    cpu_seconds: float = 0.0
+
+    def settled(self) -> T:
+        if self.refusal:
+            raise self.refusal
+        return cast(T, self.result)
 
 
-class _Worker:
+class Worker:
     """It starts at its first job, and again after it has died, been stopped or grown."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float, preload: str, niceness: int) -> None:
+        self.seconds = seconds  # of CPU, for each job
+        self._preload, self._niceness = preload, niceness
         self._executor: ProcessPoolExecutor | None = None
-        self._pid, self._fresh_mb = 0, 0.0
+        self._pid, self._fresh_mb, self._cpu_seconds = 0, 0.0, 0.0
         self._clearing_up: threading.Thread | None = None
+        self._is_closed = False
 
-    async def run(self, job: Callable[[], _Outcome[T]], seconds: float) -> T:
-        running = asyncio.create_task(self._run(job, seconds))
+    async def run(self, job: Callable[[], T], seconds: float) -> Outcome[T]:
+        """If the process dies, the job has one more try."""
         try:
-            return await asyncio.shield(running)
-        finally:
-            if not running.done():  # its asker has left, but the process is still busy with it
-                await asyncio.wait([running])
+            return await self._run(job, seconds)
+        except BrokenProcessPool:
+            if self._is_closed:
+                raise WorkersBusy from None
+        return await self._run(job, seconds)
 
-    async def _run(self, job: Callable[[], _Outcome[T]], seconds: float) -> T:
+    async def _run(self, job: Callable[[], T], seconds: float) -> Outcome[T]:
         try:
-            if self._executor is None:
-                self._executor = ProcessPoolExecutor(1, _process_context(), _set_up_worker)
-                started = await asyncio.to_thread(self._executor.submit, _pid_and_size)
-                self._pid, self._fresh_mb = await asyncio.wait_for(
-                    asyncio.wrap_future(started), _WARM_UP_SECONDS
-                )
-            async with asyncio.timeout(seconds):
-                outcome = await asyncio.wrap_future(self._executor.submit(job))
-        except TimeoutError:
-            self.stop()
-            raise DeadlinePassed from None
-        except (BrokenProcessPool, asyncio.CancelledError):
+            executor = self._executor or await self._start()
+            outcome = await self._watched(
+                asyncio.wrap_future(executor.submit(_within_budget, job, seconds)), seconds
+            )
+        except (BrokenProcessPool, WorkerStuck, asyncio.CancelledError):
             self.stop()
             raise
-        return self._settle(outcome)
+        return self._noted(outcome)
 
-    def _settle(self, outcome: _Outcome[T]) -> T:
+    async def _start(self) -> ProcessPoolExecutor:
+        self._executor = executor = ProcessPoolExecutor(
+            1, _process_context(self._preload), _set_up_worker, (self._preload, self._niceness)
+        )
+        started = await asyncio.to_thread(executor.submit, _within_budget, os.getpid, self.seconds)
+        try:
+            first = await asyncio.wait_for(asyncio.wrap_future(started), _WARM_UP_SECONDS)
+        except TimeoutError:
+            raise WorkerStuck from None
+        self._pid, self._fresh_mb, self._cpu_seconds = first.settled(), first.peak_mb, first.cpu_seconds
+        return executor
+
+    async def _watched(self, running: asyncio.Future[Outcome[T]], seconds: float) -> Outcome[T]:
+        """A job stops itself when its budget is spent. This is for one that cannot, deep in a library."""
+        limit = self._cpu_seconds + seconds * (1 + _OVERRUN_SHARE) + _OVERRUN_SECONDS
+        idle_seconds = 0.0  # counted in looks, so that a host that was frozen does not make a job seem stuck
+        try:
+            while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
+                before = self._cpu_seconds
+                with contextlib.suppress(psutil.Error):  # the executor will report its death
+                    self._cpu_seconds = sum(psutil.Process(self._pid).cpu_times()[:2])
+                if self._cpu_seconds > limit:
+                    self.stop()
+                    return Outcome(is_over_budget=True)
+                idle_seconds = idle_seconds + _WATCH_SECONDS if self._cpu_seconds == before else 0
+                if idle_seconds > STUCK_SECONDS:
+                    raise WorkerStuck
+            return running.result()
+        finally:
+            running.cancel()
+
+    def _noted(self, outcome: Outcome[T]) -> Outcome[T]:
+        self._cpu_seconds = outcome.cpu_seconds
         if outcome.peak_mb > max(_RETIRED_AT_MB, self._fresh_mb + _ROOM_TO_GROW_MB):
             self.stop()
-        if outcome.refusal:
-            raise outcome.refusal
-        return cast(T, outcome.result)
+        return outcome
 
     def stop(self) -> None:
         for process in multiprocessing.active_children():
@@ -88,57 +129,23 @@ class _Worker:
 
     def close(self) -> None:
         """An executor that is still closing its pipes when Python exits can make it print a traceback."""
+        self._is_closed = True
         self.stop()
         if self._clearing_up:
             self._clearing_up.join()
 
 
-class Workers(Runner):
-    def __init__(
-        self,
-        count: int,
-        *,
-        seconds_here: float = GATEWAY_SECONDS,
-        seconds: float = WORKER_SECONDS,
-        deadline: float = DEADLINE_SECONDS,
-    ) -> None:
-        self.seconds_here, self._seconds, self._deadline = seconds_here, seconds, deadline
-        self._all = [_Worker() for _ in range(count)]
-        self._idle, self._queue = list(self._all), JobQueue(count, WorkersBusy)
-
-    async def warm(self) -> None:
-        await asyncio.gather(*(self.send(os.getpid) for _ in self._all))
-
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        patience = OPTIONAL_WAIT_SECONDS if is_optional else self._deadline
-        budgeted = partial(_within_budget, job, self._seconds)
-        async with self._queue.turn(
-            len(self._all) * WAITING_JOBS_PER_WORKER, patience, is_optional=is_optional
-        ):
-            worker = self._idle.pop()
-            try:
-                with contextlib.suppress(BrokenProcessPool):
-                    return await worker.run(budgeted, self._deadline)
-                return await worker.run(budgeted, self._deadline)
-            finally:
-                self._idle.append(worker)
-
-    def close(self) -> None:
-        for worker in self._all:
-            worker.close()
-
-
-def _within_budget(job: Callable[[], T], seconds: float) -> _Outcome[T]:
+def _within_budget(job: Callable[[], T], seconds: float) -> Outcome[T]:
+    outcome: Outcome[T] = Outcome()
     try:
-        with budget(seconds, time.perf_counter), _interrupted_after(seconds):
-            return _Outcome(job(), peak_mb=_peak_mb())
-    except (Refusal, OverBudget) as error:
-        refusal = error if isinstance(error, Refusal) else Refusal(TOO_MUCH_WORK)
-        return _Outcome(refusal=refusal, peak_mb=_peak_mb())
-
-
-def _pid_and_size() -> tuple[int, float]:
-    return os.getpid(), _peak_mb()
+        with budget(seconds), _interrupted_after(seconds):
+            outcome.result = job()
+    except Refusal as refusal:
+        outcome.refusal = refusal
+    except OverBudget:
+        outcome.is_over_budget = True
+    outcome.peak_mb, outcome.cpu_seconds = _peak_mb(), time.process_time()
+    return outcome
 
 
 def _peak_mb() -> float:
@@ -151,33 +158,33 @@ def _peak_mb() -> float:
 
 @contextlib.contextmanager
 def _interrupted_after(seconds: float) -> Iterator[None]:
-    """For a library's code, which never calls `spend`. Windows has no such timer, and relies on the deadline."""
+    """For a library's code, which never calls `spend`. Windows has no such timer, and relies on the watch."""
     if sys.platform == "win32":
         yield
         return
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _interrupt(*_: object) -> None:
     raise OverBudget
 
 
-def _set_up_worker() -> None:
+def _set_up_worker(preload: str, niceness: int) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Ctrl+C reaches the whole group, and the bot has work to finish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    importlib.import_module(_WARM_MODULE).warm_up()
-    gc.collect()
+    importlib.import_module(preload)
+    importlib.import_module(DRAWING).warm_up()
     gc.freeze()  # so that later collections have little to look at
     if sys.platform == "win32":
         signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     else:
-        signal.signal(signal.SIGALRM, _interrupt)
-        os.nice(5)  # below acknowledging a command, but not so low that a busy host starves it
+        signal.signal(signal.SIGPROF, _interrupt)
+        os.nice(niceness)
 
 
 def _exit_with_parent() -> None:
@@ -187,9 +194,9 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _process_context() -> Any:
+def _process_context(preload: str) -> Any:
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([_WARM_MODULE])
+    context.set_forkserver_preload([preload])
     return context

@@ -1,10 +1,8 @@
-"""How a command hands over a job, and how jobs take turns."""
+"""How a command hands over a job."""
 
 import abc
-import asyncio
 import contextlib
-from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -14,7 +12,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 JOBS_PER_USER = 3
-OPTIONAL_WAIT_SECONDS = 2.0
 
 
 class WorkersBusy(Exception):
@@ -25,63 +22,18 @@ class UserBusy(WorkersBusy):
     """Too many of this user's own jobs are waiting."""
 
 
-class DeadlinePassed(Exception):
-    """The job was stopped at its deadline."""
-
-
-class JobQueue:
-    """Jobs that take turns at a few places. One that cannot wait is turned away with `busy`."""
-
-    def __init__(self, places: int, busy: type[WorkersBusy]) -> None:
-        self._free, self._busy = places, busy
-        self._needed: deque[asyncio.Future[None]] = deque()
-        self._optional: deque[asyncio.Future[None]] = deque()
-
-    @contextlib.asynccontextmanager
-    async def turn(
-        self, most_waiting: int, seconds: float | None, *, is_optional: bool
-    ) -> AsyncIterator[None]:
-        """Optional jobs go last, and never take the others' room in the queue."""
-        if self._free:
-            self._free -= 1
-        elif len(self._needed) + (len(self._optional) if is_optional else 0) >= most_waiting:
-            raise self._busy
-        else:
-            await self._wait(self._optional if is_optional else self._needed, seconds)
-        try:
-            yield
-        finally:
-            self._pass_on()
-
-    async def _wait(self, line: deque[asyncio.Future[None]], seconds: float | None) -> None:
-        line.append(called := asyncio.get_running_loop().create_future())
-        try:
-            await asyncio.wait([called], timeout=seconds)
-        except asyncio.CancelledError:
-            if called.done():
-                self._pass_on()
-            raise
-        finally:
-            if not called.done():
-                line.remove(called)
-        if not called.done():
-            raise self._busy
-
-    def _pass_on(self) -> None:
-        if line := self._needed or self._optional:
-            line.popleft().set_result(None)
-        else:
-            self._free += 1
+class WorkerStuck(Exception):
+    """The job neither ended nor used any CPU, so it was stopped."""
 
 
 class Runner(abc.ABC):
-    """A job may run twice, so it must have no side effects."""
+    """A job may run several times, so it must have no side effects."""
 
     seconds_here = GATEWAY_SECONDS
 
     @abc.abstractmethod
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
-        """An optional job, such as a chart, is the first to be turned away."""
+    async def submit(self, job: Callable[[], T], *, is_optional: bool, share: "Share | None" = None) -> T:
+        """An optional job, such as a chart, is brief, and is the first to be turned away."""
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Start a job here, on a small budget. If that is spent, start it again in a worker."""
@@ -94,15 +46,22 @@ class Runner(abc.ABC):
         return await self.submit(partial(job, *args, **kwargs), is_optional=False)
 
 
-class UserQueue(Runner):
-    """One user's jobs run one at a time, so that a flood of them leaves a worker free for others."""
+class Share(Runner):
+    """One user's part of the workers, or that of all background work. Shares take turns at them."""
 
-    def __init__(self, workers: Runner, is_crowded: Callable[[], bool]) -> None:
-        self._workers, self._is_crowded, self._queue = workers, is_crowded, JobQueue(1, UserBusy)
+    def __init__(
+        self, workers: Runner, most_jobs: int = JOBS_PER_USER, is_crowded: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._workers, self._most_jobs, self._is_crowded = workers, most_jobs, is_crowded
+        self.jobs: list[object] = []  # in hand, the oldest first
 
-    async def submit(self, job: Callable[[], T], *, is_optional: bool) -> T:
+    async def submit(self, job: Callable[[], T], *, is_optional: bool, share: "Share | None" = None) -> T:
         if is_optional and self._is_crowded():  # a worker may be free, but the gateway needs its core
             raise WorkersBusy
-        seconds = OPTIONAL_WAIT_SECONDS if is_optional else None
-        async with self._queue.turn(JOBS_PER_USER - 1, seconds, is_optional=is_optional):
-            return await self._workers.submit(job, is_optional=is_optional)
+        if len(self.jobs) >= self._most_jobs:
+            raise UserBusy
+        self.jobs.append(job)
+        try:
+            return await self._workers.submit(job, is_optional=is_optional, share=self)
+        finally:
+            self.jobs.remove(job)

@@ -64,7 +64,7 @@ async def test_sigterm_finishes_the_work_in_hand_turns_away_more_and_leaves_no_p
 @pytest.mark.parametrize("is_busy", [False, True])
 async def test_killed_workers_cost_no_reply(wire, is_busy):
     workers = workers_of(wire)
-    assert len(workers) == 2
+    assert len(workers) == 4  # with the two spare ones
     if is_busy:
         design = asyncio.create_task(wire.slash("crt design", name="Muskets"))
         while not any(each.status() == psutil.STATUS_RUNNING for each in workers):

@@ -78,7 +78,7 @@ async def test_a_fault_behind_a_button_gets_the_same_apology(server, services):
 
 async def test_slow_work_is_deferred_and_then_filled_in(server, services, monkeypatch):
     class Slow(NoCharts):
-        async def submit(self, job, *, is_optional):
+        async def submit(self, job, *, is_optional, share):
             await asyncio.sleep(0.2)
             return PNG
 

@@ -16,9 +16,9 @@ from bot.context import Context, Visit
 from bot.render.text import counted, fitting, lines, room_beside
 from bot.reply import Button, Refusal, Reply
 from bot.storage.files import StorageError
-from bot.workers.runner import DeadlinePassed, WorkersBusy
+from bot.workers.runner import WorkersBusy, WorkerStuck
 
-SETBACKS = (StorageError, WorkersBusy, DeadlinePassed, Refusal)
+SETBACKS = (StorageError, WorkersBusy, WorkerStuck, Refusal)
 
 _EVENTS_ROOM = 800
 

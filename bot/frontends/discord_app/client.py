@@ -33,7 +33,7 @@ from bot.frontends.discord_app.uploads import HeldUploads, uploads_in
 from bot.reading.uploads import Upload
 from bot.reply import Refusal
 from bot.storage.quota import DIRECT
-from bot.workers.runner import UserQueue, WorkersBusy
+from bot.workers.runner import Share, WorkersBusy
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ class Client(commands.AutoShardedBot):
         self._is_stopping = False
         self._identifies_at_once, self._identified_at = 1, dict[int, float]()
         self._lateness, self._uploads = Lateness(), HeldUploads()
-        self._queues: weakref.WeakValueDictionary[int, UserQueue] = weakref.WeakValueDictionary()
+        self._shares: weakref.WeakValueDictionary[int, Share] = weakref.WeakValueDictionary()
         self._seen: OrderedDict[int, None] = OrderedDict()
         self._in_hand: set[asyncio.Task[Any]] = set()
 
@@ -137,10 +137,13 @@ class Client(commands.AutoShardedBot):
 
     on_shard_resumed = on_shard_connect
 
+    @property
+    def commands_in_hand(self) -> int:
+        return len(self._in_hand)
+
     async def finish_work_in_hand(self, seconds: float) -> None:
         """Whatever arrives meanwhile is turned away, because it could be cut off between commit and reply."""
         self._is_stopping, deadline = True, time.monotonic() + seconds
-        log.info("Stopping. Commands in hand: %d", len(self._in_hand))
         while self._in_hand and time.monotonic() < deadline:
             await asyncio.wait(self._in_hand, timeout=deadline - time.monotonic())
 
@@ -243,11 +246,11 @@ class Client(commands.AutoShardedBot):
     def _context(self, interaction: discord.Interaction[Any], stamp: str = "") -> Context:
         channel, server = interaction.channel, interaction.guild_id
         is_manager = server is not None and interaction.permissions.manage_guild
-        queue = self._queues.setdefault(
-            interaction.user.id, UserQueue(self.services.workers, self._is_crowded)
+        share = self._shares.setdefault(
+            interaction.user.id, Share(self.services.workers, is_crowded=self._is_crowded)
         )
         return Context(
-            replace(self.services, workers=queue),
+            replace(self.services, workers=share),
             Person(str(interaction.user.id), interaction.user.display_name, is_manager),
             Place(
                 server=str(server) if server else f"{DIRECT}{interaction.channel_id}",
