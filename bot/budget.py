@@ -4,10 +4,10 @@ What a job has spent is read from the clock, so no estimate can hide it. A loop 
 A step that cannot be interrupted, such as one call into numpy, gives its rough length first.
 """
 
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Self, TypeVar
 
 from bot.reply import Refusal
 
@@ -20,7 +20,7 @@ TOO_MUCH_WORK = "That would take too long: it is over the limit on work. Try som
 
 
 class OverBudget(BaseException):
-    """It names its budget. It is not an Exception, so that no job's own error handling can swallow it."""
+    """It names its budget, if that is known. It is no Exception, so that no job can swallow it."""
 
 
 class _Budget:
@@ -30,6 +30,14 @@ class _Budget:
         self._started: float | None = (
             None  # reading the CPU's clock is a system call, which most jobs are spared
         )
+
+    def __enter__(self) -> Self:
+        self._depth = len(_in_force.budgets)
+        _in_force.budgets.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del _in_force.budgets[self._depth :]  # with any inner one that a worker's timer kept from ending
 
     def has_room(self, seconds: float) -> bool:
         if self.clock is None:
@@ -41,23 +49,23 @@ class _Budget:
         return passed < room or (self._started is not None and self.clock() - self._started < room)
 
 
-_budgets: list[_Budget] = []
+class _InForce(threading.local):
+    def __init__(self) -> None:
+        self.budgets: list[_Budget] = []
 
 
-@contextmanager
-def budget(seconds: float, clock: Callable[[], float] | None = time.thread_time) -> Iterator[object]:
+_in_force = _InForce()
+
+
+def budget(seconds: float, clock: Callable[[], float] | None = time.thread_time) -> _Budget:
     """Never await inside. With no clock, only the lengths given to `spend` count, so every host agrees."""
-    _budgets.append(_Budget(seconds, clock))
-    try:
-        yield _budgets[-1]
-    finally:
-        _budgets.pop()
+    return _Budget(seconds, clock)
 
 
 def spend(seconds: float = 0.0) -> None:
     """Call it before a step, with the step's rough length if that can pass a millisecond."""
     foresee(seconds)
-    for each in _budgets:
+    for each in _in_force.budgets:
         if each.clock is None:
             each.left -= seconds
 
@@ -66,7 +74,7 @@ def foresee(seconds: float) -> None:
     """Stop now, unless there is room for steps that will take at least this long."""
     if seconds > WORKER_SECONDS:
         raise Refusal(TOO_MUCH_WORK)
-    for each in _budgets:
+    for each in reversed(_in_force.budgets):
         if not each.has_room(seconds):
             raise OverBudget(each)
 
@@ -79,13 +87,13 @@ def within_reach(
         with budget(seconds, clock) as own:
             return job()
     except OverBudget as error:
-        if error.args[0] is not own:
+        if own not in error.args:
             raise
         return None
 
 
 def is_spent() -> bool:
-    return not all(each.has_room(0) for each in _budgets)
+    return not all(each.has_room(0) for each in _in_force.budgets)
 
 
 def check_size(count: int, most: int, things: str) -> None:

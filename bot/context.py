@@ -4,17 +4,18 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
-from bot.budget import GATEWAY_SECONDS, OverBudget, budget
+from bot.budget import GATEWAY_SECONDS, within_reach
 from bot.probability.source import DiceSource
-from bot.reading.uploads import Upload, unzipped
+from bot.reading.uploads import Upload, opened
 from bot.reply import File
 from bot.storage.database import Database
 from bot.storage.files import Damaged
 from bot.storage.quota import USUAL_SERVER_MB, Quota
-from bot.storage.requests import claim_request
+from bot.storage.scratch import scratch_folder
 from bot.storage.transaction import Reader, Transaction
 from bot.workers.runner import Runner
 
@@ -72,6 +73,14 @@ class Visit:
 Change = Callable[[Visit], T]
 
 
+class Writer(Protocol):
+    async def write(self, change: Callable[[Transaction], T]) -> T: ...
+
+
+class _SlowToPrepare(Exception):
+    pass
+
+
 @dataclass(frozen=True)
 class Context:
     """Work is handed over as plain functions. One that may go to a worker must be picklable, with its arguments."""
@@ -79,10 +88,11 @@ class Context:
     services: Services
     user: Person
     place: Place
-    request_id: str | None = None  # set where a request can be delivered twice
+    writer: Writer | None = None  # in place of the database, where a request can expire or come twice
     stamp: str = ""  # set when a button was pressed: see Button
     upload_limit: int = sys.maxsize  # the bytes in one file of a reply
     cannot_post: str = ""  # why the bot cannot post here unasked, in Markdown
+    before_posting: str = ""  # what it may need first, where there is no telling whether it can
 
     @property
     def dice(self) -> DiceSource:
@@ -91,6 +101,11 @@ class Context:
     @property
     def workers(self) -> Runner:
         return self.services.workers
+
+    @property
+    def aside(self) -> Self:
+        """For a write that is not the command's effect, so that it does no harm if the command fails or repeats."""
+        return replace(self, writer=None)
 
     async def roll(
         self, job: Callable[Concatenate[DiceSource, P], T], *args: P.args, **kwargs: P.kwargs
@@ -126,11 +141,11 @@ class Context:
         """
 
         def at_once(visit: Visit) -> T:
-            with budget(GATEWAY_SECONDS):
-                change = prepare(visit)
+            if not (change := within_reach(GATEWAY_SECONDS, lambda: prepare(visit))):
+                raise _SlowToPrepare
             return change(visit)
 
-        with contextlib.suppress(OverBudget):
+        with contextlib.suppress(_SlowToPrepare):
             return await self._write(at_once, is_free=is_free)
         return await self._write(await self.read(prepare), is_free=is_free)
 
@@ -142,8 +157,13 @@ class Context:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        file = await upload.read(most_megabytes)
-        return await self.workers.send(_reading_file, file, most_megabytes, reader, *args, **kwargs)
+        """The file goes to the worker by way of the disk, so the gateway never holds it whole."""
+        upload.check_size(most_megabytes)
+        with scratch_folder(self.services.database.path) as folder:
+            await upload.save(path := folder / "upload")
+            return await self.workers.send(
+                _reading_file, upload.name, path, most_megabytes, reader, *args, **kwargs
+            )
 
     @property
     def _asker(self) -> tuple[Person, Place, str, Quota]:
@@ -156,18 +176,16 @@ class Context:
 
     async def _write(self, change: Change[T], *, is_free: bool) -> T:
         def checked(transaction: Transaction) -> T:
-            if self.request_id is not None:
-                claim_request(transaction, self.request_id)
-            visit = Visit(transaction, self.dice, *self._asker)
-            if is_free:
-                return change(visit)
-            before = visit.quota.stored_here(transaction)
+            # The dice are forked, so that a try that overruns its budget leaves repeatable ones where they were.
+            visit = Visit(transaction, self.dice.fork(), *self._asker)
+            before = 0 if is_free else visit.quota.stored_here(transaction)
             result = change(visit)
-            if visit.quota.stored_here(transaction) > before:
+            if not is_free and visit.quota.stored_here(transaction) > before:
                 visit.quota.check(transaction)
+            self.dice.catch_up(visit.dice)
             return result
 
-        return await self.services.database.write(checked)
+        return await (self.writer or self.services.database).write(checked)
 
 
 def _rolling(dice: DiceSource, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> tuple[T, DiceSource]:
@@ -188,6 +206,6 @@ def _reading(
 
 
 def _reading_file(
-    file: File, most_megabytes: int, reader: Callable[..., T], /, *args: Any, **kwargs: Any
+    name: str, path: Path, most_megabytes: int, reader: Callable[..., T], /, *args: Any, **kwargs: Any
 ) -> T:
-    return reader(unzipped(file, most_megabytes), *args, **kwargs)
+    return reader(opened(name, path, most_megabytes), *args, **kwargs)

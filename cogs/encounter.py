@@ -1,11 +1,13 @@
 """/encounter: when does something turn up?"""
 
+from functools import partial
+
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
 from bot.campaign import encounter_commands as commands
 from bot.campaign import hints
-from bot.campaign.access import in_play, seen_by_anyone
+from bot.campaign.access import in_play, prepared_as_gm, seen_by_anyone
 from bot.campaign.aids.replies import Method, Style, check_reply, waits_reply
 from bot.campaign.almanac.units import Period
 from bot.campaign.log_reply import log_reply
@@ -48,7 +50,10 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             reroll: Draw a new wait
             table: What turns up, until the party next enters a zone
         """
-        return await in_play(ctx, commands.schedule, rate, per, roll, die, reroll, table)
+        prepare = partial(
+            commands.schedule, rate=rate, per=per, roll=roll, die=die, reroll=reroll, table=table
+        )
+        return await prepared_as_gm(ctx, prepare, is_free=True)
 
     @command("/encounter shift rows:1", "/encounter shift rows:-2", private=True)
     async def shift(self, ctx: Context, rows: Range[int, -7, 7]) -> Reply:

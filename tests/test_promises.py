@@ -27,6 +27,7 @@ MIGRATION_DIGESTS = [
     "1563c5c2b7db",
     "fc06f30c38c8",
     "a3df675c9e40",
+    "4d7fb95ebd3f",
 ]
 
 
@@ -86,7 +87,9 @@ async def test_a_database_of_each_format_opens_whole(table, tmp_path, version):
     assert query(path, "PRAGMA user_version") == [(version,)]
     before = contents(path)
     async with open_database(path) as database:
-        assert holds(contents(path), before)
+        assert holds(
+            contents(path), {name: rows for name, rows in before.items() if name != "server_usage"}
+        )  # a tally
         table.services = replace(table.services, database=database)
         campaign = json.loads(await exported(table, "/campaign export"))
         assert holds(

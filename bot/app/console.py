@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.app.arguments import Arguments
 from bot.app.exits import REFUSED
 from bot.app.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, Settings
+from bot.campaign.exports.importing import drop_abandoned
 from bot.context import Services
 from bot.frontends.console.output import Output
 from bot.frontends.console.shell import Shell, console_context, load_commands
@@ -29,6 +30,7 @@ async def answer(path: Path, settings: Settings, arguments: Arguments) -> int:
         workers = stack.enter_context(contextlib.closing(Workers(1, seconds_here=_SECONDS_HERE)))
         services = Services(database, dice, workers, settings.server_mb)
         with contextlib.suppress(StorageError):  # there may be no serving bot to do it
+            await drop_abandoned(database)
             await database.write_in_slices(retention.dropping_expired)
         ctx = console_context(services, arguments.user or "local", arguments.channel or "table")
         shell = Shell(await load_commands(services), ctx)

@@ -22,7 +22,7 @@ from bot.storage.files import (
     is_served,
     unusable,
 )
-from bot.storage.schema import MIGRATIONS, checked_version
+from bot.storage.schema import MIGRATIONS, check_sqlite, checked_version
 
 _LEAST_FREE_BYTES = 100 * 10**6
 _FEWEST_STARTS = 20
@@ -54,6 +54,11 @@ def _settings(settings: Settings) -> Iterator[Finding]:
 
 
 def _database(path: Path) -> Iterator[Finding]:
+    try:
+        check_sqlite()
+    except StorageError as error:
+        yield Finding("FIX", "Database", unusable(path, error))
+        return
     folder = next((each for each in path.parents if each.exists()), path.parent)
     if not (
         folder.is_dir() and os.access(folder, os.W_OK) and (not path.exists() or os.access(path, os.W_OK))
@@ -145,7 +150,7 @@ def _portal(portal: Portal) -> Iterator[Finding]:
         yield Finding(
             "FIX",
             "Connection",
-            "It has restarted so often that Discord may reset its token. Stop what restarts it.",
+            "It has used nearly all of today's connections, and will wait for more. Stop what restarts it.",
         )
     if portal.servers == 0:
         yield Finding("note", "Servers", f"It is in none yet. Invite it: {portal.invite}")

@@ -74,8 +74,20 @@ def _back_up(database: Path, destination: Path) -> int:
 
 
 def _restore(backup: Path, database: Path) -> int:
+    from bot.privacy.forgotten import forget_again, forgotten_in  # slow to load
+
+    def amend(copy: Path) -> None:
+        try:
+            forgotten = forgotten_in(database)
+        except StorageError:
+            print(
+                "No database here can tell who has asked to be forgotten since that backup.", file=sys.stderr
+            )
+        else:
+            forget_again(copy, forgotten)
+
     try:
-        kept = restore(backup, database)
+        kept = restore(backup, database, amend)
     except (StorageError, OSError) as error:
         return _fail(f"Cannot restore {backup}: {error.strerror if isinstance(error, OSError) else error}.")
     print(f"Restored {database} from {backup}.{f' What it replaced is in {kept}' if kept else ''}")

@@ -13,19 +13,21 @@ from bot.app.health import BEAT_SECONDS, HealthFile
 from bot.app.settings import Settings, checked_token
 from bot.app.upkeep import Upkeep
 from bot.budget import WORKER_SECONDS
+from bot.campaign.exports.importing import drop_abandoned
 from bot.campaign.realtime.crier import Crier
 from bot.context import Services
 from bot.frontends.discord_app.client import Client
-from bot.frontends.discord_app.connection import Disconnected, stay_connected
+from bot.frontends.discord_app.connection import Disconnected, NeedsMoreShards, stay_connected
 from bot.frontends.discord_app.posting import DiscordCourier
 from bot.probability.source import DiceSource
 from bot.storage.database import open_database
-from bot.storage.files import Damaged, sole_server, unusable
+from bot.storage.files import Damaged, OldSqlite, StorageError, sole_server, unusable
 from bot.tables.store import starter_tables
 from bot.workers.pool import Workers
 
 log = logging.getLogger(__name__)
 
+_RESHARD_SECONDS = 5
 _PRELOAD = "bot.app.preload"
 _GRACE_SECONDS = WORKER_SECONDS + 2
 _LAST_WORDS_SECONDS = 3  # to tell those whose jobs were still waiting
@@ -48,15 +50,17 @@ async def _serve_from(path: Path, settings: Settings, health: HealthFile, stop: 
         with sole_server(path), contextlib.closing(Workers(settings.workers, preload=_PRELOAD)) as workers:
             async with open_database(path) as database:
                 await database.try_writing()
+                await drop_abandoned(database)
                 log.info("Database: %s%s", path, " (new)" if is_new else "")
-                await _run(
-                    Services(database, DiceSource(), workers, settings.server_mb),
-                    workers,
-                    token,
-                    health,
-                    stop,
-                )
-    except Damaged as error:
+                services = Services(database, DiceSource(), workers, settings.server_mb)
+                while not stop.is_set():
+                    try:
+                        await _run(services, workers, token, health, stop)
+                        break
+                    except NeedsMoreShards:
+                        log.warning("Discord wants more shards. Connecting afresh")
+                        await _wait(stop, _RESHARD_SECONDS)
+    except (Damaged, OldSqlite) as error:
         raise Misconfigured(unusable(path, error)) from None
     except Disconnected as error:
         raise (Misconfigured if error.is_final else CannotServe)(str(error)) from None
@@ -88,12 +92,14 @@ async def _run(
         finally:
             log.info("Stopping. Commands in hand: %d", client.commands_in_hand)
             await client.finish_work_in_hand(_GRACE_SECONDS)
-            workers.close()
+            workers.drop_jobs()
             await client.finish_work_in_hand(_LAST_WORDS_SECONDS)
             for task in (running, stopping, upkeep, crying):
                 task.cancel()
             await asyncio.wait([upkeep, crying])
             health.remove()
+            with contextlib.suppress(StorageError):
+                await client.tidy_receipts()
         with contextlib.suppress(asyncio.CancelledError):
             await running
     log.info("Stopped")
@@ -104,9 +110,13 @@ async def _stay_idle(cause: str, health: HealthFile, stop: asyncio.Event) -> Non
     log.error("%s Staying idle until restarted.", cause)
     while not stop.is_set():
         health.write(cause)
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), BEAT_SECONDS)
+        await _wait(stop, BEAT_SECONDS)
     health.remove()
+
+
+async def _wait(stop: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(stop.wait(), seconds)
 
 
 async def _warm_workers(workers: Workers) -> None:

@@ -5,6 +5,8 @@ import contextlib
 import logging
 import math
 import time
+from collections import Counter
+from collections.abc import AsyncIterator
 from functools import partial
 
 from bot.app.health import BEAT_SECONDS, HEALTHY, HealthFile
@@ -25,6 +27,10 @@ class Upkeep:
         self._has_compared = False
         self._tidied_at = -math.inf
 
+    @property
+    def _application(self) -> str:
+        return str(self._client.application_id)
+
     async def run(self) -> None:
         changed, state = self._client.membership.changed, "starting"
         while True:
@@ -43,6 +49,7 @@ class Upkeep:
             return "not connected to Discord"
         try:
             await self._database.try_writing()
+            await self._client.tidy_receipts()
             await self._record_servers()
             if time.monotonic() - self._tidied_at >= _TIDY_SECONDS:
                 await self._tidy()
@@ -68,7 +75,12 @@ class Upkeep:
             )
             try:
                 removed = await self._database.write(
-                    partial(retention.record_servers, present=present, absent=absent)
+                    partial(
+                        retention.record_servers,
+                        application=self._application,
+                        present=present,
+                        absent=absent,
+                    )
                 )
             except StorageError:
                 membership.unrecorded.update(servers)
@@ -82,15 +94,34 @@ class Upkeep:
         self._has_compared = True
 
     async def _find_removals_while_stopped(self) -> None:
-        membership, page = self._client.membership, [""]
-        while page:
+        membership = self._client.membership
+        here, gone = Counter[str | None](), Counter[str | None]()  # by application
+        async for server, application in self._installed():
+            is_here = server in membership
+            (here if is_here else gone)[application] += 1
+            if is_here and application == self._application:
+                membership.unrecorded.discard(server)
+            else:
+                membership.unrecorded.add(server)
+        # An older database does not say whose it is. It is this application's if that is in most of its servers.
+        if here[None] > gone[None]:
+            await self._database.write_in_slices(partial(retention.adopting, application=self._application))
+            del gone[None]
+        if others := gone.total() - gone[self._application]:
+            log.warning(
+                "Servers that another application was in, whose data stays: %d. Is the token right?", others
+            )
+
+    async def _installed(self) -> AsyncIterator[tuple[int, str | None]]:
+        after = ""
+        while True:
             with self._database.reader.snapshot() as transaction:
-                page = retention.installed_after(transaction, page[-1], _SERVERS_AT_ONCE)
-            for server in map(int, page):
-                if server in membership:
-                    membership.unrecorded.discard(server)
-                else:
-                    membership.unrecorded.add(server)
+                page = retention.installed_after(transaction, after, _SERVERS_AT_ONCE)
+            if not page:
+                return
+            for server, application in page.items():
+                yield int(server), application
+            after = max(page)
             await asyncio.sleep(0)
 
     async def _tidy(self) -> None:

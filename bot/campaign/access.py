@@ -1,10 +1,14 @@
-"""Who may see or change a campaign. Each way in is one transaction, in which a function gets the campaign."""
+"""Who may see or change a campaign. Each way in is one transaction, in which a function gets the campaign.
+
+Each first brings a running clock up to the present, and fails if it cannot, so nothing is done at a stale time.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from bot.campaign.realtime.catching_up import catch_up_here
 from bot.campaign.stored import store
 from bot.campaign.stored.store import Campaign
 from bot.campaign.timeline.journey import Journey
@@ -28,6 +32,7 @@ async def as_gm(
     ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """For a change. It begins the campaign if there is none."""
+    await catch_up_here(ctx)
     return await ctx.write(lambda visit: _begun_for(admitted(store.find(visit)), change, *args, **kwargs))
 
 
@@ -35,6 +40,7 @@ async def in_play(
     ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """As `as_gm`, for what goes on at the quota."""
+    await catch_up_here(ctx)
     return await ctx.write_freely(
         lambda visit: _begun_for(admitted(store.find(visit)), change, *args, **kwargs)
     )
@@ -44,6 +50,7 @@ async def as_anyone(
     ctx: Context, change: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """For a change that decides for itself who may make it. The campaign may be blank."""
+    await catch_up_here(ctx)
     return await ctx.write_freely(lambda visit: change(store.find(visit), *args, **kwargs))
 
 
@@ -51,12 +58,14 @@ async def seen_as_gm(
     ctx: Context, look: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """For a look, which makes nobody the GM."""
+    await catch_up_here(ctx)
     return await ctx.read(_seen, True, look, *args, **kwargs)
 
 
 async def seen_by_anyone(
     ctx: Context, look: Callable[Concatenate[Campaign, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
+    await catch_up_here(ctx)
     return await ctx.read(_seen, False, look, *args, **kwargs)
 
 
@@ -64,11 +73,13 @@ async def prepared_as_gm(
     ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]], *, is_free: bool = False
 ) -> T:
     """See `Context.write_prepared`."""
+    await catch_up_here(ctx)
     return await ctx.write_prepared(partial(_prepared, True, prepare), is_free=is_free)
 
 
 async def prepared_by_anyone(ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]]) -> T:
     """For a change that decides for itself who may make it, and that goes on at the quota."""
+    await catch_up_here(ctx)
     return await ctx.write_prepared(partial(_prepared, False, prepare), is_free=True)
 
 

@@ -1,6 +1,8 @@
 """What /encounter does with a campaign's rate and its wait."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from bot.campaign.access import admitted
 from bot.campaign.aids.replies import forecast_reply
@@ -13,7 +15,7 @@ from bot.campaign.stored.encounter_store import Encounter
 from bot.campaign.stored.store import Campaign
 from bot.campaign.timeline.gametime import duration, mixed_number, moment, short_rate
 from bot.campaign.timeline.journey import Journey
-from bot.campaign.travel import UNDESCRIBED, encounter_now, tables_of_zone
+from bot.campaign.travel import UNDESCRIBED, encounter_now
 from bot.campaign.wording import (
     SHOW_PLAYERS,
     advance_button,
@@ -39,6 +41,20 @@ def schedule(
     die: str | None,
     reroll: bool,
     table: str | None,
+) -> Callable[[Campaign], Reply]:
+    met = _described(campaign, table) if table else None
+    return partial(_schedule, rate, per, roll, die, reroll, table, met)
+
+
+def _schedule(
+    rate: str | None,
+    per: Period | None,
+    roll: str | None,
+    die: str | None,
+    reroll: bool,
+    table: str | None,
+    met: Encounter | None,
+    campaign: Campaign,
 ) -> Reply:
     _check_period(rate, per)
     if die is not None and roll is None:
@@ -51,10 +67,8 @@ def schedule(
     journey = (
         before if reroll and rate is None and campaign.history.latest(1) else _with_rate(before, rate, per)
     )
-    if table and journey.zone:
-        journey = replace(
-            journey, zone=replace(journey.zone, table=campaign.tables.get(table).name, night_table=None)
-        )
+    if table:
+        journey = _with_table(journey, campaign.tables.get(table).name)
     if roll is not None:
         journey, origin = _by_hand(journey, roll, die)
     elif reroll:
@@ -62,7 +76,8 @@ def schedule(
     else:
         origin = _kept_draw(before, journey)
     campaign.save(journey, "a change of rate" if journey.zone != before.zone else "a new wait")
-    if table and (met := _described(campaign)):
+    if table and met:
+        campaign.log.put([met])
         text = lines(
             f"**{escaped(shortened(met.text, 1500))}**",
             f"-# From now on, {escaped(table)} says what turns up.",
@@ -105,14 +120,18 @@ def forecast(campaign: Campaign, span: str, rate: str | None, per: Period | None
     return forecast_reply(float(journey.expected(minutes)), minutes, rates_in_words(journey))
 
 
-def _described(campaign: Campaign) -> Encounter | None:
+def _described(campaign: Campaign, table: str) -> Encounter | None:
     """The encounter at hand, if it had no table until now."""
     if not any(
         each.text == UNDESCRIBED and each.minute == campaign.journey.now for each in campaign.log.latest(1)
     ):
         return None
-    campaign.log.put([met := encounter_now(campaign.journey, tables_of_zone(campaign))])
-    return met
+    journey = _with_table(campaign.journey, campaign.tables.get(table).name)
+    return encounter_now(journey, campaign.tables.finder())
+
+
+def _with_table(journey: Journey, table: str) -> Journey:
+    return replace(journey, zone=journey.zone and replace(journey.zone, table=table, night_table=None))
 
 
 def _check_period(rate: str | None, per: Period | None) -> None:

@@ -1,11 +1,11 @@
 """Let time pass, and meet what turns up."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.budget import spend
+from bot.budget import spend, within_reach
 from bot.campaign.almanac.units import LAST_DAY, LAST_MINUTE, TURN
 from bot.campaign.reading.moments import names_its_end, read_span
 from bot.campaign.stored import clock_store as clocks
@@ -24,6 +24,7 @@ from bot.tables import lookup
 
 MOST_EXPECTED = 300  # encounters, and as many events, in one trip that does not stop
 LONGEST_EXTRA = 120
+RUN_SECONDS = 1.0  # of CPU, for what a running clock meets in one stage
 UNDESCRIBED = "An encounter"
 
 
@@ -44,6 +45,11 @@ class Trip(NamedTuple):
     @property
     def has_secrets(self) -> bool:
         return bool(self.met) or not all(each.is_public for each in self.events)
+
+
+class _Leg(NamedTuple):
+    end: Journey
+    met: Encounter | None
 
 
 def read_course(campaign: Campaign, by: str) -> Course:
@@ -94,8 +100,11 @@ def plan_skip(journey: Journey, to: int) -> Trip:
     )
 
 
-def plan_run(campaign: Campaign, to: int, *, through: bool) -> Trip:
-    """For a running clock, which public events do not stop. Where very much happens, it is only the first stage."""
+def plan_run(campaign: Campaign, to: int, *, through: bool) -> tuple[Trip, bool]:
+    """For a running clock, which public events do not stop. Where very much happens, it is only the first stage.
+
+    Returns also whether that stage was cut short, as too much work.
+    """
     start, stop = campaign.journey, to
     while through and start.expected(stop - start.now) > MOST_EXPECTED:
         stop = (start.now + stop) // 2
@@ -103,10 +112,17 @@ def plan_run(campaign: Campaign, to: int, *, through: bool) -> Trip:
         stop = max(events[0].minute, events[-1].minute - 1)
     if not through:
         stop = min([stop, *(each.minute for each in events if not each.is_public)])
-    journey, met = _travelled(campaign, stop, through=through)
-    return Trip(
-        start.now, to - journey.now, journey, met, [each for each in events if each.minute <= journey.now]
-    )
+    onward = _legs(campaign, stop)
+    legs = [next(onward)]
+
+    def go_on() -> bool:
+        legs.extend(onward)  # it keeps those that it got, if the budget stops it
+        return True
+
+    is_cut_short = through and not within_reach(RUN_SECONDS, go_on)
+    journey, met = _joined(legs)
+    passed = [each for each in events if each.minute <= journey.now]
+    return Trip(start.now, to - journey.now, journey, met, passed), is_cut_short
 
 
 def make_trip(campaign: Campaign, trip: Trip) -> None:
@@ -133,24 +149,24 @@ def make_run(campaign: Campaign, trip: Trip) -> None:
         campaign.drift_to(_recorded(campaign, trip))
 
 
-def tables_of_zone(campaign: Campaign) -> lookup.Tables:
-    zone = campaign.journey.zone
-    found = list(filter(None, map(campaign.tables.find, zone.table_names if zone else ())))
-    return campaign.tables.reachable(*found) if found else {}
-
-
 def _travelled(campaign: Campaign, stop: int, *, through: bool) -> tuple[Journey, list[Encounter]]:
-    journey = campaign.journey
-    meets_any = journey.wait is not None and journey.now + journey.wait <= stop
-    tables = tables_of_zone(campaign) if meets_any else {}
-    met: list[Encounter] = []
-    while through or not met:
+    legs = _legs(campaign, stop)
+    return _joined(list(legs) if through else [next(legs)])
+
+
+def _legs(campaign: Campaign, stop: int) -> Iterator[_Leg]:
+    """Up to each encounter in turn, and last, up to the stop."""
+    journey, find = campaign.journey, campaign.tables.finder()
+    while True:
         spend()
-        journey, stopped = journey.travel(stop - journey.now)
-        if not stopped:
-            break
-        met.append(encounter_now(journey, tables))
-    return journey, met
+        journey, has_met = journey.travel(stop - journey.now)
+        yield _Leg(journey, encounter_now(journey, find) if has_met else None)
+        if not has_met:
+            return
+
+
+def _joined(legs: Sequence[_Leg]) -> tuple[Journey, list[Encounter]]:
+    return legs[-1].end, [leg.met for leg in legs if leg.met]
 
 
 def _recorded(campaign: Campaign, trip: Trip) -> Journey:
@@ -210,10 +226,10 @@ def _entries(events: Sequence[Happening], earlier: int) -> list[JournalEntry]:
     return [JournalEntry("event", number, each.minute, each.name, each.is_public) for number, each in kept]
 
 
-def encounter_now(journey: Journey, tables: lookup.Tables) -> Encounter:
+def encounter_now(journey: Journey, find: lookup.FindTable) -> Encounter:
     def rolled(name: str | None, purpose: str) -> str | None:
-        table, dice = tables.get(name_key(name or "")), journey.dice_for(purpose)
-        return lookup.look_up(table, lookup.roll_die(table, dice), tables, dice).text if table else None
+        table, dice = find(name) if name else None, journey.dice_for(purpose)
+        return lookup.look_up(table, lookup.roll_die(table, dice), find, dice).text if table else None
 
     zone = journey.zone
     assert zone is not None

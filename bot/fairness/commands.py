@@ -91,7 +91,7 @@ async def pad(ctx: Context, die: str, sides: int | None) -> Reply:
 async def report(ctx: Context, die: str) -> Reply:
     reply, found, renewed = await ctx.read(_report, die)
     if renewed is not None:
-        await ctx.write_freely(die_store.keep_trail, found, renewed)
+        await ctx.aside.write_freely(die_store.keep_trail, found, renewed)
     return reply
 
 

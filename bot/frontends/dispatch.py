@@ -41,10 +41,7 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     options |= {key: _as_meant(options[key]) for key in definition.completers if options.get(key)}
     wants_charts = options.pop("chart", True)
     try:
-        has_clock = await news.before_command(ctx)
-        reply = await definition.run(command.binding, ctx, options)
-        if has_clock:
-            reply = await news.with_kept_news(ctx, reply)
+        reply = await news.with_kept_news(ctx, await definition.run(command.binding, ctx, options))
     except AlreadyHandled:
         raise
     except Exception as error:
@@ -119,7 +116,12 @@ def _refused(refusal: Refusal, invocation: Invocation | None) -> Reply:
 def _asked(question: Question, invocation: Invocation) -> Reply:
     command, choices = invocation.command, list(question.choices.items())[:MOST_CHOICES]
     given = given_in(command, invocation.options)
-    buttons = [Button(one_line(label), _runnable(command, {**given, **added})) for label, added in choices]
+    # What no choice changes comes first, where the buttons can share it.
+    unchanged = {key: each for key, each in given.items() if not any(key in added for _, added in choices)}
+    buttons = [
+        Button(one_line(label), _runnable(command, {**unchanged, **given, **added}))
+        for label, added in choices
+    ]
     example = echoed(
         command, {key: each for key, each in {**given, **choices[0][1]}.items() if each is not None}
     )

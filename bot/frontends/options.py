@@ -1,6 +1,8 @@
 """Option types for commands, which reach a cog as plain values from either front end, and their suggestions."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 import aiohttp
 import discord
@@ -19,16 +21,19 @@ from bot.reply import Refusal
 from bot.rolls.hints import roll_hints
 
 
-def upload_of(attachment: discord.Attachment) -> Upload:
-    async def fetch() -> bytes:
-        try:
-            return await attachment.read()
-        except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
-            raise Refusal(
-                f"Discord would not give me {quoted(attachment.filename)}. Attach it again."
-            ) from None
+def upload_of(attachment: discord.Attachment, interaction: discord.Interaction) -> Upload:
+    save = partial(download, interaction.followup.session, attachment)
+    return Upload(attachment.filename, attachment.size, save, str(attachment.id))
 
-    return Upload(attachment.filename, attachment.size, fetch, str(attachment.id))
+
+async def download(session: aiohttp.ClientSession, attachment: discord.Attachment, path: Path) -> None:
+    try:
+        async with session.get(attachment.url, raise_for_status=True) as response:
+            with path.open("wb") as saved:
+                async for piece in response.content.iter_any():
+                    saved.write(piece)
+    except (aiohttp.ClientError, TimeoutError):
+        raise Refusal(f"Discord would not give me {quoted(attachment.filename)}. Attach it again.") from None
 
 
 class _UploadOf(app_commands.Transformer):
@@ -37,7 +42,7 @@ class _UploadOf(app_commands.Transformer):
         return discord.AppCommandOptionType.attachment
 
     async def transform(self, interaction: discord.Interaction, attachment: discord.Attachment, /) -> Upload:
-        return upload_of(attachment)
+        return upload_of(attachment, interaction)
 
 
 class _PersonOf(app_commands.Transformer):

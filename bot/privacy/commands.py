@@ -4,6 +4,7 @@ from functools import partial
 
 from bot.context import Context, Visit
 from bot.markdown import escaped
+from bot.privacy.forgotten import note_forgotten
 from bot.privacy.holdings import Holdings, clearing_chat, forgetting, holdings_of
 from bot.privacy.retention import DAYS_AFTER_REMOVAL
 from bot.render.text import counted, lines, listed
@@ -48,13 +49,16 @@ async def forget(ctx: Context, confirm: bool) -> Reply:
     if held.is_empty:
         return Reply(_NOTHING, {"forgotten": True})
     if confirm and ctx.stamp in ("", _stamp(held)):  # else there is more to lose than when it was offered
-        await ctx.write_freely(bool)  # a second delivery of this request must not erase what came since
+        await ctx.write_freely(note_forgotten)
         await database.write_in_slices(partial(forgetting, user=ctx.user))
         for server in held.servers:
             if server.startswith(DIRECT):
                 await database.write_in_slices(partial(clearing_chat, server=server))
         await database.fold_log()
-        note = "-# The host's backups and my past replies are unchanged."
+        note = (
+            "-# My past replies and the host's backups are unchanged."
+            " I keep a hash of your id, so that a restore of one forgets you again."
+        )
         return Reply(
             lines("**You are forgotten**", *_effects(held, "Deleted", "Kept"), note), {"forgotten": True}
         )

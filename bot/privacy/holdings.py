@@ -13,6 +13,13 @@ from bot.storage.transaction import ROWS_A_STEP, Transaction
 
 ANONYMOUS = "anonymous"
 
+EVERY_USER = (
+    "SELECT user FROM campaign_gms UNION SELECT owner FROM fairness_dice UNION SELECT user FROM fairness_contributors"
+    " UNION SELECT maker FROM combat_charts UNION SELECT user FROM pool_rolls UNION SELECT user FROM saved_rolls"
+    " UNION SELECT user FROM hidden_rolls UNION SELECT user FROM deleted_things WHERE user IS NOT NULL"
+    " UNION SELECT user FROM receipts"
+)
+
 # Each takes the user's id as ?1.
 _RUN = "campaign_gms gm JOIN campaigns ON id = campaign_id WHERE user = ?1 AND purge_at IS NULL"
 _HAS_ANOTHER_GM = "EXISTS (SELECT 1 FROM campaign_gms WHERE campaign_id = gm.campaign_id AND user != ?1)"
@@ -134,7 +141,7 @@ def forgetting(transaction: Transaction, user: Person) -> Iterator[None]:
     yield from _unnaming(transaction, user, "combat_charts", "maker", "maker_name")
     yield from transaction.deleting("saved_rolls", _OWN_SAVED_ROLLS, user.id)
     yield from _unnaming(transaction, user, "saved_rolls", "user")
-    for table in ("pool_rolls", "hidden_rolls", "deleted_things"):
+    for table in ("pool_rolls", "hidden_rolls", "deleted_things", "receipts"):
         yield from transaction.deleting(table, "user = ?", user.id)
 
 

@@ -4,7 +4,8 @@ import io
 import zipfile
 import zlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from bot.markdown import quoted
 from bot.reply import File, Refusal
@@ -14,18 +15,23 @@ MEGABYTE = 1 << 20
 
 @dataclass(frozen=True)
 class Upload:
+    """Its repr is the same when it is sent again."""
+
     name: str
     size: int
-    fetch: Callable[[], Awaitable[bytes]]
-    handle: str  # what stands for it in a command line: its path, or an id
+    save: Callable[[Path], Awaitable[object]] = field(repr=False)
+    handle: str = field(repr=False)  # what stands for it in a command line: its path, or an id
 
-    async def read(self, most_megabytes: int) -> File:
+    def check_size(self, most_megabytes: int) -> None:
         if self.size > most_megabytes * MEGABYTE:
             raise Refusal(f"{quoted(self.name)} is too large: the limit is {most_megabytes} MB.")
-        content = await self.fetch()
-        if not content or content.isspace():  # stripping would copy the whole file
-            raise Refusal(f"{quoted(self.name)} is empty.")
-        return File(self.name, content)
+
+
+def opened(name: str, saved: Path, most_megabytes: int) -> File:
+    content = saved.read_bytes()
+    if not content or content.isspace():  # stripping would copy the whole file
+        raise Refusal(f"{quoted(name)} is empty.")
+    return unzipped(File(name, content), most_megabytes)
 
 
 def unzipped(file: File, most_megabytes: int) -> File:

@@ -5,6 +5,7 @@ import errno
 import os
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -39,8 +40,8 @@ def back_up(database: Path, destination: Path) -> None:
         raise OSError(errno.EIO, str(error)) from error
 
 
-def restore(backup: Path, database: Path) -> Path | None:
-    """Returns where the database that it replaces was put, if there was one."""
+def restore(backup: Path, database: Path, amend: Callable[[Path], None]) -> Path | None:
+    """`amend` is given the copy before it takes its place. Returns where the old database was put, if there was one."""
     _check_source(backup)
     if database.exists() and (database.is_dir() or backup.samefile(database)):
         raise StorageError(f"it cannot take the place of {database}")
@@ -50,6 +51,11 @@ def restore(backup: Path, database: Path) -> Path | None:
     staged = Path(f"{database}.restoring")
     with explained_errors():
         copy_whole(backup, staged)
+    try:
+        amend(staged)
+    except BaseException:
+        staged.unlink()
+        raise
     _copy_access(database, staged)
     kept = _set_aside(database)
     staged.replace(database)

@@ -14,12 +14,16 @@ from typing import Any, TypeVar
 
 import aiosqlite
 
-from bot.budget import WORKER_SECONDS, OverBudget
+from bot.budget import TOO_MUCH_WORK, WORKER_SECONDS, OverBudget, budget
+from bot.reply import Refusal
 from bot.storage.files import Damaged, StorageError, explained_errors
 from bot.storage.schema import prepare
 from bot.storage.transaction import Reader, Transaction, connect
 
 T = TypeVar("T")
+
+WRITE_SECONDS = 0.02  # of CPU, on the event loop
+LONGEST_WRITE_SECONDS = 2.0  # in a thread, where it holds up only other writes
 
 _MOST_WAITING = 1000
 _LOCK_PATIENCE_SECONDS = 5.0  # while another program is writing
@@ -28,8 +32,9 @@ _SLICE_SECONDS = 0.004
 _POLL_SECONDS = 0.02
 # Open the files now, waiting out another program's start. After that, never wait for a lock.
 _OPENING = "PRAGMA busy_timeout = 5000; SELECT count(*) FROM sqlite_master; PRAGMA busy_timeout = 0;"
-_WRITING = """
+WRITING_PRAGMAS = """
     PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+    PRAGMA fullfsync = ON; -- without which macOS leaves a commit in the drive's cache
     PRAGMA recursive_triggers = ON; -- so that the quota counts a row that REPLACE removes
 """
 
@@ -58,13 +63,13 @@ class Database:
         self.reader = reader
         self.damage = ""  # once it is found, more writes could spoil what might still be recovered
         self._writer, self._disk = writer, disk  # one connection; `disk` runs it in a thread, for what waits
-        self._path, self._opened = path, path.stat()
+        self.path, self._opened = path, path.stat()
         self._waiting: deque[_Write] = deque()
         self._writing: asyncio.Task[None] | None = None
         self._lock = asyncio.Lock()
 
     async def write(self, change: Callable[[Transaction], T]) -> T:
-        """All of `change` is stored, or none. It holds the event loop, so it must be brief; and it may run twice."""
+        """All of `change` is stored, or none. It runs under a budget, and may run more than once."""
         if len(self._waiting) >= _MOST_WAITING:
             raise StorageError("it is too busy")
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
@@ -123,7 +128,7 @@ class Database:
             while self._waiting:
                 group.append(write := self._waiting.popleft())
                 if not write.done.cancelled():
-                    self._attempt(write)
+                    await self._apply(write)
                 if write.is_alone or time.perf_counter() > end:
                     break
             if all(each.error or each.done.cancelled() for each in group):
@@ -146,10 +151,18 @@ class Database:
                     raise
             await asyncio.sleep(_POLL_SECONDS)
 
-    def _attempt(self, write: _Write) -> None:
+    async def _apply(self, write: _Write) -> None:
+        self._attempt(write, WRITE_SECONDS)
+        if isinstance(write.error, OverBudget):
+            await asyncio.to_thread(self._attempt, write, LONGEST_WRITE_SECONDS)
+        if isinstance(write.error, OverBudget):
+            write.error = Refusal(TOO_MUCH_WORK)
+
+    def _attempt(self, write: _Write, seconds: float) -> None:
         self._writer.execute("SAVEPOINT change")
         try:
-            write.result, write.error = write.change(Transaction(self._writer)), None
+            with budget(seconds):
+                write.result, write.error = write.change(Transaction(self._writer)), None
         except sqlite3.Error:
             raise  # SQLite may have undone the whole group
         except (Exception, OverBudget) as error:
@@ -170,7 +183,7 @@ class Database:
 
     def _is_in_place(self) -> bool:
         try:
-            return os.path.samestat(self._opened, self._path.stat())
+            return os.path.samestat(self._opened, self.path.stat())
         except OSError:
             return False
 
@@ -182,7 +195,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
             await asyncio.to_thread(prepare, path)
             writer = connect(path)
             disk = await stack.enter_async_context(aiosqlite.Connection(lambda: writer, iter_chunk_size=64))
-            await disk.executescript(_OPENING + _WRITING)
+            await disk.executescript(_OPENING + WRITING_PRAGMAS)
             reader = stack.enter_context(closing(connect(path)))
             reader.executescript(_OPENING)
         database = Database(path, writer, disk, Reader(path, reader))

@@ -31,6 +31,10 @@ class Damaged(StorageError):
     """Only a backup will help."""
 
 
+class OldSqlite(StorageError):
+    """Only another Python will help."""
+
+
 def unusable(database: Path, error: StorageError) -> str:
     """One line for the host."""
     advice = " It was left untouched. `sojourn restore PATH` puts a backup in its place."
@@ -108,10 +112,14 @@ def sole_server(database: Path) -> Iterator[None]:
 
 
 def is_served(database: Path) -> bool:
-    if not (path := Path(f"{database}.lock")).exists():  # one made under sudo would shut the bot out
+    return is_locked(Path(f"{database}.lock"))
+
+
+def is_locked(lock: Path) -> bool:
+    if not lock.exists():  # one made under sudo would shut the bot out
         return False
     try:
-        with filelock.FileLock(path, timeout=0):
+        with filelock.FileLock(lock, timeout=0):
             return False
     except filelock.Timeout:
         return True

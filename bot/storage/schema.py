@@ -7,15 +7,32 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from bot.storage.files import StorageError, check_for_damage, connect_untouched, copy_whole, make_folder_for
+from bot.storage.files import (
+    OldSqlite,
+    StorageError,
+    check_for_damage,
+    connect_untouched,
+    copy_whole,
+    make_folder_for,
+)
 
 log = logging.getLogger(__name__)
 
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 APPLICATION_ID = int.from_bytes(b"SOJN")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9][0-9][0-9][0-9]_*.sql"))
 
 
-def prepare(path: Path) -> None:
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise OldSqlite(
+            f"it needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or newer, and this Python has"
+            f" {sqlite3.sqlite_version}. Use a newer Python or system, or the Docker image"
+        )
+
+
+def prepare(path: Path, *, keeps_copy: bool = True) -> None:
+    check_sqlite()
     make_folder_for(path)
     version = 0
     if path.exists():
@@ -28,7 +45,7 @@ def prepare(path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         _switch_to_wal(connection)
         if version < len(MIGRATIONS):
-            _migrate(connection, path)
+            _migrate(connection, path, keeps_copy)
 
 
 def checked_version(connection: sqlite3.Connection) -> int:
@@ -58,12 +75,12 @@ def _switch_to_wal(connection: sqlite3.Connection) -> None:
             time.sleep(0.05)
 
 
-def _migrate(connection: sqlite3.Connection, path: Path) -> None:
-    connection.execute("PRAGMA synchronous = FULL")
+def _migrate(connection: sqlite3.Connection, path: Path, keeps_copy: bool) -> None:
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Read again under the lock: another process may have migrated meanwhile.
-        if 0 < (version := checked_version(connection)) < len(MIGRATIONS):
+        if 0 < (version := checked_version(connection)) < len(MIGRATIONS) and keeps_copy:
             _keep_a_copy(path, version)
         for migration in MIGRATIONS[version:]:
             for statement in _statements(migration.read_text(encoding="utf-8")):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from bot.budget import OverBudget, is_spent, spend
+from bot.budget import is_spent, spend
 from bot.storage.files import explained_errors, sqlite_uri
 
 StoredRow = sqlite3.Row
@@ -21,9 +21,14 @@ class Transaction:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
+    @property
+    def changes(self) -> int:
+        """A count that rises whenever a row is written."""
+        return self._connection.total_changes
+
     def rows(self, sql: str, *values: object) -> list[StoredRow]:
         try:
-            with closing(self._connection.execute(sql, values)) as cursor:
+            with closing(self._ready_for(sql).execute(sql, values)) as cursor:
                 found = more = cursor.fetchmany(_ROWS_AT_ONCE)
                 while len(more) == _ROWS_AT_ONCE:
                     spend()
@@ -31,7 +36,7 @@ class Transaction:
                 return found
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
-                raise OverBudget from None
+                spend()  # which names the budget that interrupted it
             raise
 
     def row(self, sql: str, *values: object) -> StoredRow | None:
@@ -43,14 +48,14 @@ class Transaction:
 
     def run(self, sql: str, *values: object) -> int:
         """Returns how many rows it changed."""
-        return self._connection.execute(sql, values).rowcount
+        return self._ready_for(sql).execute(sql, values).rowcount
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(sql, rows)
+        self._ready_for(sql).executemany(sql, rows)
 
     def insert(self, sql: str, *values: object) -> int:
         """Run an INSERT and return the new row's id."""
-        return self._connection.execute(sql, values).lastrowid or 0
+        return self._ready_for(sql).execute(sql, values).lastrowid or 0
 
     def deleting(self, table: str, where: str, *values: object, key: str = "rowid") -> Iterator[None]:
         """Steps for `Database.write_in_slices`."""
@@ -58,12 +63,17 @@ class Transaction:
         while self.run(sql, *values):
             yield
 
+    def _ready_for(self, sql: str) -> sqlite3.Connection:
+        """The budget can interrupt only a query: to interrupt a change would undo its whole group of writes."""
+        check = is_spent if sql.startswith(("SELECT", "WITH")) else None
+        self._connection.set_progress_handler(check, _STEPS_BETWEEN_CHECKS)
+        return self._connection
+
 
 def connect(path: Path) -> sqlite3.Connection:
     uri = sqlite_uri(path.resolve(), "rw")
     connection = sqlite3.connect(uri, timeout=0, isolation_level=None, check_same_thread=False, uri=True)
     connection.row_factory = StoredRow
-    connection.set_progress_handler(is_spent, _STEPS_BETWEEN_CHECKS)
     return connection
 
 

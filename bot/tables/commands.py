@@ -45,9 +45,9 @@ def show(store: TableStore, name: str) -> Reply:
 
 def roll(store: TableStore, name: str, typed: str | None, modifier: int, public: bool) -> Reply:
     table = store.rollable(name)
-    tables, dice = store.reachable(table), store.dice
+    dice = store.dice
     natural = lookup.roll_die(table, dice) if typed is None else _read_roll(typed, table)
-    found = lookup.look_up(table, natural + modifier, tables, dice)
+    found = lookup.look_up(table, natural + modifier, store.finder(table), dice)
     modified = f" {'+' if modifier > 0 else '−'} {abs(modifier)} = {found.roll}" if modifier else ""
     onward = "".join(f", then {each} on {quoted(other, 20)}" for other, each in found.trail[1:4])
     how = f"Rolled {natural}{modified} on {quoted(table.name)} ({table.die}){onward}."

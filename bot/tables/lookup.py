@@ -1,7 +1,7 @@
 """Roll on tables that refer to one another."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.budget import spend
@@ -16,6 +16,7 @@ from bot.tables.inline import is_inline_dice, with_dice_rolled
 from bot.tables.table import LONGEST_RESULT, RandomTable, covered
 
 Tables = Mapping[str, RandomTable]  # by name_key
+FindTable = Callable[[str], RandomTable | None]
 
 MOST_LOOKUPS = 20  # for one result; references past this stay as they are written
 LONGEST_LOOKUP = 2 * LONGEST_RESULT
@@ -66,7 +67,7 @@ def roll_die(table: RandomTable, dice: DiceSource) -> int:
     return total_of(parse(table.die).root, dice)
 
 
-def look_up(table: RandomTable, rolled: int, tables: Tables, dice: DiceSource) -> Lookup:
+def look_up(table: RandomTable, rolled: int, find: FindTable, dice: DiceSource) -> Lookup:
     lookup = Lookup(rolled)
 
     def write(table: RandomTable, rolled: int) -> None:
@@ -75,7 +76,7 @@ def look_up(table: RandomTable, rolled: int, tables: Tables, dice: DiceSource) -
         text = table.row_for(rolled).text
         position = 0
         for match in sorted([*_REFERENCE.finditer(text), *_AGAIN.finditer(text)], key=re.Match.start):
-            other = table if match.re is _AGAIN else tables.get(_key(match))
+            other = table if match.re is _AGAIN else _table_named(match, find)
             if not other or len(lookup.trail) >= MOST_LOOKUPS or match.start() < position:
                 continue
             times = _TIMES[(match["times"] or match.groupdict().get("often") or "again").lower()]
@@ -126,6 +127,10 @@ def _final_roll(table: RandomTable, dice: DiceSource) -> int | None:
     if not (so_far := chances.cumsum())[-1]:
         return None
     return int(outcomes.values[so_far.searchsorted(dice.uniform() * so_far[-1])])
+
+
+def _table_named(match: re.Match[str], find: FindTable) -> RandomTable | None:
+    return None if is_inline_dice(f"[[{match['doubled']}]]") else find(_key(match))
 
 
 def _key(match: re.Match[str]) -> str:

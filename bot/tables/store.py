@@ -97,6 +97,11 @@ class TableStore:
             f"Players can roll the starter tables and any that the GM opens to them: {listed(map(quoted, names[:20]))}."
         )
 
+    def finder(self, *known: RandomTable) -> lookup.FindTable:
+        """For rolling: it reads a table when a result first names it. These stand in for any of their names."""
+        given, find = {name_key(each.name): each for each in known}, functools.cache(self.find)
+        return lambda name: given.get(name_key(name)) or find(name)
+
     def reachable(self, *starts: RandomTable) -> dict[str, RandomTable]:
         """These tables, in place of any that are stored under their names, and all that they can lead to."""
         known = {*map(name_key, self.names())}

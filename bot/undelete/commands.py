@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from bot.budget import spend
@@ -76,7 +75,6 @@ async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
         return Reply(text, {"erased": 0}, buttons=[button])
     for start in range(0, len(things), _EXPIRED_AT_ONCE):
         await ctx.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
-        ctx = replace(ctx, request_id=None)  # the first write has claimed it
     await ctx.services.database.write_in_slices(purging_expired)
     return Reply(f"**Erased {what} for good**", {"erased": len(things)})
 

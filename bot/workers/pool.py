@@ -75,11 +75,15 @@ class Workers(Runner):
             outlasted = seconds
         raise Refusal(TOO_MUCH_WORK)
 
-    def close(self) -> None:
+    def drop_jobs(self) -> None:
         """Whoever is waiting for a job is told that the workers are busy."""
-        self._most_waiting = 0
         while self._waiting:
             self._waiting.pop().called.set_exception(WorkersBusy())
+        for worker in self._busy:
+            worker.drop_job()
+
+    def close(self) -> None:
+        self.drop_jobs()
         for worker in self._all:
             worker.close()
 

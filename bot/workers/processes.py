@@ -36,7 +36,7 @@ _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font c
 
 
 @dataclass
-class Outcome(Generic[T]):
+class JobEnd(Generic[T]):
     result: T | None = None
     refusal: Refusal | None = None
     is_over_budget: bool = False
@@ -59,18 +59,19 @@ class Worker:
         self._executor: ProcessPoolExecutor | None = None
         self._pid, self._fresh_mb, self._cpu_seconds = 0, 0.0, 0.0
         self._clearing_up: threading.Thread | None = None
-        self._is_closed = False
+        self._is_job_dropped = False
 
-    async def run(self, job: Callable[[], T], seconds: float) -> Outcome[T]:
+    async def run(self, job: Callable[[], T], seconds: float) -> JobEnd[T]:
         """If the process dies, the job has one more try."""
+        self._is_job_dropped = False
         try:
             return await self._run(job, seconds)
         except BrokenProcessPool:
-            if self._is_closed:
+            if self._is_job_dropped:
                 raise WorkersBusy from None
         return await self._run(job, seconds)
 
-    async def _run(self, job: Callable[[], T], seconds: float) -> Outcome[T]:
+    async def _run(self, job: Callable[[], T], seconds: float) -> JobEnd[T]:
         try:
             executor = self._executor or await self._start()
             outcome = await self._watched(
@@ -93,7 +94,7 @@ class Worker:
         self._pid, self._fresh_mb, self._cpu_seconds = first.settled(), first.peak_mb, first.cpu_seconds
         return executor
 
-    async def _watched(self, running: asyncio.Future[Outcome[T]], seconds: float) -> Outcome[T]:
+    async def _watched(self, running: asyncio.Future[JobEnd[T]], seconds: float) -> JobEnd[T]:
         """A job stops itself when its budget is spent. This is for one that cannot, deep in a library."""
         limit = self._cpu_seconds + seconds * (1 + _OVERRUN_SHARE) + _OVERRUN_SECONDS
         idle_seconds = 0.0  # counted in looks, so that a host that was frozen does not make a job seem stuck
@@ -104,7 +105,7 @@ class Worker:
                     self._cpu_seconds = sum(psutil.Process(self._pid).cpu_times()[:2])
                 if self._cpu_seconds > limit:
                     self.stop()
-                    return Outcome(is_over_budget=True)
+                    return JobEnd(is_over_budget=True)
                 idle_seconds = idle_seconds + _WATCH_SECONDS if self._cpu_seconds == before else 0
                 if idle_seconds > STUCK_SECONDS:
                     raise WorkerStuck
@@ -112,11 +113,15 @@ class Worker:
         finally:
             running.cancel()
 
-    def _noted(self, outcome: Outcome[T]) -> Outcome[T]:
+    def _noted(self, outcome: JobEnd[T]) -> JobEnd[T]:
         self._cpu_seconds = outcome.cpu_seconds
         if outcome.peak_mb > max(_RETIRED_AT_MB, self._fresh_mb + _ROOM_TO_GROW_MB):
             self.stop()
         return outcome
+
+    def drop_job(self) -> None:
+        self._is_job_dropped = True
+        self.stop()
 
     def stop(self) -> None:
         for process in multiprocessing.active_children():
@@ -129,16 +134,15 @@ class Worker:
 
     def close(self) -> None:
         """An executor that is still closing its pipes when Python exits can make it print a traceback."""
-        self._is_closed = True
         self.stop()
         if self._clearing_up:
             self._clearing_up.join()
 
 
-def _within_budget(job: Callable[[], T], seconds: float) -> Outcome[T]:
-    outcome: Outcome[T] = Outcome()
+def _within_budget(job: Callable[[], T], seconds: float) -> JobEnd[T]:
+    outcome: JobEnd[T] = JobEnd()
     try:
-        with budget(seconds), _interrupted_after(seconds):
+        with budget(seconds), _interrupted_after(seconds + _OVERRUN_SECONDS / 2):
             outcome.result = job()
     except Refusal as refusal:
         outcome.refusal = refusal

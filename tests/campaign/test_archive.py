@@ -4,10 +4,13 @@ import json
 import random
 import zipfile
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
+from bot.campaign.exports import importing
 from bot.frontends.console.shell import Shell, console_context
+from bot.storage.scratch import scratch_folder
 from tests.helpers import FROZEN, query
 
 
@@ -130,3 +133,24 @@ async def test_an_odd_zip_is_refused(table, saved, parts, cause):
         for number, part in enumerate(parts):
             package.writestr(f"{number}.txt", part)
     assert cause in await table.refusal(f"/table import name:t file:{path}")
+
+
+async def test_a_killed_import_frees_its_room_at_the_next_start_and_nothing_else_does(table, tmp_path):
+    def campaigns():
+        return query(tmp_path / "sojourn.db", "SELECT count(*) FROM campaigns")[0][0]
+
+    await table("/zone enter name:road", channel="deleted")
+    await table("/campaign delete confirm:true", channel="deleted")
+    usage = query(tmp_path / "sojourn.db", "SELECT * FROM server_usage")
+    with (
+        patch.object(importing, "as_anyone", side_effect=KeyboardInterrupt),
+        patch.object(importing, "_purging_staged", lambda *_: iter(())),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        await table(f"/campaign import file:{FROZEN / 'campaign-2.json'}")
+    (left := tmp_path / "sojourn.db.scratch-left").mkdir()
+    with scratch_folder(tmp_path / "sojourn.db") as in_use:  # as by another program's import
+        await importing.drop_abandoned(table.services.database)
+        assert (campaigns(), in_use.exists(), left.exists()) == (2, True, False)
+    await importing.drop_abandoned(table.services.database)
+    assert (campaigns(), query(tmp_path / "sojourn.db", "SELECT * FROM server_usage")) == (1, usage)

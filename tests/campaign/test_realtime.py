@@ -9,8 +9,12 @@ from unittest.mock import patch
 
 import pytest
 
+from bot.budget import foresee
 from bot.campaign.almanac.units import DAY
 from bot.campaign.realtime.crier import Barred, Crier, Rejected, Unanswered
+from bot.campaign.travel import encounter_now
+from bot.workers.runner import Share
+from tests.helpers import NoCharts
 
 HOUR = 3600
 NONCE_SECONDS = 120
@@ -199,6 +203,43 @@ async def test_a_clock_that_cannot_keep_up_waits_for_its_gm(table, host):
     await serve(table, 60)
     assert (await table.data("/clock show"))["waiting"]
     assert len((await table.data("/encounter log"))["encounters"]) < 4000
+
+
+async def heavy_clock(table):
+    await table("/zone enter name:marsh")
+    await table("/clock run game:48d real:1h through:true")
+    table.services.real_time.now += HOUR
+
+
+@pytest.mark.parametrize(("seconds", "met"), [(2, 1), (20, 0)], ids=["a stage", "one encounter"])
+async def test_a_clock_that_is_too_much_work_waits_for_its_gm_and_is_not_tried_again(
+    table, host, monkeypatch, seconds, met
+):
+    def slowly(*arguments):
+        foresee(seconds)
+        return encounter_now(*arguments)
+
+    await heavy_clock(table)
+    monkeypatch.setattr("bot.campaign.travel.encounter_now", slowly)
+    await serve(table, 60)
+    assert (await table.data("/clock show"))["waiting"]
+    assert len((await table.data("/encounter log"))["encounters"]) == met
+    ((_, post),) = host.posts
+    assert ("waiting for you" in post.text, "slower pace" in (await table("/screen")).text) == (True, True)
+    host.now += HOUR
+    assert Crier(table.services, host).due() == []
+
+
+async def test_no_command_runs_on_a_clock_that_could_not_be_caught_up(table, host, monkeypatch):
+    await heavy_clock(table)
+    with monkeypatch.context() as busy:
+        busy.setattr("bot.context.GATEWAY_SECONDS", 0)
+        busy.setattr(NoCharts, "seconds_here", 0)
+        busy.setattr(table, "services", replace(table.services, workers=Share(None, most_jobs=0)))
+        for line in ("/clock pause", "/clock advance by:1h", "/event add name:E when:in 1d", "/screen"):
+            assert "Try again" in (await table.answer(line)).text
+        await table("/roll expr:d6")
+    assert (await table.data("/clock pause"))["now_minute"] == 480 + 48 * DAY
 
 
 async def is_killed_while_serving(table, draw):

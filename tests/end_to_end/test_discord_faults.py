@@ -73,8 +73,9 @@ async def test_a_defer_that_discord_took_but_reported_as_failed_is_still_filled_
 
 
 async def test_a_reply_that_discord_refuses_is_not_sent_again_and_the_next_is_answered(wire, tmp_path):
+    await wire.slash("clock show")
     wire.rest.faults += [Fault(404, 10062), Fault(400, 40060)]
-    refused = await asyncio.gather(*(wire.slash("fairness log", die="d6", rolls="1") for _ in range(2)))
+    refused = await asyncio.gather(*(wire.slash("fairness log", die="d6", rolls=face) for face in "12"))
     assert [each.messages for each in refused] == [[], []]
     assert "/fairness log: it was too late (code 10062)" in await wire.logged("refused the reply")
     assert "2 rolls" in (await wire.slash("fairness report", die="d6", chart=False)).text
@@ -100,14 +101,14 @@ async def test_with_the_workers_stuck_text_still_arrives_and_only_the_flooder_is
         worker.suspend()
     flood = [heavy(666, number) for number in range(10)]
     assert all(["Slow down" in (await each).text for each in flood[3:]])
-    other = heavy(7, 0)
+    others = [heavy(user, 0) for user in (5, 6, 7)]
     await asyncio.sleep(0.1)
     volley = await wire.slash("volley", {"user": 8}, archers=45, need=12, roll="39")
     assert volley.text.startswith("**19 hits**")
     assert (volley.files, volley.text.endswith("I am too busy to draw it.")) == ({}, True)
     for worker in workers:
         worker.resume()
-    replies = await asyncio.gather(other, *flood[:3])
+    replies = await asyncio.gather(*others, *flood[:3])
     assert all("50d100kh25" in each.text and not each.ephemeral and not each.problems for each in replies)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from tests.helpers import query
-from tests.standin.payloads import USER
+from tests.standin.payloads import APP, USER
 from tests.standin.rest import Fault
 
 FAST = {"game": "100d", "real": "1m"}
@@ -58,8 +58,9 @@ async def test_where_it_cannot_post_it_gives_the_link_and_keeps_the_news(wire, t
         {"channel": 1, "app_permissions": 1 << 15},
         {"channel": 2, "guild": 77 << 22, "user_install": True},
     ):
-        assert "oauth2/authorize" in (await fair_comes(wire, **where)).text
-        assert "Fair" in (await wire.slash("clock show", where)).text
+        started = (await fair_comes(wire, **where)).text
+        assert "oauth2/authorize" in started
+        assert (started + (await wire.slash("clock show", where)).text).count("Fair**") == 1
     wire.rest.barred[3] = (404, 10003)
     await fair_comes(wire, channel=3, parent=4)
     while (
@@ -74,3 +75,21 @@ async def test_where_it_cannot_post_it_gives_the_link_and_keeps_the_news(wire, t
         await asyncio.sleep(0.1)
     kept = (await wire.slash("clock show", {"channel": 4})).text
     assert ("Fair" in kept, "gone or locked" in kept, wire.rest.posts) == (True, True, [])
+
+
+async def test_in_a_private_thread_it_says_what_lets_it_in_and_claims_nothing_until_it_has_posted(
+    wire, tmp_path
+):
+    thread, mention = {"channel": 3, "parent": 4, "kind": 12}, f"send <@{APP}>"
+    wire.rest.barred[3] = (403, 50001)
+    started = (await fair_comes(wire, **thread)).text
+    assert (mention in started, "I will post" in started) == (True, False)
+    while query(tmp_path / "sojourn.db", "SELECT json_extract(clock, '$.trouble') FROM campaign_clocks") == [
+        ("",)
+    ]:
+        await asyncio.sleep(0.1)
+    kept = (await wire.slash("clock show", thread)).text
+    assert ("Fair" in kept, mention in kept, "can post" in kept) == (True, True, False)
+    del wire.rest.barred[3]
+    await wire.slash("event add", thread, name="Joust", when="in 1m", public=True)
+    assert "Joust" in (await wire.posted(1))["content"]

@@ -89,6 +89,33 @@ async def test_a_fatal_close_code_is_not_tried_again(tmp_path, code, advice):
     assert not [line for line in wire.log if "Traceback" in line]
 
 
+async def test_when_discord_wants_more_shards_it_connects_afresh_with_them(wire):
+    await wire.slash("clock advance", by="1h")
+    wire.gateway.shards = wire.rest.shards = 2
+    await wire.gateway.drop(4011)
+    await wire.logged("shards: 2")
+    assert [each["shard"] for each in wire.gateway.identifies] == [[0, 1], [0, 2], [1, 2]]
+    assert "09:00" in (await wire.slash("clock show")).text
+    assert (await wire.slash("volley", archers=45, need=12)).files["volley.png"].startswith(PNG)
+
+
+async def test_it_waits_rather_than_spend_the_last_of_the_days_identifies(tmp_path):
+    async with stand_in(tmp_path).listening() as wire:
+        wire.rest.identifies_left = 3
+        await wire.launch_bot()
+        await wire.logged("allows only 3 more connections")
+        assert wire.gateway.identifies == []
+        wire.rest.identifies_left = 6
+        await wire.logged("Ready.")
+        wire.rest.identifies_left = 5
+        await wire.gateway.invalidate_sessions()
+        await wire.logged("allows only 5 more connections")
+        assert len(wire.gateway.identifies) == 1
+        wire.rest.identifies_left = 1000
+        await wire.gateway.ready.wait()
+        assert "Day 1" in (await wire.slash("clock show")).text
+
+
 async def test_under_docker_a_fatal_close_code_leaves_it_idle_and_unhealthy(tmp_path):
     async with stand_in(tmp_path, "--stay-up") as wire:
         await wire.logged("Health: healthy")

@@ -1,5 +1,7 @@
 """A real `sojourn serve` deletes a removed server's data, and keeps users' text out of its log."""
 
+import pytest
+
 from tests.helpers import query, stand_in
 from tests.standin import payloads
 
@@ -40,6 +42,27 @@ async def test_data_goes_30_days_after_a_removal_and_never_for_an_outage(tmp_pat
         assert await restart_after(days=1) == {recently, while_offline, returned, outage, app_only}
         await remove(recently)
         assert await restart_after(days=29) == {recently, returned, outage, app_only}
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+async def test_another_applications_token_deletes_nothing(tmp_path, is_upgraded):
+    database = tmp_path / "sojourn.db"
+
+    async def removed_after_start(application, servers):
+        await wire.stop_bot()
+        wire.rest.application["id"], wire.gateway.guilds = str(application), servers
+        wire.log.clear()
+        await wire.start_bot()
+        await wire.logged("Health: healthy")
+        return query(database, "SELECT server + 0 FROM installed_servers WHERE removed_at")
+
+    async with stand_in(tmp_path, guilds=[1, 2, 3, 4]) as wire:
+        await wire.logged("Health: healthy")
+        if is_upgraded:
+            query(database, "UPDATE installed_servers SET application = NULL")
+        assert await removed_after_start(77, [1, 9]) == []
+        await wire.logged("whose data stays: 3")
+        assert await removed_after_start(payloads.APP, [1, 2, 3]) == [(4,)]
 
 
 async def test_a_fault_is_logged_with_its_place_but_not_its_text(tmp_path):

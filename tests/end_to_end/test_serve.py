@@ -111,4 +111,8 @@ async def test_the_screen_rewrites_itself_and_outlives_a_restart(wire):
     entered = await wire.choose(message, second["custom_id"], second["options"][0]["value"])
     assert "Zone: 25森" in entered.text
     assert "Day 1, 09:00" in (await wire.click(*button(screen, "Hour"))).text
-    assert [body["type"] for _, path, body in wire.requests if path.endswith("/callback")][-2:] == [7, 7]
+    # Both are in place. The first write after a start waits for Discord to accept a defer.
+    assert [body["type"] for _, path, body in wire.requests if path.endswith("/callback")][-2:] in (
+        [6, 6],
+        [6, 7],
+    )

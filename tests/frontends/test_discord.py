@@ -1,7 +1,6 @@
 """The real cogs, inside a simulated Discord."""
 
 import asyncio
-import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -9,16 +8,20 @@ import pytest
 import simcord
 
 from bot.frontends import dispatch
-from bot.frontends.discord_app import responder
+from bot.frontends.discord_app import discord_clock, responder
 from bot.frontends.discord_app.client import Client
-from bot.frontends.discord_app.lateness import Lateness
+from bot.frontends.discord_app.discord_clock import DiscordClock
 from bot.frontends.discord_app.sync import same_commands
 from bot.rolls import kept_store
-from tests.helpers import PNG, NoCharts
+from tests.helpers import PNG, NoCharts, query
 
 
 @pytest.fixture
-async def server(services):
+async def server(services, monkeypatch):
+    async def download(_session, attachment, path):  # simcord has no network to stream from
+        path.write_bytes(await attachment.read())
+
+    monkeypatch.setattr("bot.frontends.options.download", download)
     env = simcord.Env(Client(services), shard_count=1)
     await env.start()
     guild = env.create_guild()
@@ -128,17 +131,38 @@ def test_commands_are_compared_as_discord_returns_them():
     assert not same_commands([ours], [held, {**held, "name": "gone"}])
 
 
-@pytest.mark.parametrize("clock_error", [-3600, 0, 3600])
-def test_lateness_does_not_depend_on_the_hosts_clock(clock_error):
-    lateness, now = Lateness(), time.time() + clock_error
-    assert [lateness.of(now - delay) for delay in (0.1, 2.1, 0.1)] == pytest.approx([0, 2, 0], abs=0.5)
+def test_an_interactions_age_is_known_only_soon_after_discord_has_stamped_an_answer(monkeypatch):
+    host, clock = SimpleNamespace(now=50.0), DiscordClock()
+    monkeypatch.setattr(discord_clock, "time", SimpleNamespace(monotonic=lambda: host.now))
+    assert clock.age_of(9000) is None
+    clock.set(9000, asked_at=49.9)
+    assert clock.age_of(8998) == pytest.approx(2.1)
+    host.now += 4
+    clock.set(9004, asked_at=50)  # the host froze during this request
+    assert clock.age_of(9004) == pytest.approx(0.1)
+    assert clock.age_of(9100) is None  # it slept, and its clock stood still
+    clock.set(9100, asked_at=53.9)
+    assert clock.age_of(9099) == pytest.approx(1.1)
+    host.now += 3600
+    assert clock.age_of(12_700) is None
 
 
-def test_a_step_of_the_hosts_clock_makes_nothing_late(monkeypatch):
-    lateness, now = Lateness(), time.time()
-    lateness.of(now)
-    monkeypatch.setattr(time, "time", lambda: now + 3600)
-    assert lateness.of(now) == pytest.approx(0, abs=0.5)
+async def test_a_question_keeps_its_paste_once_and_old_lines_make_room(server, tmp_path, monkeypatch):
+    async def question(number):
+        paste = "\n".join(f"## T{table}\n1-2 {'Elk ' * 30}{number}\n3 Bat" for table in range(20))
+        return (await server.gm.slash(server.channel, "table import", name="Woods", rows=paste)).response
+
+    def kept():
+        return query(tmp_path / "sojourn.db", "SELECT sum(bytes) FROM button_lines")[0][0]
+
+    first = await question(0)
+    assert 2800 < kept() < 7000
+    monkeypatch.setattr("bot.storage.button_lines.MOST_BUTTON_BYTES", 20_000)
+    *_, last = [await question(number) for number in range(1, 10)]
+    assert 15_000 < kept() <= 20_000
+    assert query(tmp_path / "sojourn.db", "SELECT * FROM server_usage") == []
+    assert "has expired" in (await server.gm.click(first, label="T7")).response.content
+    assert "Elk" in (await server.gm.click(last, label="T7")).response.content
 
 
 async def test_a_question_about_a_file_is_answered_by_button_until_a_restart(server, services):

@@ -108,7 +108,10 @@ async def test_erasing_a_server_empties_every_table(tmp_path):
     async with open_database(path) as database:
         for servers, left in (
             (["another"], tables),
-            (["console", "1", "2"], {"handled_requests", "sqlite_sequence", "saved_rolls"}),
+            (
+                ["console", "1", "2"],
+                {"handled_requests", "receipts", "forgotten_users", "sqlite_sequence", "saved_rolls"},
+            ),
         ):
             for server in servers:
                 await database.write_in_slices(partial(retention.erasing_server, server=server))

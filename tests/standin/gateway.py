@@ -6,7 +6,7 @@ import contextlib
 import itertools
 from dataclasses import dataclass, field
 
-from aiohttp import web
+from aiohttp import WSMsgType, web
 
 from tests.standin import payloads
 
@@ -16,6 +16,11 @@ class Session:
     socket: web.WebSocketResponse | None = None
     sequence: itertools.count = field(default_factory=lambda: itertools.count(1))
     recent: collections.deque = field(default_factory=lambda: collections.deque(maxlen=50))
+
+
+async def _close(socket, code):
+    """It waits for the bot's own close frame. To hang up at once, as `close` does, can cost the bot the code."""
+    await socket.send_frame(code.to_bytes(2), WSMsgType.CLOSE)
 
 
 class Gateway:
@@ -39,7 +44,14 @@ class Gateway:
         self.may_resume.clear()
         for session in map(self._sessions.get, shards or list(self._sessions)):
             socket, session.socket = session.socket, None
-            await socket.close(code=code)
+            await _close(socket, code)
+
+    async def invalidate_sessions(self):
+        """Each shard must identify again."""
+        sessions = list(self._sessions.values())
+        self.forget_sessions()
+        for session in sessions:
+            await session.socket.send_json({"op": 9, "d": False})
 
     async def handle(self, request):
         socket = web.WebSocketResponse()
@@ -60,7 +72,7 @@ class Gateway:
     async def _identify(self, socket, identity, url):
         self.identifies.append(identity)
         if self.fatal_code:
-            await socket.close(code=self.fatal_code)
+            await _close(socket, self.fatal_code)
             return
         shard, _ = identity["shard"]
         session = self._sessions[shard] = Session(socket)

@@ -1,5 +1,6 @@
 """The objects that Discord sends."""
 
+import datetime
 import itertools
 import time
 
@@ -15,6 +16,10 @@ _count = itertools.count(1)
 
 def snowflake(age=0):
     return str((int((time.time() - age) * 1000) - 1420070400000) << 22 | next(_count) % (1 << 22))
+
+
+def timestamp():
+    return datetime.datetime.now(datetime.UTC).isoformat()
 
 
 def gateway_url(origin):

@@ -65,11 +65,12 @@ class Rest:
         self.commands, self.replies, self.uploads = {}, {}, {}
         self.problems, self.faults, self.requests = [], [], requests
         self.identifies_at_once, self.gateway_is_down = 16, False
+        self.identifies_left = 1000
         self.rejects_token = self.rejects_files = self.rejects_user_install = False
         self.posts, self.barred = [], {}  # barred: by channel, the status and code that refuse a post
         self.nonce_seconds, self.shows_history = 300, True
         self.application = payloads.application()
-        self.origin, self._shards = None, shards
+        self.origin, self.shards = None, shards
 
     def routes(self):
         message = API + "/webhooks/{app}/{token}/messages/{message}"
@@ -110,20 +111,20 @@ class Rest:
     async def _other(self, request):
         limit = {
             "total": 1000,
-            "remaining": 1000,
-            "reset_after": 0,
+            "remaining": self.identifies_left,
+            "reset_after": 200,
             "max_concurrency": self.identifies_at_once,
         }
         gateway = {
             "url": payloads.gateway_url(self.origin),
-            "shards": self._shards,
+            "shards": self.shards,
             "session_start_limit": limit,
         }
         known = {
             f"{API}/users/@me": payloads.user(payloads.APP, bot=True),
             f"{API}/oauth2/applications/@me": self.application,
             f"{API}/gateway/bot": gateway,
-            f"{API}/applications/{payloads.APP}/commands": list(self.commands.values()),
+            f"{API}/applications/{self.application['id']}/commands": list(self.commands.values()),
         }
         if self.rejects_token:
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
@@ -167,6 +168,10 @@ class Rest:
             reply.messages.append(reply.source or payloads.message(reply.channel, 0))
         reply.choices, reply.modal = data.get("choices"), data if kind == 9 else None
         answer = {"interaction": {"id": request.match_info["id"], "type": 2}}
+        if reply.messages:
+            answer["interaction"]["response_message_id"] = reply.messages[0]["id"]
+        if kind == 7:
+            reply.messages[0]["edited_timestamp"] = payloads.timestamp()
         if kind in (4, 7):
             answer["resource"] = {"type": kind, "message": self._write(reply, reply.messages[0], data, files)}
         elif not reply.deferred:
@@ -176,6 +181,8 @@ class Rest:
     async def _webhook(self, request):
         reply, target = self.replies[request.match_info["token"]], request.match_info.get("message")
         if not reply.acked.is_set() or time.monotonic() - reply.sent > 900:
+            if request.method == "GET":  # a fair question
+                return _json({"code": 10015, "message": "Unknown Webhook"}, 404)
             return self._refuse(reply, 404, 10015, "Unknown Webhook")
         message = _find(reply, target)
         if target and not message:
@@ -188,6 +195,8 @@ class Rest:
         # Straight after a defer, a follow-up is an edit.
         if not target and not (message and message["flags"] & LOADING):
             reply.messages.append(message := payloads.message(reply.channel, body.get("flags", 0)))
+        if target:
+            message["edited_timestamp"] = payloads.timestamp()
         return _json(self._write(reply, message, body, files))
 
     async def _post(self, request):

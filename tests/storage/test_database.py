@@ -1,17 +1,19 @@
 import asyncio
 import sqlite3
+import threading
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from bot.budget import OverBudget, budget
-from bot.frontends.console.shell import console_context
+from bot.app import doctor
+from bot.budget import OverBudget, budget, spend
+from bot.reply import Refusal
 from bot.storage import schema
 from bot.storage.database import open_database
 from bot.storage.files import StorageError, sqlite_uri
-from bot.storage.requests import AlreadyHandled
+from bot.storage.requests import AlreadyHandled, claim_request
 
 
 def run_sql(path, script):
@@ -40,10 +42,11 @@ def committed(database):
 
 
 async def test_the_connection_is_durable(database):
-    pragmas = ("journal_mode", "synchronous", "foreign_keys")
+    pragmas = ("journal_mode", "synchronous", "foreign_keys", "fullfsync")
     assert await database.write(lambda each: [each.value(f"PRAGMA {name}") for name in pragmas]) == [
         "wal",
         2,
+        1,
         1,
     ]
 
@@ -127,12 +130,40 @@ async def test_one_long_statement_is_stopped_by_the_budget(database):
 
 
 async def test_a_request_takes_effect_once_unless_it_was_rolled_back(services):
-    ctx = replace(console_context(services, "gm", "table"), request_id="7")
+    claim = partial(claim_request, request_id="7")
     with pytest.raises(ZeroDivisionError):
-        await ctx.write(lambda _: 1 / 0)
-    await ctx.write(bool)
+        await services.database.write(lambda each: claim(each) or 1 / 0)
+    await services.database.write(claim)
     with pytest.raises(AlreadyHandled):
-        await ctx.write(bool)
+        await services.database.write(claim)
+
+
+async def test_a_long_write_leaves_the_event_loop_and_a_longer_one_is_refused(database):
+    def taking(seconds, transaction):
+        add_one(transaction)
+        spend(seconds)
+        return threading.current_thread() is threading.main_thread()
+
+    writes = (database.write(partial(taking, each)) for each in (0, 0.5, 5, 0))
+    brief, long, longer, _ = await asyncio.gather(*writes, return_exceptions=True)
+    assert (brief, long, type(longer), committed(database)) == (True, False, Refusal, 3)
+
+
+async def test_a_spent_budget_never_interrupts_a_change_and_so_spoils_no_group(database, monkeypatch):
+    monkeypatch.setattr("bot.storage.transaction.is_spent", lambda: True)
+    up = (
+        "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT 9999) SELECT count(*) FROM up"
+    )
+    await database.write(lambda each: each.run(f"UPDATE tally SET n = ({up})"))
+    assert committed(database) == 9999
+
+
+async def test_an_old_sqlite_is_named_before_any_file_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StorageError, match=r"needs SQLite 3\.35"):
+        await open_and_close(tmp_path / "sojourn.db")
+    (finding,) = doctor._database(tmp_path / "sojourn.db")
+    assert (finding.level, "3.35" in finding.text, list(tmp_path.iterdir())) == ("FIX", True, [])
 
 
 @pytest.mark.parametrize(

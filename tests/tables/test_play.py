@@ -63,12 +63,12 @@ def test_rolling_twice_gives_two_results_at_their_own_odds():
         "t", "d100", (TableRow(1, 1, "Elk"), TableRow(2, 4, "Hag"), TableRow(5, 100, "Roll twice"))
     )
     dice = DiceSource.seeded(b"twice")
-    seen = Counter(each for _ in range(500) for each in look_up(table, 50, {}, dice).text.split("; "))
+    seen = Counter(each for _ in range(500) for each in look_up(table, 50, {}.get, dice).text.split("; "))
     assert seen.total() == 1000
     assert seen["Elk"] + seen["Hag"] == 1000
     assert seen["Elk"] == pytest.approx(250, abs=50)
     endless = RandomTable("t", "d1", (TableRow(1, 1, "Roll twice"),))
-    assert look_up(endless, 1, {}, dice).text == "Roll twice"
+    assert look_up(endless, 1, {}.get, dice).text == "Roll twice"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import pytest
 from bot.budget import foresee, spend
 from bot.reply import Refusal
 from bot.workers.pool import BRIEF_SECONDS, MIDDLING_SECONDS, WAITING_JOBS_PER_WORKER, Workers
-from bot.workers.processes import Outcome, Worker
+from bot.workers.processes import JobEnd, Worker
 from bot.workers.runner import Share, WorkersBusy, WorkerStuck
 
 
@@ -117,7 +117,7 @@ class Simulated:
             length = job()
             self.running.append((self.now + min(length, seconds), ended := asyncio.Event()))
             await ended.wait()
-            return Outcome(self.now, is_over_budget=length > seconds)
+            return JobEnd(self.now, is_over_budget=length > seconds)
 
         monkeypatch.setattr(Worker, "run", run)
 

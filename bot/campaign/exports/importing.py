@@ -4,8 +4,8 @@ import contextlib
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bot.campaign.access import admitted, as_anyone, seen_as_gm
@@ -25,12 +25,15 @@ from bot.context import Context, Visit
 from bot.reading.uploads import Upload
 from bot.render.text import counted, lines
 from bot.reply import Button, File, Refusal, Reply
+from bot.storage.database import Database
 from bot.storage.deleted import KEPT_NOTE, hide, purging_one
 from bot.storage.files import StorageError
+from bot.storage.scratch import clear_scratch, scratch_folder
+from bot.storage.transaction import Transaction
 from bot.tables.table import RandomTable
 from bot.workers.runner import WorkersBusy
 
-_ABANDONED_SECONDS = 60 * 60  # after which an import that was cut off is purged
+_ABANDONED_SECONDS = 60 * 60  # after which one that was cut off is purged, if no start has done that
 
 T = TypeVar("T")
 Part = Callable[[Campaign], object]
@@ -39,24 +42,24 @@ Part = Callable[[Campaign], object]
 class _Read(NamedTuple):
     journey: Journey
     summary: str
-    parts: list[bytes]  # each pickled, since unpickling the whole at once would hold the event loop
+    parts: list[Path]  # each pickled, since to receive the whole at once would hold the event loop
 
 
 async def import_file(ctx: Context, file: Upload, replaces: bool, fresh: bool) -> Reply:
     await seen_as_gm(ctx, _check_place, replaces)
-    read = await ctx.read_upload(file, archive.MOST_ARCHIVE_MEGABYTES, _read)
-    if fresh:
-        read = read._replace(journey=read.journey.redrawn(ctx.dice))
-    staging = replace(ctx, request_id=None)  # only the last write counts as the request's effect
-    staged = await staging.write(_stage, read.journey)
-    try:
-        for part in read.parts:
-            await staging.write(_fill, staged, part)
-        old, undo, offer = await as_anyone(ctx, _take_place, staged, replaces)
-    except Exception:
-        with contextlib.suppress(StorageError):
-            await ctx.services.database.write_in_slices(lambda each: purging_one(each, "campaigns", staged))
-        raise
+    with scratch_folder(ctx.services.database.path) as folder:
+        read = await ctx.read_upload(file, archive.MOST_ARCHIVE_MEGABYTES, _read, folder)
+        if fresh:
+            read = read._replace(journey=read.journey.redrawn(ctx.dice))
+        staged = await ctx.aside.write(_stage, read.journey)
+        try:
+            for part in read.parts:
+                await ctx.aside.write(_fill, staged, part)
+            old, undo, offer = await as_anyone(ctx, _take_place, staged, replaces)
+        except BaseException:
+            with contextlib.suppress(StorageError):
+                await ctx.services.database.write_in_slices(lambda each: _purging_staged(each, staged))
+            raise
     copies = []
     if old and replaces:
         with contextlib.suppress(WorkersBusy, Refusal):  # it can be brought back without the copy
@@ -77,11 +80,29 @@ async def import_file(ctx: Context, file: Upload, replaces: bool, fresh: bool) -
     )
 
 
-def _read(file: File) -> _Read:
+async def drop_abandoned(database: Database) -> None:
+    """Free the room of imports that were killed. One that is under way holds a scratch folder."""
+    if clear_scratch(database.path):
+        await database.write_in_slices(_purging_staged)
+
+
+def _purging_staged(transaction: Transaction, only: int | None = None) -> Iterator[None]:
+    """A campaign that is hidden but was not deleted has not finished its import."""
+    deleted = "SELECT campaign_id FROM deleted_things WHERE kind IN ('campaign', 'world')"
+    sql = f"SELECT id FROM campaigns WHERE purge_at IS NOT NULL AND id = coalesce(?, id) AND id NOT IN ({deleted})"
+    while staged := transaction.value(sql, only):
+        yield from purging_one(transaction, "campaigns", staged)
+
+
+def _read(file: File, folder: Path) -> _Read:
     read = archive.read_archive(file)
     kinds = (("zone", read.zones), ("table", read.tables), ("encounter", read.encounters))
     summary = " ".join(f"{counted(len(each), noun)}." for noun, each in kinds if each)
-    return _Read(read.journey, summary, list(map(pickle.dumps, _parts(read))))
+    paths = []
+    for number, part in enumerate(_parts(read)):
+        paths.append(path := folder / f"part-{number}")
+        path.write_bytes(pickle.dumps(part))
+    return _Read(read.journey, summary, paths)
 
 
 def _check_place(old: Campaign, replaces: bool) -> None:
@@ -129,8 +150,8 @@ def _put_table(campaign: Campaign, table: RandomTable) -> None:
     campaign.tables.put(table)
 
 
-def _fill(visit: Visit, staged: int, part: bytes) -> None:
-    pickle.loads(part)(store.with_id(visit, staged))
+def _fill(visit: Visit, staged: int, part: Path) -> None:
+    pickle.loads(part.read_bytes())(store.with_id(visit, staged))
 
 
 def _take_place(old: Campaign, staged: int, replaces: bool) -> tuple[int, Button | None, list[Button]]:

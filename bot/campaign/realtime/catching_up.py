@@ -7,21 +7,36 @@ from bot.campaign import travel
 from bot.campaign.almanac.units import DAY, LAST_MINUTE
 from bot.campaign.outdoors import scenery
 from bot.campaign.stored import store
-from bot.campaign.stored.clock_store import clock_of, keep_clock
+from bot.campaign.stored.clock_store import clock_in, clock_of, keep_clock
 from bot.campaign.timeline.gametime import day_name
 from bot.campaign.timeline.real_clock import ClockState, News, RealClock
 from bot.campaign.travel import Trip
 from bot.context import Change, Context, Visit
 from bot.markdown import escaped
+from bot.reply import Refusal
+from bot.workers.runner import WorkersBusy
 
 _MOST_STAGES = 10  # of a few hundred happenings each; past these, the clock waits for its GM
 
 
+async def catch_up_here(ctx: Context) -> None:
+    with ctx.services.database.reader.snapshot() as transaction:
+        found = clock_in(transaction, ctx.place)
+    if found and found.is_behind(ctx.services.real_time()):
+        await catch_up(ctx, found.campaign)
+
+
 async def catch_up(ctx: Context, campaign: int) -> None:
-    unclaimed, now = replace(ctx, request_id=None, stamp=""), ctx.services.real_time()
+    """When it returns, the clock is up to date, or is waiting for its GM."""
+    ctx, now = replace(ctx.aside, stamp=""), ctx.services.real_time()
     for stage in range(1, _MOST_STAGES + 1):
-        if await unclaimed.write_prepared(partial(_plan, campaign, now, stage == _MOST_STAGES), is_free=True):
+        try:
+            if await ctx.write_prepared(partial(_plan, campaign, now, stage == _MOST_STAGES), is_free=True):
+                return
+        except Refusal:  # even one encounter is too much work, and would be at every try
+            await ctx.write_freely(_give_up, campaign)
             return
+    raise WorkersBusy  # others kept changing it
 
 
 def _plan(campaign_id: int, now: float, is_last: bool, visit: Visit) -> Change[bool]:
@@ -29,8 +44,14 @@ def _plan(campaign_id: int, now: float, is_last: bool, visit: Visit) -> Change[b
     clock = clock_of(campaign)
     if not (clock and clock.is_running) or clock.minute_at(now) <= campaign.journey.now:
         return partial(_replan, campaign_id)
-    trip = travel.plan_run(campaign, clock.minute_at(now), through=clock.pace.through)
-    return partial(_go, campaign_id, (campaign.version, trip.start, clock.started_at), trip, is_last)
+    trip, is_cut_short = travel.plan_run(campaign, clock.minute_at(now), through=clock.pace.through)
+    falls_behind = (is_last or is_cut_short) and trip.left > 0
+    return partial(_go, campaign_id, (campaign.version, trip.start, clock.started_at), trip, falls_behind)
+
+
+def _give_up(visit: Visit, campaign_id: int) -> None:
+    if (clock := clock_of(campaign := store.with_id(visit, campaign_id))) and clock.is_running:
+        keep_clock(campaign, replace(clock.with_news(News(calls_gm=True)), state="waiting", fell_behind=True))
 
 
 def _replan(campaign_id: int, visit: Visit) -> bool:
@@ -40,7 +61,7 @@ def _replan(campaign_id: int, visit: Visit) -> bool:
 
 
 def _go(
-    campaign_id: int, planned_for: tuple[str, int, float], trip: Trip, is_last: bool, visit: Visit
+    campaign_id: int, planned_for: tuple[str, int, float], trip: Trip, falls_behind: bool, visit: Visit
 ) -> bool:
     """Returns whether it is now up to date."""
     campaign = store.with_id(visit, campaign_id)
@@ -52,11 +73,11 @@ def _go(
     ):
         return False
     travel.make_run(campaign, trip)
-    must_wait = (trip.has_secrets and not clock.pace.through) or (is_last and trip.left > 0)
+    must_wait = (trip.has_secrets and not clock.pace.through) or falls_behind
     public = tuple((each.minute, each.name) for each in trip.events if each.is_public)
     clock = clock.with_news(News(public, 0, _dawn(clock, trip), trip.has_secrets or must_wait))
     state: ClockState = "waiting" if must_wait else "paused" if trip.end.now == LAST_MINUTE else "running"
-    keep_clock(campaign, replace(clock, state=state))
+    keep_clock(campaign, replace(clock, state=state, fell_behind=falls_behind))
     return must_wait or not trip.left
 
 

@@ -25,11 +25,14 @@ class Occasion(NamedTuple):
     now: float
     channel: str
     cannot_post: str
+    before_posting: str
     is_a_press: bool  # which leaves the posts where they are
 
     @classmethod
     def of(cls, ctx: Context) -> Self:
-        return cls(ctx.services.real_time(), ctx.place.channel, ctx.cannot_post, bool(ctx.stamp))
+        return cls(
+            ctx.services.real_time(), ctx.place.channel, ctx.cannot_post, ctx.before_posting, bool(ctx.stamp)
+        )
 
 
 def run(
@@ -60,13 +63,17 @@ def run(
         else "waits for you at an encounter or a secret event"
     )
     where = "here" if clock.channel == occasion.channel else f"in {channel_link(clock.channel)}"
+    if clock.trouble:
+        posting = f"{clock.trouble} I will add the news to your next command."
+    elif occasion.before_posting and clock.channel == occasion.channel:
+        posting = f"{occasion.before_posting} Then I can post {posts}."
+    else:
+        posting = f"I will post {posts} {where}."
     soonest = None if journey.wait is None else clock.time_of(journey.now + journey.wait) - occasion.now
     text = lines(
         f"**The clock is running: {present(journey)}**",
         f"{duration(pace.game)} passes in each {duration(pace.real)} of real time. It {stops}.",
-        f"{clock.trouble} I will add the news to your next command."
-        if clock.trouble
-        else f"I will post {posts} {where}.",
+        posting,
         ahead(journey),
         None
         if soonest is None
@@ -83,7 +90,9 @@ def start(campaign: Campaign, pace: Pace, occasion: Occasion) -> RealClock:
         )
     campaign.step_to(replace(campaign.journey, trips=()), "running the clock")
     # The host's clock may have stepped back since the last post.
-    clock = replace(old, pace=pace, state="running", posted_at=min(old.posted_at, occasion.now))
+    clock = replace(
+        old, pace=pace, state="running", fell_behind=False, posted_at=min(old.posted_at, occasion.now)
+    )
     if old.trouble or not (occasion.is_a_press and old.channel):
         clock = replace(clock, channel=occasion.channel).with_trouble(occasion.cannot_post)
     if not (old.is_running and old.pace == pace and old.minute_at(occasion.now) >= campaign.journey.now):

@@ -19,6 +19,7 @@ from bot.campaign.stored import store
 from bot.campaign.timeline.real_clock import SECONDS_BETWEEN_POSTS, News, RealClock, SealedPost
 from bot.context import Context, Person, Place, Services, Visit
 from bot.reply import Button
+from bot.workers.runner import Share
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,9 @@ class Crier:
     def __init__(
         self, services: Services, courier: Courier, requests_a_second: float = REQUESTS_A_SECOND
     ) -> None:
-        self._services, self._courier, self._gap = services, courier, 1 / requests_a_second
+        # All clocks together have one share of the workers, as a single user has.
+        self._services = replace(services, workers=Share(services.workers, _MOST_IN_HAND))
+        self._courier, self._gap = courier, 1 / requests_a_second
         self._in_hand: set[int] = set()
         self._next_request = 0.0
 

@@ -16,31 +16,26 @@ from bot.context import Context, Visit
 from bot.render.text import counted, fitting, lines, room_beside
 from bot.reply import Button, Refusal, Reply
 from bot.storage.files import StorageError
-from bot.workers.runner import WorkersBusy, WorkerStuck
+from bot.workers.runner import Share, WorkersBusy, WorkerStuck
 
 SETBACKS = (StorageError, WorkersBusy, WorkerStuck, Refusal)
 
 _EVENTS_ROOM = 800
 
 
-async def before_command(ctx: Context) -> bool:
-    """Brings the place's clock up to date, and says whether it has one. A setback leaves it for the next time."""
-    found = None
-    with contextlib.suppress(*SETBACKS):
-        if (found := _clock_here(ctx)) and found.is_behind(ctx.services.real_time()):
-            await catch_up(ctx, found.campaign)
-    return found is not None
-
-
 async def with_kept_news(ctx: Context, reply: Reply) -> Reply:
+    """A setback leaves the news for the next time."""
     with contextlib.suppress(*SETBACKS):
-        if (found := _clock_here(ctx, only_for_gm=True)) and (
-            found.clock.kept or _is_mended(found.clock, ctx)
-        ):
-            kept = await replace(ctx, request_id=None).write_freely(
-                _take, _is_mended(found.clock, ctx), room_beside(reply.text)
-            )
-            return replace(reply, text=lines(reply.text, kept))
+        if not (found := _clock_of_gm(ctx)):
+            return reply
+        # Nothing else attends to a clock that cannot post, but this reply must not wait for a worker.
+        if found.clock.trouble and found.is_behind(ctx.services.real_time()):
+            no_workers = replace(ctx.services, workers=Share(ctx.workers, most_jobs=0))
+            await catch_up(replace(ctx, services=no_workers), found.campaign)
+            found = _clock_of_gm(ctx) or found
+        may_post = _may_post_again(found.clock, ctx)
+        if found.clock.kept or may_post:
+            return await ctx.write_freely(_take, reply, may_post)
     return reply
 
 
@@ -60,46 +55,38 @@ def post_buttons(post: SealedPost) -> list[Button]:
     )
 
 
-def _clock_here(ctx: Context, *, only_for_gm: bool = False) -> FoundClock | None:
+def _clock_of_gm(ctx: Context) -> FoundClock | None:
     with ctx.services.database.reader.snapshot() as transaction:
         found = clocks.clock_in(transaction, ctx.place)
-        return (
-            None
-            if found and only_for_gm and not store.is_gm(transaction, found.campaign, ctx.user.id)
-            else found
-        )
+        return found if found and store.is_gm(transaction, found.campaign, ctx.user.id) else None
 
 
-def _is_mended(clock: RealClock, ctx: Context) -> bool:
-    """Discord says that the bot may post here again."""
+def _may_post_again(clock: RealClock, ctx: Context) -> bool:
+    """Its permissions here are in order. Only a post can prove it: in a private thread they are not enough."""
     return bool(clock.trouble) and not ctx.cannot_post and clock.channel == ctx.place.channel
 
 
-def _take(visit: Visit, is_mended: bool, room: int) -> str | None:
+def _take(visit: Visit, reply: Reply, may_post: bool) -> Reply:
     """News that does not fit beside this reply waits for the next."""
     campaign = store.find(visit)
     if not (campaign.is_run_by_asker and (clock := clocks.clock_of(campaign))):
-        return None
+        return reply
     call = (
         "It is waiting for you: see `/screen`."
         if clock.state == "waiting"
         else "There is more in `/journal show`."
     )
-    why = (
-        "I can post here again."
-        if is_mended
-        else clock.trouble or "I could not be sure that this was posted."
-    )
+    why = clock.trouble or "I could not be sure that this was posted."
     text = lines(
         "**While the clock ran**",
         _told(clock.kept, campaign),
         call if clock.kept.calls_gm else None,
-        f"-# {why}",
+        f"-# {why} I will try again with the next news." if may_post else f"-# {why}",
     )
-    if clock.kept and not fitting([text], room):
-        return None
-    clocks.keep_clock(campaign, replace(clock, kept=News(), trouble="" if is_mended else clock.trouble))
-    return text if clock.kept else None
+    if clock.kept and not fitting([text], room_beside(reply.text)):
+        return reply
+    clocks.keep_clock(campaign, replace(clock, kept=News(), trouble="" if may_post else clock.trouble))
+    return replace(reply, text=lines(reply.text, text)) if clock.kept else reply
 
 
 def _told(news: News, campaign: Campaign) -> str:

@@ -137,8 +137,9 @@ async def delete(ctx: Context, name: str | None, confirm: bool) -> Reply:
         return Reply(text, {"deleted": False}, buttons=[Button("Delete", line, stamp)])
     for party in party_ids:  # so that none leaves unless all can
         await ctx.read(_whole_inheritance, party)
+    await ctx.write_freely(bool)  # so that none leaves for a command that has expired
     for party in party_ids:
-        await replace(ctx, request_id=None).write_prepared(partial(_plan_release, party))
+        await ctx.aside.write_prepared(partial(_plan_release, party))
     undo = await ctx.write_freely(_delete, world_id)
     return Reply(
         f"**Deleted the world {escaped(world_name)}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[undo]

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -66,15 +67,15 @@ def console_person(name: str) -> Person:
 
 
 def local_file(typed: str) -> Upload:
-    async def fetch() -> bytes:
+    async def save(copy: Path) -> None:
         try:
-            return await asyncio.to_thread(path.read_bytes)
+            await asyncio.to_thread(shutil.copyfile, path, copy)
         except OSError as error:
             raise Refusal(f"I can't read {quoted(typed, 120)}: {error.strerror}.") from None
 
     try:
         if (path := Path(typed).expanduser()).is_file():
-            return Upload(path.name, path.stat().st_size, fetch, typed)
+            return Upload(path.name, path.stat().st_size, save, typed)
     except (OSError, RuntimeError):
         pass
     raise Refusal(f"There is no file {quoted(typed, 120)}.")

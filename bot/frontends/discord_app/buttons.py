@@ -1,9 +1,9 @@
 """Buttons and forms carry a command line, so they outlive a restart and run the same code as typing."""
 
 import itertools
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, Self, cast
 
 import discord
@@ -12,13 +12,13 @@ from bot.context import Context, Visit
 from bot.markdown import shortened
 from bot.reply import MOST_MENU_ENTRIES, Button, Form, Refusal
 from bot.storage.button_lines import KEPT_DAYS, keep_lines, kept_line, key_of
-from bot.storage.files import StorageError
 
 _LONGEST_ID = 100
+_LEAST_SHARED = 200  # characters that make the start of several lines worth a row of its own
 _LONGEST_LABEL = 80
 _LONGEST_TITLE = 45
 # Old messages hold these ids: keep reading this form. It starts with u if the reply updates the message.
-# The line is "/command …", or "#key" of a kept line.
+# The line is "/command …", or "#key" for each kept piece of it.
 _ID = r"[su]\d+:[^:]*:[/#][\s\S]*"
 
 
@@ -42,10 +42,12 @@ class Packed(NamedTuple):
         if not self.line.startswith("#"):
             return self.line
         with ctx.services.database.reader.snapshot() as transaction:
-            line = kept_line(transaction, ctx.place.server, self.line[1:])
-        if line is None:
-            raise Refusal(f"That button has expired; they last {KEPT_DAYS} days. Please type the command.")
-        return line
+            pieces = [kept_line(transaction, ctx.place.server, key) for key in self.line.split("#")[1:]]
+        if None in pieces:
+            raise Refusal(
+                f"That button has expired; they last up to {KEPT_DAYS} days. Please type the command."
+            )
+        return "".join(filter(None, pieces))
 
 
 class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
@@ -128,12 +130,20 @@ def filled_in(components: Sequence[Any]) -> dict[str, str]:
 async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:
     """An id for each prefix and its line."""
     too_long = {line for prefix, line in lines.items() if len(f"{prefix}{line}".encode()) > _LONGEST_ID}
-    if too_long:
-        await replace(ctx, request_id=None).write_freely(_keep, too_long)
-    return [prefix + (f"#{key_of(line)}" if line in too_long else line) for prefix, line in lines.items()]
+    pieces = _in_pieces(list(too_long))
+    if pieces:
+        await ctx.write_freely(_keep, {piece for each in pieces.values() for piece in each})
+    keys = {line: "".join(f"#{key_of(piece)}" for piece in each) for line, each in pieces.items()}
+    return [prefix + keys.get(line, line) for prefix, line in lines.items()]
+
+
+def _in_pieces(lines: list[str]) -> dict[str, list[str]]:
+    """The answers to a question all start with what was pasted, which is kept once."""
+    shared = os.path.commonprefix(lines)  # noqa: RUF071 - they are not paths
+    if len(lines) < 2 or len(shared) < _LEAST_SHARED:
+        return {line: [line] for line in lines}
+    return {line: [shared, line.removeprefix(shared)] for line in lines}
 
 
 def _keep(visit: Visit, lines: Iterable[str]) -> None:
-    if visit.quota.is_exhausted(visit.transaction):
-        raise StorageError("this server's storage is full")
     keep_lines(visit.transaction, visit.place.server, lines)

@@ -4,13 +4,13 @@ import asyncio
 import importlib
 import inspect
 import logging
-import math
 import pkgutil
 import time
 import weakref
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, cast
 
 import discord
@@ -22,10 +22,12 @@ from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, MessageCommand, Options, all_commands
 from bot.frontends.discord_app.buttons import LineButton, LineMenu, Packed, filled_in
+from bot.frontends.discord_app.discord_clock import DiscordClock
 from bot.frontends.discord_app.events import guard
-from bot.frontends.discord_app.lateness import Lateness
+from bot.frontends.discord_app.identifying import Identifies
 from bot.frontends.discord_app.membership import Membership
-from bot.frontends.discord_app.posting import invite_link, why_no_posts
+from bot.frontends.discord_app.once import OpenReceipts
+from bot.frontends.discord_app.posting import invite_link, needed_before_posting, why_no_posts
 from bot.frontends.discord_app.responder import Responder
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.frontends.discord_app.tls import connector
@@ -42,7 +44,6 @@ _REMEMBERED_INTERACTIONS = 10_000
 _MOST_IN_HAND_WITH_CHARTS = 100
 _MOST_IN_HAND = 400  # past this a command is told to try again, and past twice this it is dropped
 _LARGEST_UPLOAD = 24 * 2**20  # whatever a server allows, one request may hold 25 MiB
-_IDENTIFY_SECONDS = 5.0
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Sojourn has no voice
 
@@ -85,8 +86,8 @@ class Client(commands.AutoShardedBot):
         self.deletion_times: dict[str, int] = {}  # of servers that have removed the bot
         self.outcomes: Counter[str] = Counter()
         self._is_stopping = False
-        self._identifies_at_once, self._identified_at = 1, dict[int, float]()
-        self._lateness, self._uploads = Lateness(), HeldUploads()
+        self._identifies = Identifies(self.http)
+        self._clock, self._uploads = DiscordClock(), HeldUploads()
         self._shares: weakref.WeakValueDictionary[int, Share] = weakref.WeakValueDictionary()
         self._seen: OrderedDict[int, None] = OrderedDict()
         self._in_hand: set[asyncio.Task[Any]] = set()
@@ -113,16 +114,11 @@ class Client(commands.AutoShardedBot):
         log.info("Invite link: %s", invite_link(self.application_id))
 
     async def launch_shards(self) -> None:
-        *_, limits = await self.http.get_bot_gateway()
-        self._identifies_at_once = limits["max_concurrency"]
+        await self._identifies.wait_for_allowance()
         await super().launch_shards()
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
-        """Discord lets a large bot start several shards at once, where discord.py would start one in 5 s."""
-        bucket = (shard_id or 0) % self._identifies_at_once
-        due = max(time.monotonic(), self._identified_at.get(bucket, -math.inf) + _IDENTIFY_SECONDS)
-        self._identified_at[bucket] = due
-        await asyncio.sleep(due - time.monotonic())
+        await self._identifies.take_turn(shard_id or 0)
 
     async def on_ready(self) -> None:
         log.info("Ready. Servers: %d, shards: %d", len(self.membership), len(self.shards))
@@ -136,6 +132,13 @@ class Client(commands.AutoShardedBot):
         self.membership.changed.set()
 
     on_shard_resumed = on_shard_connect
+
+    @cached_property
+    def _receipts(self) -> OpenReceipts:
+        return OpenReceipts(self.services.database)
+
+    async def tidy_receipts(self) -> None:
+        await self._receipts.tidy()
 
     @property
     def commands_in_hand(self) -> int:
@@ -186,15 +189,12 @@ class Client(commands.AutoShardedBot):
         elif len(self._in_hand) >= _MOST_IN_HAND:
             invocation = _failing(WorkersBusy())
         ctx = self._context(interaction, stamp)
-        responder = Responder(interaction, ctx, in_place=in_place, note=self._deletion_note(ctx.place))
-        lateness = self._lateness.of(interaction.created_at.timestamp())
-        # Discord replays what a shard missed before it says that the shard has resumed.
-        if self.membership.shard_of(interaction.guild_id) in self.membership.offline_shards:
-            lateness = math.inf
+        note = self._deletion_note(ctx.place)
+        responder = Responder(interaction, ctx, self._clock, self._receipts, in_place=in_place, note=note)
         task = cast(asyncio.Task[None], asyncio.current_task())
         self._in_hand.add(task)
         try:
-            self.outcomes[await responder.answer(invocation(ctx), lateness)] += 1
+            self.outcomes[await responder.answer(invocation(ctx))] += 1
         finally:
             self._in_hand.discard(task)
 
@@ -208,7 +208,7 @@ class Client(commands.AutoShardedBot):
     def _menu_entry(self, command: MessageCommand) -> app_commands.ContextMenu:
         async def callback(interaction: discord.Interaction, message: discord.Message) -> None:
             async def invocation(_ctx: Context) -> Invocation:
-                self._uploads.hold(uploads := uploads_in(message))
+                self._uploads.hold(uploads := uploads_in(message, interaction))
                 posted_at = message.created_at.timestamp()
                 post = Post(
                     str(message.id), str(message.author.id), message.content, posted_at, message.jump_url
@@ -257,8 +257,8 @@ class Client(commands.AutoShardedBot):
                 channel=str(interaction.channel_id),
                 parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
             ),
-            request_id=str(interaction.id),
             stamp=stamp,
             upload_limit=min(interaction.filesize_limit, _LARGEST_UPLOAD),
             cannot_post=why_no_posts(interaction, self.membership),
+            before_posting=needed_before_posting(interaction),
         )

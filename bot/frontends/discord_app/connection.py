@@ -9,11 +9,15 @@ BAD_TOKEN = "Discord rejected DISCORD_TOKEN. Get a new one from the Bot page of 
 _FATAL_CLOSES = {
     4004: BAD_TOKEN,
     4010: "It refused the shard number. Upgrade Sojourn.",
-    4011: "It wants more shards. Start Sojourn again, which asks how many.",
     4012: "It no longer takes this version of its API. Upgrade Sojourn.",
     4013: "It refused the intents. Upgrade Sojourn.",
     4014: "It wants approval for an intent. Upgrade Sojourn, which should need none.",
 }
+_MORE_SHARDS_NEEDED = 4011
+
+
+class NeedsMoreShards(Exception):
+    """A new client will ask Discord how many."""
 
 
 class Disconnected(Exception):
@@ -32,7 +36,8 @@ async def stay_connected(
     except discord.LoginFailure:
         raise Disconnected(BAD_TOKEN, is_final=True) from None
     except (discord.ConnectionClosed, discord.PrivilegedIntentsRequired) as error:
-        code = getattr(error, "code", 4014)
+        if (code := getattr(error, "code", 4014)) == _MORE_SHARDS_NEEDED:
+            raise NeedsMoreShards from None
         cause = f"Discord closed the connection, with code {code}. {_FATAL_CLOSES.get(code, '')}"
         raise Disconnected(cause.strip(), is_final=code in _FATAL_CLOSES) from None
     except discord.HTTPException as error:

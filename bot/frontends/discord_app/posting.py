@@ -22,7 +22,7 @@ LEAST_PERMISSIONS = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, attach_files=True
 )
 
-_UNKNOWN_CHANNEL, _LOCKED_THREAD, _AUTOMOD = 10003, 160005, 200000
+_UNKNOWN_CHANNEL, _NO_ACCESS, _LOCKED_THREAD, _AUTOMOD = 10003, 50001, 160005, 200000
 _NO_DIRECT_MESSAGES = (50007, 50278)
 _CLOCK_SLACK_SECONDS = 30  # between the host's clock and Discord's
 
@@ -44,6 +44,14 @@ def why_no_posts(interaction: discord.Interaction[Any], membership: Membership) 
     if allowed.view_channel and (allowed.send_messages_in_threads if is_thread else allowed.send_messages):
         return ""
     return _lacking_permission(interaction.client)
+
+
+def needed_before_posting(interaction: discord.Interaction[Any]) -> str:
+    """A command does not bring the bot into a private thread, and does not tell whether it is in."""
+    is_private = isinstance(interaction.channel, discord.Thread) and interaction.channel.is_private()
+    if is_private and not interaction.app_permissions.manage_threads:
+        return f"This thread is private: to let me in, send <@{interaction.application_id}> here once."
+    return ""
 
 
 class DiscordCourier:
@@ -94,12 +102,17 @@ class DiscordCourier:
             return "Discord would not let me send you a direct message. Allow those, then use `/clock run`."
         if error.code in (_UNKNOWN_CHANNEL, _LOCKED_THREAD):
             return f"I can't post in {channel_link(channel)}: it is gone or locked. Use `/clock run` where I should."
+        if error.code == _NO_ACCESS:
+            return (
+                f"I could not get into {channel_link(channel)}. If it is a private thread, send"
+                f" <@{self._client.application_id}> there once. If not, a manager can allow me View Channel there."
+            )
         return _lacking_permission(self._client)
 
 
 def _lacking_permission(client: discord.Client) -> str:
     return (
-        f"I may not post here. A manager can [invite me again](<{invite_link(client.application_id)}>),"
+        f"I was not allowed to post here. A manager can [invite me again](<{invite_link(client.application_id)}>),"
         " or allow me View Channel and Send Messages in this channel."
     )
 

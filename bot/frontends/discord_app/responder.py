@@ -5,6 +5,7 @@ import contextlib
 import copy
 import io
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
@@ -20,17 +21,20 @@ from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
 from bot.frontends.discord_app.buttons import modal_of, view_of
+from bot.frontends.discord_app.discord_clock import DiscordClock, snowflake_seconds
+from bot.frontends.discord_app.once import Delivery, OpenReceipts, Request
 from bot.frontends.faults import fault_name
 from bot.markdown import shortened
 from bot.render.text import lines
 from bot.reply import Button, File, Reply
 from bot.storage.files import StorageError
+from bot.storage.receipts import Receipt
 from bot.storage.requests import AlreadyHandled
 
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 1.2  # of Discord's 3: the rest is for the network
-_LONGEST_SAFE_DELAY = 1.0
+_LATEST_SAFE_AGE = 1.8  # at which a write can still be committed and answered in time
 LONGEST_MESSAGE = 2000
 _LONGEST_CUT_LINE = 1600
 _LONGEST_ALT_TEXT = 1024
@@ -41,7 +45,7 @@ _MAYBE_LOST = "Discord may have lost my answer. If you don't see it, please try 
 _TEXT_REFUSED = (
     "I did that, but Discord would not show my reply. A word filter of this server may be the cause."
 )
-_TOO_LATE, _ALREADY_ANSWERED = 10062, 40060
+_DELETED, _TOO_LATE, _ALREADY_ANSWERED = 10008, 10062, 40060
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 
 Finished = tuple[Reply, discord.ui.View | discord.ui.Modal | None]
@@ -51,58 +55,128 @@ class _PerhapsSent(Exception):
     """A follow-up failed in a way that Discord may still have posted."""
 
 
+class _Expired(BaseException):
+    """It ends the work, and gives way to Discord's own error. No command may catch it."""
+
+
 class Responder:
     def __init__(
-        self, interaction: discord.Interaction[Any], ctx: Context, *, in_place: bool, note: str = ""
+        self,
+        interaction: discord.Interaction[Any],
+        ctx: Context,
+        clock: DiscordClock,
+        receipts: OpenReceipts,
+        *,
+        in_place: bool,
+        note: str = "",
     ) -> None:
         self._interaction = interaction
         self._in_place = in_place and interaction.message is not None
-        self._ctx = ctx
+        self._ctx, self._clock, self._receipts = ctx, clock, receipts
         self._note = note
         self._private = True  # until the command is known
         self._deferred_privately: bool | None = None
+        self._deferring: asyncio.Task[None] | None = None
+        self._working: asyncio.Timeout | None = None
         self._subject = "a request"
+        self._request: Request | None = None
+        self._created_at = snowflake_seconds(interaction.id)
 
-    async def answer(self, invocation: Awaitable[Invocation], lateness: float) -> str:
-        """Reply directly if the work is quick; otherwise defer first. Returns the outcome, for the log.
-
-        One that may have expired is deferred before it runs: its user may have been told that it failed.
-        """
-        may_have_expired = lateness > _LONGEST_SAFE_DELAY
-        work = asyncio.create_task(self._work(invocation, defers_first=may_have_expired))
+    async def answer(self, invocation: Awaitable[Invocation]) -> str:
+        """Reply directly if the work is quick; otherwise defer first. Returns the outcome, for the log."""
+        delivery: Delivery = "unknown"
         try:
-            await asyncio.wait(
-                [work], timeout=None if may_have_expired else max(0, PATIENCE_SECONDS - lateness)
-            )
-            if not work.done():
-                await _tried_twice(self._defer)
-            reply, controls = await work
+            reply, controls = await self._worked_out(invocation)
             await _tried_twice(lambda: self._deliver(reply, controls))
+            delivery = "arrived"
             return "answered" if reply.ok or reply.form else "refused or failed"
         except AlreadyHandled:
             return "repeated"
         except discord.HTTPException as error:
             if error.code == _ALREADY_ANSWERED:  # by an earlier try, or an earlier delivery
                 return "repeated"
-            cause = "it was too late" if error.code == _TOO_LATE else f"HTTP {error.status}"
+            cause = f"HTTP {error.status}"
+            if error.code == _TOO_LATE:
+                cause, delivery = "it was too late", "lost"
             log.warning("Discord refused the reply to %s: %s (code %s)", self._subject, cause, error.code)
         except _NETWORK_ERRORS as error:
             log.warning("The reply to %s did not reach Discord: %s", self._subject, fault_name(error))
         finally:
-            work.cancel()  # if it is unfinished, its user has seen it fail, and will type it again
-            await asyncio.gather(work, return_exceptions=True)
+            if self._request:
+                self._request.finish(delivery)
         return "undelivered"
 
-    async def _work(self, pending: Awaitable[Invocation], *, defers_first: bool) -> Finished:
+    @property
+    def is_surely_open(self) -> bool:
+        if self._deferring and self._deferring.done():
+            return self._deferred_privately is not None
+        age = self._clock.age_of(self._created_at)
+        return age is not None and age < _LATEST_SAFE_AGE
+
+    async def keep_open(self) -> None:
+        await asyncio.wait([self._start_deferring()])
+        if not self.is_surely_open:
+            raise _Expired
+
+    async def has_arrived(self, receipt: Receipt) -> bool:
+        """Where Discord cannot say, it has not: its user can send it again, but could not take it back."""
+        interaction = self._interaction
+        try:
+            message = await async_context.get().get_original_interaction_response(
+                interaction.application_id, receipt.token, session=interaction.followup.session
+            )
+        except discord.HTTPException as error:
+            return error.code == _DELETED
+        except _NETWORK_ERRORS:
+            return False
+        if discord.MessageFlags._from_value(message.get("flags", 0)).loading:
+            return False
+        # A message that a press should have rewritten is older than that press.
+        edited = discord.utils.parse_time(message["edited_timestamp"])
+        shown_at = edited.timestamp() if edited else snowflake_seconds(int(message["id"]))
+        return shown_at >= snowflake_seconds(int(receipt.id))
+
+    async def _worked_out(self, invocation: Awaitable[Invocation]) -> Finished:
+        """Raises Discord's error if a defer was needed, and failed."""
+        patience = PATIENCE_SECONDS - (self._clock.age_of(self._created_at) or 0)
+        timer = asyncio.get_running_loop().call_later(patience, self._start_deferring)
+        try:
+            async with asyncio.timeout(None) as self._working:
+                return await self._work(invocation)
+        finally:
+            self._working = None
+            timer.cancel()
+            if self._deferring:
+                await self._deferring
+
+    def _start_deferring(self) -> asyncio.Task[None]:
+        self._deferring = self._deferring or asyncio.create_task(self._defer_or_give_up())
+        return self._deferring
+
+    async def _defer_or_give_up(self) -> None:
+        try:
+            await _tried_twice(self._defer)
+        except Exception:
+            # Its user has seen it fail. What it has stored needs its answer all the same, for their next try.
+            if self._working and not (self._request and self._request.is_committed):
+                self._working.reschedule(0)
+            raise
+
+    async def _work(self, pending: Awaitable[Invocation]) -> Finished:
         try:
             invocation = await pending
         except Exception as error:
             return await self._with_controls(dispatch.explain(error))
         self._subject = f"/{invocation.command.qualified_name}"
         self._private = definition_of(invocation.command).is_private(invocation.options)
-        if defers_first:
-            await _tried_twice(self._defer)
-        reply, controls = await self._with_controls(await dispatch.run(self._ctx, invocation))
+        # Behind a backlog most have expired, and are not worth running.
+        if (self._clock.age_of(self._created_at) or 0) > PATIENCE_SECONDS:
+            await self.keep_open()
+        interaction = self._interaction
+        self._request = Request(
+            self._receipts, self, self._ctx, invocation, str(interaction.id), interaction.token
+        )
+        reply, controls = await self._with_controls(await self._request.run())
         return fitted(replace(reply, text=lines(reply.text, self._note)) if self._note else reply), controls
 
     async def _with_controls(self, reply: Reply) -> Finished:
@@ -123,12 +197,21 @@ class Responder:
             return
         private = self._private
         try:
-            await self._interaction.response.defer(ephemeral=private, thinking=not self._in_place)
+            await self._respond(
+                self._interaction.response.defer(ephemeral=private, thinking=not self._in_place)
+            )
         except discord.HTTPException as error:
             # Discord may take a defer and yet report a failure, so that the retry finds it answered.
             if error.code != _ALREADY_ANSWERED or not (self._in_place or await self._is_still_thinking()):
                 raise
         self._deferred_privately = private
+
+    async def _respond(
+        self, first_response: Awaitable[discord.InteractionCallbackResponse[Any] | None]
+    ) -> None:
+        asked_at = time.monotonic()
+        if (response := await first_response) and (stamp := _stamp_of(response)):
+            self._clock.set(stamp, asked_at)
 
     async def _is_still_thinking(self) -> bool:
         return (await self._interaction.original_response()).flags.loading
@@ -176,7 +259,9 @@ class Responder:
             with contextlib.suppress(_PerhapsSent):
                 await self._send_anew(replace(reply, files=()), view)
         elif self._deferred_privately is None:
-            await self._interaction.response.edit_message(content=reply.text, view=view or MISSING)
+            await self._respond(
+                self._interaction.response.edit_message(content=reply.text, view=view or MISSING)
+            )
         else:
             await self._edit(reply.text, view=view or MISSING)
 
@@ -195,13 +280,15 @@ class Responder:
             "suppress_embeds": True,
         }
         if self._deferred_privately is None:
-            await self._interaction.response.send_message(reply.text, **message)
+            await self._respond(self._interaction.response.send_message(reply.text, **message))
             return
         # discord.py would repeat a follow-up after a 5xx, though Discord may have taken it. This session stops that.
         webhook = copy.copy(self._interaction.followup)
         try:
             async with aiohttp.ClientSession(
-                connector=webhook.session.connector, connector_owner=False, raise_for_status=_stop_at_5xx
+                connector=self._interaction.client.http.connector,
+                connector_owner=False,
+                raise_for_status=_stop_at_5xx,
             ) as webhook.session:
                 await webhook.send(reply.text, **message)
         except _NETWORK_ERRORS as error:
@@ -222,6 +309,15 @@ class Responder:
                 multipart=message.multipart,
                 files=message.files,
             )
+
+
+def _stamp_of(response: discord.InteractionCallbackResponse[Any]) -> float | None:
+    """When Discord made or rewrote the message, if it did."""
+    if isinstance(message := response.resource, discord.InteractionMessage) and message.edited_at:
+        return message.edited_at.timestamp()
+    if response.message_id and response.message_id > response.id:
+        return snowflake_seconds(response.message_id)
+    return None
 
 
 async def _stop_at_5xx(response: aiohttp.ClientResponse) -> None:

@@ -1,7 +1,9 @@
 """Files that a button or a form may ask for again."""
 
+import asyncio
 from collections import OrderedDict
 from collections.abc import Iterable
+from pathlib import Path
 
 import discord
 
@@ -29,14 +31,14 @@ class HeldUploads:
         return self._by_handle[handle]
 
 
-def uploads_in(message: discord.Message) -> list[Upload]:
+def uploads_in(message: discord.Message, interaction: discord.Interaction) -> list[Upload]:
     """Its files, other than pictures; or else its text."""
     post = message.message_snapshots[0] if message.message_snapshots else message  # one that was forwarded
     content = post.content.encode()
 
-    async def fetch() -> bytes:
-        return content
+    async def save(path: Path) -> None:
+        await asyncio.to_thread(path.write_bytes, content)
 
     if files := [each for each in post.attachments if not (each.content_type or "").startswith("image/")]:
-        return list(map(upload_of, files))
-    return [Upload("message", len(content), fetch, str(message.id))] if content else []
+        return [upload_of(each, interaction) for each in files]
+    return [Upload("message", len(content), save, str(message.id))] if content else []
