@@ -211,6 +211,50 @@ async def test_an_export_reads_back_and_a_damaged_file_changes_nothing(table, im
     assert (await table("/calendar export")).files == [file]
 
 
+DONJON = {"months": ["A"], "month_len": [30]}
+
+
+def with_year(**parts):
+    export = fantasy_calendar(datetime.date(2022, 2, 1))
+    export["static_data"]["year_data"].update(parts)
+    return export
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (DONJON | {"months": ["A"] * 90_000}, "60 months, and that has 90,000"),
+        (DONJON | {"weekdays": [""] * 31}, "30 weekdays, and that has 31"),
+        (DONJON | {"moons": [""] * 10_001}, "10,000 moons, and that has 10,001"),
+        (DONJON | {"notes": dict.fromkeys(range(10_001), "")}, "10,000 notes"),
+        ({"calendar": simple_calendar() | {"seasons": [{}] * 13}}, "12 seasons, and that has 13"),
+        ({"calendars": [{"months": []}] * 101}, "100 calendars, and that has 101"),
+        (with_year(leap_days=[{"timespan": 0, "interval": 4}] * 61), "60 leap days"),
+        (with_year(leap_days=[{"timespan": 0, "interval": "4," * 8 + "4"}]), "8 terms in a leap rule"),
+        (with_year() | {"events": [{}] * 10_001}, "10,000 events"),
+        (
+            {
+                "format": "sojourn-calendar",
+                "version": 1,
+                "today": [1, 0, 1],
+                "calendar": {"months": [{"name": "A", "days": 1}] * 90_000},
+            },
+            "60 months, and that has 90,000",
+        ),
+    ],
+)
+async def test_a_file_past_a_limit_is_refused_with_its_count(imported, content, cause):
+    reply = await imported(content)
+    assert not reply.ok
+    assert cause in reply.text
+
+
+async def test_the_soonest_of_too_many_notes_become_events(imported):
+    reply = await imported(DONJON | {"notes": {f"{year}-1-2": f"N{year}" for year in range(500, 0, -1)}})
+    assert "100 dated events" in reply.text
+    assert "`N101`, `N102`, `N103`, `N104` and 396 more" in reply.text
+
+
 async def test_the_month_lists_moons_and_public_events_even_for_its_gm(table):
     await table(THAW)
     await table("/event add name:Fair when:10 Thaw noon every:10d public:true")

@@ -1,16 +1,21 @@
 """What the importers share: a calendar as it is being carried over, and a list of what is left behind."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import NamedTuple
 
+from bot.budget import spend
 from bot.campaign.almanac.model import Almanac, Date, Holiday, Moon, Season
 from bot.campaign.almanac.soundness import (
     LARGEST_YEAR,
     LONGEST_MOON,
     MOST_HOLIDAYS,
+    MOST_MONTHS,
     MOST_MOONS,
+    MOST_SEASONS,
+    MOST_WEEKDAYS,
+    check_count,
     checked_almanac,
     has_date,
     has_daylight,
@@ -21,7 +26,10 @@ from bot.reading.names import LONGEST_NAME, name_key
 from bot.render.text import some_of
 from bot.reply import Refusal
 
+MOST_FILE_ENTRIES = 10_000  # of each kind whose excess is left behind, rather than refused
+
 _NAMED = 4
+_LONGEST_READ = 4 * LONGEST_NAME  # of a name or a note, before it is tidied
 
 
 class DatedNote(NamedTuple):
@@ -30,11 +38,23 @@ class DatedNote(NamedTuple):
     is_public: bool
 
 
+def check_counts(months: Sized, weekdays: Sized, seasons: Sized = (), **others: Sized) -> None:
+    """An importer's first step. `others` are the file's remaining lists, by what they hold."""
+    check_count(len(months), MOST_MONTHS, "months")
+    check_count(len(weekdays), MOST_WEEKDAYS, "weekdays")
+    check_count(len(seasons), MOST_SEASONS, "seasons")
+    for noun, entries in others.items():
+        if len(entries) > MOST_FILE_ENTRIES:
+            raise Refusal(
+                f"A calendar's file has up to {MOST_FILE_ENTRIES:,} {noun}, and that has {len(entries):,}."
+            )
+
+
 class Carried:
     """Its almanac counts days from the start of year 0, until it is given a clock."""
 
     def __init__(
-        self, source: str, months: Sequence[Month], weekdays: Iterable[str | None], today: Date
+        self, source: str, months: Sequence[Month], weekdays: Sequence[str | None], today: Date
     ) -> None:
         names = _distinct([tidy_name(month.name, f"Month {n}") for n, month in enumerate(months, start=1)])
         self.source, self.today, self.notes = source, today, list[DatedNote]()
@@ -49,13 +69,11 @@ class Carried:
             raise Refusal("The file's current date is not in its own calendar.")
 
     def leave(self, why: str, name: str | None = None) -> None:
-        self._left[why] += [name] if name else []
+        spend()
+        self._left[why] += [name[:_LONGEST_READ]] if name else []
 
     def left_behind(self) -> list[str]:
-        return [
-            f"{why}: {some_of([quoted(name, 24) for name in names], _NAMED)}" if names else why
-            for why, names in self._left.items()
-        ]
+        return [f"{why}: {_some_quoted(names)}" if names else why for why, names in self._left.items()]
 
     def start_week(self, year: int, weekday: int) -> None:
         """That year's first day within the week is this weekday."""
@@ -65,8 +83,9 @@ class Carried:
 
     def add_moon(self, name: str | None, cycle: float, new_on: float) -> None:
         moons = self.almanac.moons
-        name = _distinct([*(each.name for each in moons), tidy_name(name, f"Moon {len(moons) + 1}")])[-1]
+        name = tidy_name(name, f"Moon {len(moons) + 1}")
         if len(moons) < MOST_MOONS and 2 <= cycle <= LONGEST_MOON:
+            name = _distinct([*(each.name for each in moons), name])[-1]
             self.almanac = replace(self.almanac, moons=(*moons, Moon(name, cycle, new_on)))
         else:
             self.leave(f"moons past {MOST_MOONS}, or with a cycle under 2 days", name)
@@ -93,7 +112,8 @@ class Carried:
             self.almanac = replace(self.almanac, holidays=(*holidays, Holiday(name, month, day, is_public)))
 
     def add_note(self, name: str, date: Date, *, is_public: bool) -> None:
-        whole, name = one_line(name), tidy_name(name, "Note")
+        spend()
+        whole, name = one_line(name.strip()[:_LONGEST_READ]), tidy_name(name, "Note")
         if not self._has(date):
             self.leave("events on no date of the calendar", name)
         elif date < self.today:
@@ -109,10 +129,19 @@ class Carried:
 
 
 def tidy_name(name: str | None, otherwise: str) -> str:
-    return shortened(one_line(name or ""), LONGEST_NAME - 3) if name_key(name or "") else otherwise
+    start = (name or "").strip()[:_LONGEST_READ]
+    return shortened(one_line(start), LONGEST_NAME - 3) if name_key(start) else otherwise
+
+
+def _some_quoted(names: Sequence[str]) -> str:
+    shown = [quoted(name, 24) for name in names[:_NAMED]]
+    return some_of([*shown, *names[_NAMED:]], _NAMED)  # the rest are only counted
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    keys = list(map(name_key, names))
-    repeats = [keys[:place].count(key) for place, key in enumerate(keys)]
-    return [f"{name} {count + 1}" if count else name for name, count in zip(names, repeats, strict=True)]
+    uses, distinct = Counter[str](), []
+    for name in names:
+        key = name_key(name)
+        uses[key] += 1
+        distinct.append(f"{name} {uses[key]}" if uses[key] > 1 else name)
+    return distinct

@@ -60,8 +60,10 @@ def _take_over(campaign: Campaign, carried: Carried) -> Reply:
     journey = campaign.journey
     almanac = carried.almanac.naming(journey.now // DAY, carried.today)
     journey = journey.with_almanac(almanac)
-    known, events = journey.fixtures.events.values(), list[GameEvent]()
-    room = MOST_EVENTS - sum(bool(each.after(journey.now, journey.sky)) for each in known)
+    known, events = set(journey.fixtures.events.values()), list[GameEvent]()
+    room = MOST_EVENTS - sum(
+        bool(each.after(journey.now, journey.sky)) for each in journey.fixtures.events.values()
+    )
     for note in sorted(carried.notes, key=lambda each: each.date):
         day = almanac.day_of(note.date)
         event = GameEvent(

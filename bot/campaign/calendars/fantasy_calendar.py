@@ -7,13 +7,16 @@ from typing import Any
 from msgspec import Struct, field
 
 from bot.campaign.almanac.model import Date
+from bot.campaign.almanac.soundness import MOST_LEAP_TERMS, MOST_MONTHS, check_count
 from bot.campaign.almanac.units import HOUR
 from bot.campaign.almanac.years import Leap, LeapTerm, Month
-from bot.campaign.calendars.carrying import Carried
+from bot.campaign.calendars.carrying import Carried, check_counts, tidy_name
 from bot.markdown import quoted
+from bot.reading.sizes import paced
 from bot.reply import Refusal
 
 _EQUALS = "0"  # the first of a condition's comparisons
+_LONGEST_RULE = 20 * MOST_LEAP_TERMS  # in characters
 
 
 class _Timespan(Struct):
@@ -116,6 +119,15 @@ class FantasyCalendarFile(Struct):
 
     def carried(self) -> Carried:
         static, now, year = self.static_data, self.dynamic_data, self.static_data.year_data
+        check_counts(
+            year.timespans,
+            year.global_week,
+            static.seasons.data,
+            moons=static.moons,
+            events=self.events,
+            eras=static.eras,
+        )
+        check_count(len(year.leap_days), MOST_MONTHS, "leap days")
         months, places = list[Month](), dict[int, int]()
         for place, month in _months(year):
             places |= {} if place is None else {place: len(months)}
@@ -148,9 +160,8 @@ def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
         is_yearly = str(span.interval) == "1"
         if not is_yearly:
             if own:
-                raise Refusal(
-                    f"I can't carry {quoted(span.name)}: it is a leap month with leap days of its own."
-                )
+                name = quoted(tidy_name(span.name, "a month"))
+                raise Refusal(f"I can't carry {name}: it is a leap month with leap days of its own.")
             leaps = [Leap(span.length, _terms(span.interval, span.offset))]
         apart = [
             (each.day, Month(each.name, 0, (Leap(1, _terms(each.interval, each.offset)),), is_festival=True))
@@ -165,10 +176,11 @@ def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
 
 def _terms(interval: int | str, offset: int) -> tuple[LeapTerm, ...]:
     """In `400,!100,+4`, a `!` excludes, and a `+` ignores the offset."""
-    terms = []
-    for part in str(interval).replace(" ", "").split(","):
+    terms, rule = [], str(interval).replace(" ", "")
+    check_count(rule.count(",") + 1, MOST_LEAP_TERMS, "terms in a leap rule")
+    for part in rule.split(","):
         if not (match := re.fullmatch(r"([!+]{0,2})(\d{1,9})", part)):
-            raise Refusal(f"I can't read the leap rule {quoted(str(interval))}.")
+            raise Refusal(f"I can't read the leap rule {quoted(rule[:_LONGEST_RULE])}.")
         terms.append(LeapTerm(int(match[2]), "!" not in match[1], 0 if "+" in match[1] else offset))
     return tuple(sorted(terms, key=lambda term: -term.every))
 
@@ -217,14 +229,14 @@ def _carry_event(event: _Event, places: dict[int, int], settings: dict[str, Any]
 def _fixed_parts(conditions: list[list[Any]]) -> dict[str, int]:
     """Empty, unless the conditions only say what the year, the month or the day is."""
     fixed: dict[str, int] = {}
-    for condition in conditions:
+    for condition in paced(conditions):
         match condition:
             case ["&&"]:
                 continue
             case ["Date" | "Year" | "Month" | "Day" as part, test, list(values)] if str(test) == _EQUALS:
                 parts = ("Year", "Month", "Day") if part == "Date" else (part,)
                 if len(values) < len(parts) or not all(
-                    re.fullmatch(r"-?\d{1,9}", str(each)) for each in values
+                    re.fullmatch(r"-?\d{1,9}", str(each)) for each in paced(values)
                 ):
                     return {}
                 fixed |= zip(parts, map(int, values), strict=False)

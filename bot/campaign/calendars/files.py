@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from bot.campaign.almanac.model import Almanac, Date
-from bot.campaign.almanac.soundness import MOST_MONTHS, checked_almanac
+from bot.campaign.almanac.soundness import MOST_MONTHS, check_limits, checked_almanac
 from bot.campaign.almanac.years import Month
-from bot.campaign.calendars.carrying import Carried
+from bot.campaign.calendars.carrying import Carried, check_counts
 from bot.campaign.calendars.fantasy_calendar import FantasyCalendarFile
 from bot.campaign.calendars.simple_calendar import SimpleCalendarFile
 from bot.markdown import quoted
@@ -32,6 +32,7 @@ class _OwnFile:
     calendar: Almanac
 
     def carried(self) -> Carried:
+        check_limits(self.calendar)
         result = Carried("Sojourn", self.calendar.months, self.calendar.weekdays, self.today)
         result.almanac = replace(self.calendar, day_one=0)
         return result
@@ -52,11 +53,12 @@ class _DonjonFile(msgspec.Struct):
     notes: dict[str, str] | list[str] = {}
 
     def carried(self) -> Carried:
-        names = _sized(self.months, self.n_months)
+        names, weekdays = _sized(self.months, self.n_months), _sized(self.weekdays, self.week_len)
+        check_counts(names, weekdays, moons=self.moons, notes=self.notes)
         months = [
             Month(name or "", _of(self.month_len, name, place) or 0) for place, name in enumerate(names)
         ]
-        result = Carried("donjon", months, _sized(self.weekdays, self.week_len), Date(self.year, 0, 1))
+        result = Carried("donjon", months, weekdays, Date(self.year, 0, 1))
         result.start_week(self.year, self.first_day)
         if self.year_len not in (None, days := sum(month.days for month in months)):
             result.leave(f"its year of {self.year_len:,} days, since its months have {days:,}")

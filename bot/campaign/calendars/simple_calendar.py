@@ -8,9 +8,11 @@ from bot.campaign.almanac.model import Date
 from bot.campaign.almanac.soundness import LARGEST_YEAR, has_date
 from bot.campaign.almanac.units import HOUR
 from bot.campaign.almanac.years import Leap, LeapTerm, Month
-from bot.campaign.calendars.carrying import Carried
+from bot.campaign.calendars.carrying import Carried, check_counts, tidy_name
 from bot.reading.names import name_key
-from bot.reply import Question
+from bot.reply import Question, Refusal
+
+MOST_CALENDARS = 100  # in one file
 
 _MODULE = "foundryvtt-simple-calendar"
 _ONCE, _YEARLY = 0, 3  # how a note repeats
@@ -119,6 +121,8 @@ class SimpleCalendarFile(Struct):
 
     def carried(self, pick: str | None) -> Carried:
         calendar = self._picked(pick)
+        notes = self.notes.get(calendar.id, []) if isinstance(self.notes, dict) else self.notes
+        check_counts(calendar.months, calendar.weekdays, calendar.seasons, moons=calendar.moons, notes=notes)
         today = calendar.current_date or _Day(calendar.year.numeric_representation)
         months = [_month(each, calendar.leap_year) for each in calendar.months]
         result = Carried("Simple Calendar", months, [each.name for each in calendar.weekdays], today.date)
@@ -130,7 +134,7 @@ class SimpleCalendarFile(Struct):
         for season in calendar.seasons:
             sun = (season.sunrise_time // 60, season.sunset_time // 60) if has_our_clock else None
             result.add_season(season.name, season.starting_month, season.starting_day + 1, sun)
-        for note in self.notes.get(calendar.id, []) if isinstance(self.notes, dict) else self.notes:
+        for note in notes:
             _carry_note(note, result)
         for month in calendar.months:
             if month.numeric_representation_offset:
@@ -141,15 +145,19 @@ class SimpleCalendarFile(Struct):
 
     def _picked(self, pick: str | None) -> _Calendar:
         every = [self.calendar] if self.calendar else self.calendars
+        if len(every) > MOST_CALENDARS:
+            raise Refusal(f"A file has up to {MOST_CALENDARS} calendars, and that has {len(every):,}.")
         numbered = {str(number): each for number, each in enumerate(every, start=1)}
         chosen = [
             each
             for number, each in numbered.items()
-            if not pick or name_key(pick) in (number, name_key(each.name))
+            if not pick or name_key(pick) in (number, name_key(tidy_name(each.name, "")))
         ]
         if len(chosen) == 1:
             return chosen[0]
-        choices = {f"{number}. {each.name}": {"pick": number} for number, each in numbered.items()}
+        choices = {
+            f"{number}. {tidy_name(each.name, '')}": {"pick": number} for number, each in numbered.items()
+        }
         raise Question(f"That file has {len(every)} calendars. Which one?", choices)
 
 
