@@ -9,6 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from bot.campaign.exports import importing
+from bot.campaign.exports.archive_parts import MOST_ARCHIVE_VALUES, has_too_many_values
 from bot.frontends.console.shell import Shell, console_context
 from bot.storage.scratch import scratch_folder
 from tests.helpers import FROZEN, query
@@ -37,6 +38,10 @@ def with_fixtures(**fixtures):
     return lambda archive: archive["journey"].update(fixtures=fixtures)
 
 
+def with_step(**reversal):
+    return lambda archive: archive["history"][0].update(reversal=reversal)
+
+
 async def test_a_rate_of_four_thousand_digits_stays_usable(table, edited):
     await table(
         edited(lambda each: each["journey"]["zone"]["rate"].update(mean=f"{'7' * 3999}/{'9' * 3998}7"))
@@ -60,13 +65,28 @@ async def test_many_changes_of_rate_leave_the_wait_short_enough_to_store(table, 
     [
         (lambda archive: archive["journey"].update(hazard="-999"), "its `hazard`"),
         (with_log(10_001), "its log keeps 10,000"),
-        (lambda archive: archive.update(history=archive["history"][:1] * 501), "its history 500"),
+        (
+            lambda archive: archive.update(history=archive["history"][:1] * 501),
+            "its history keeps 500 steps, and that has 501",
+        ),
         (
             lambda archive: archive.update(history=[{"action": "", "before": {}}] * 200_000),
             "more than any campaign",
         ),
         (with_fixtures(events={"1": {"name": "A", "due": 1, "every": {"amount": 0}}}), "an event"),
         (with_fixtures(supplies={"a": {"name": "A", "amount": "-1", "since": 0}}), "a supply"),
+        (lambda archive: archive.update(zones=[0] * 750_000), "over 750,000 values"),
+        (lambda archive: archive.update(zones=[""] * 700_000), "over 700,000 keys and texts"),
+        (lambda archive: archive.update(zones=[0] * 201), "200 zones, and that has 201"),
+        (lambda archive: archive.update(journal=[0] * 42_002), "its journal keeps 42,001 entries"),
+        (lambda archive: archive.update(tables=archive["tables"][:1] * 201), "200 tables"),
+        (lambda archive: archive["tables"][0].update(rows=[0] * 1001), "1,000 rows, and that has 1,001"),
+        (lambda archive: archive["tables"][0]["rows"][0].update(text="a" * 2001), "a table's row"),
+        (lambda archive: archive["zones"][0].update(name="a" * 2**20), "`zones[0]` is over 1 MB"),
+        (lambda archive: archive["zones"][0].update(name=1), "damaged in `zones[0]`"),
+        (with_step(almanac={"months": [{"name": "A", "days": 1}] * 61}), "60 months, and that has 61"),
+        (with_step(almanac={"months": [{"name": "A", "days": 1}] * 2}), "Two months"),
+        (with_step(events=dict.fromkeys(range(201))), "its number of events"),
         (with_fixtures(almanac={"months": []}), "needs a month"),
         (
             lambda archive: archive["history"][0].update(reversal={"events": {"1": {"name": "", "due": 1}}}),
@@ -87,6 +107,23 @@ async def test_what_could_not_be_kept_or_used_is_refused_and_leaves_nothing(
 ):
     assert cause in await table.refusal(edited(edit))
     assert query(tmp_path / "sojourn.db", "SELECT * FROM campaigns") == []
+
+
+@pytest.mark.parametrize("text", [",", '",', "\\,", '\\",', ",\\"])
+def test_only_commas_outside_strings_count_as_values(text):
+    def with_values(count):
+        return json.dumps([text * 200_001, "a" + text * 200_001, *[0] * (count - 2)]).encode()
+
+    assert not has_too_many_values(with_values(MOST_ARCHIVE_VALUES))
+    assert has_too_many_values(with_values(MOST_ARCHIVE_VALUES + 1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+async def test_an_export_that_an_editor_saved_otherwise_is_imported(table, saved, encoding):
+    with_log(1, lambda: "Un café très âgé")(archive := json.loads((FROZEN / "campaign-1.json").read_bytes()))
+    content = json.dumps(archive, ensure_ascii=False, indent=4).encode(encoding, errors="replace")
+    await table(f"/campaign import file:{saved('a.json', content)}")
+    assert "Un café très âgé" in (await table("/encounter log chart:false")).text
 
 
 async def test_a_full_log_is_imported_whole(table, edited):

@@ -3,50 +3,47 @@
 import itertools
 from dataclasses import dataclass, field, replace
 
+from msgspec import Raw, Struct
+
 from bot.budget import spend
-from bot.campaign.exports.archive_checks import (
-    are_sound_fixtures,
-    has_sound_hazard,
-    is_sound_journal,
-    is_sound_journey,
-    is_sound_log,
-    is_sound_table,
-    is_sound_zone,
+from bot.campaign.almanac.soundness import checked_almanac
+from bot.campaign.exports.archive_checks import check_ranges, require
+from bot.campaign.exports.archive_parts import (
+    as_utf8,
+    checked_decode,
+    counted_parts,
+    has_too_many_strings,
 )
 from bot.campaign.exports.standalone import inheritance
 from bot.campaign.stored.encounter_store import Encounter
-from bot.campaign.stored.history_store import UNDO_STEPS, Step
-from bot.campaign.stored.journal_store import MOST_LOGGED, JournalEntry
+from bot.campaign.stored.history_store import Step
+from bot.campaign.stored.journal_store import JournalEntry
 from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.zone_store import MOST_ZONES
-from bot.campaign.timeline.fixtures import Fixtures
 from bot.campaign.timeline.journey import Journey, Zone
+from bot.campaign.weather.reading import read_climate
 from bot.markdown import quoted
-from bot.reading.encoding import encoding_of
 from bot.reading.names import name_key, read_name
-from bot.reading.sheets import text_of
 from bot.reading.uploads import MEGABYTE
 from bot.render.packing import packed
 from bot.reply import File, Refusal
-from bot.storage.records import BadRecord, decoded, encoded, encoded_bytes
+from bot.storage.records import BadRecord, decoded, encoded_bytes
 from bot.tables import lookup
-from bot.tables.store import MOST_TABLE_CHARACTERS, starter_tables
-from bot.tables.table import MOST_TABLES, Entry, RandomTable, build_table
+from bot.tables.store import starter_tables
+from bot.tables.table import Entry, RandomTable, build_table
 
 FORMAT, VERSION = "sojourn-campaign", 2
 MOST_ARCHIVE_MEGABYTES = 40
-_MOST_STRINGS = 700_000  # decoding makes objects in step with them
-_LIMITS = f"its log keeps {MOST_LOGGED:,} encounters, and its history {UNDO_STEPS} steps"
 
 
-@dataclass(frozen=True)
-class Label:
-    format: str
+class _Label(Struct):
+    format: Raw  # it could be as long as the file
     version: int
 
 
 @dataclass(frozen=True)
-class Archive(Label):
+class Archive:
+    format: str
+    version: int
     journey: Journey
     zones: list[Zone]
     tables: list[RandomTable]
@@ -72,7 +69,7 @@ def export(campaign: Campaign, limit: int) -> tuple[File, int, str | None]:
         spend(sum(len(each.text) for each in archive.encounters) * 1e-8 + len(archive.journal) * 1e-5)
         content, shorter = encoded_bytes(archive), _shorter(archive)
         if not shorter or (
-            len(content) <= MOST_ARCHIVE_MEGABYTES * MEGABYTE and not _has_too_many_strings(content)
+            len(content) <= MOST_ARCHIVE_MEGABYTES * MEGABYTE and not has_too_many_strings(content)
         ):
             file = packed(File("campaign.json", content), limit)
             if len(file.content) <= limit or not shorter:
@@ -100,10 +97,6 @@ def _entries_in(archive: Archive) -> int:
     return len(archive.encounters) + len(archive.journal) + len(archive.history)
 
 
-def _has_too_many_strings(content: bytes) -> bool:
-    return content.count(b'"') - content.count(b'\\"') > 2 * _MOST_STRINGS
-
-
 def is_blank(campaign: Campaign) -> bool:
     return not (
         campaign.world
@@ -115,48 +108,46 @@ def is_blank(campaign: Campaign) -> bool:
 
 
 def read_archive(file: File) -> Archive:
-    # As text, one emoji would make every character take four bytes.
-    text = file.content if encoding_of(file.content) == "utf-8" else text_of(file).encode()
-    if _has_too_many_strings(text):
-        raise Refusal(f"{quoted(file.name)} holds more than any campaign can: {_LIMITS}.")
+    """The quickest checks come first, and nothing is kept until all is known to be within the limits."""
+    json = as_utf8(file.content, MOST_ARCHIVE_MEGABYTES)
+    _check_label(json, file.name)
+    check_ranges(counted_parts(json))
+    archive = checked_decode(json, Archive)
+    _check_names(archive)
+    _check_climates(archive)
+    _check_calendars(archive)
+    return replace(archive, tables=_checked_tables(archive.tables))
+
+
+def _check_label(json: bytes, name: str) -> None:
     try:
-        label = decoded(text, Label)
+        label = decoded(json, _Label)
     except (BadRecord, RecursionError, UnicodeError):
-        label = Label("", 0)
-    if label.format != FORMAT:
-        raise Refusal(f"{quoted(file.name)} is not a whole file from `/campaign export`.")
+        label = None
+    if not label or label.format != Raw(encoded_bytes(FORMAT)):
+        raise Refusal(f"{quoted(name)} is not a whole file from `/campaign export`.")
     if label.version > VERSION:
         raise Refusal(
             f"That export has format {label.version}, from a newer Sojourn; this one reads up to {VERSION}."
         )
-    try:
-        archive = decoded(text, Archive)
-    except (BadRecord, UnicodeError) as error:
-        raise Refusal(f"That export is damaged: {quoted(str(error), 150)}.") from None
-    if len(archive.encounters) > MOST_LOGGED or len(archive.history) > UNDO_STEPS:
-        raise Refusal(f"{quoted(file.name)} holds more than any campaign can: {_LIMITS}.")
-    _check(archive)
-    return replace(archive, tables=_checked_tables(archive.tables))
 
 
-def _check(archive: Archive) -> None:
-    journeys = [*(step.before for step in archive.history), archive.journey]
-    zones = [*archive.zones, *(journey.zone for journey in journeys if journey.zone)]
-    checks = {
-        "its clock": all(map(is_sound_journey, journeys)),
-        "its `hazard`": all(map(has_sound_hazard, journeys)),
-        "a zone": all(map(is_sound_zone, zones)) and len(archive.zones) <= MOST_ZONES,
-        "its log": is_sound_log(archive.encounters, archive.journey),
-        "its journal": is_sound_journal(archive.journal, archive.journey),
-        "its history": all(a.encounters_met <= b.encounters_met for a, b in itertools.pairwise(journeys))
-        and all(len(step.action) <= 200 and step.before.fixtures == Fixtures() for step in archive.history),
-        "its calendar, an event or a supply": are_sound_fixtures(archive.journey.fixtures, archive.history),
-        "its number of tables": len(archive.tables) <= MOST_TABLES,
-        "the size of its tables": sum(len(encoded(each)) for each in archive.tables) <= MOST_TABLE_CHARACTERS,
-        "a table": all(map(is_sound_table, archive.tables)),
-    }
-    if broken := [part for part, sound in checks.items() if not sound]:
-        raise Refusal(f"That export is damaged: {broken[0]} is out of range.")
+def _check_climates(archive: Archive) -> None:
+    """One that cannot be read is refused in its own words."""
+    for zone in (*archive.zones, archive.journey.zone, *(step.before.zone for step in archive.history)):
+        spend()
+        if zone and zone.climate:
+            read_climate(zone.climate)
+
+
+def _check_calendars(archive: Archive) -> None:
+    earlier = [step.reversal.almanac for step in archive.history if step.reversal]
+    for almanac in filter(None, (archive.journey.fixtures.almanac, *earlier)):
+        spend()
+        require(checked_almanac(almanac) == almanac, "the order of its seasons")
+
+
+def _check_names(archive: Archive) -> None:
     for kind, named in (("zones", archive.zones), ("tables", archive.tables)):
         if len({name_key(read_name(each.name)) for each in named}) < len(named):
             raise Refusal(f"That export is damaged: two {kind} have the same name.")
