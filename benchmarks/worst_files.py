@@ -2,8 +2,10 @@
 
 import io
 import itertools
+import json
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from bot.reading.uploads import MEGABYTE
 
@@ -77,6 +79,89 @@ def worst_files() -> Iterator[tuple[str, str, bytes]]:
         "one-string-often.xlsx",
         _workbook('<row><c t="s"><v>0</v></c></row>' * 10_000, strings=f"<si><t>{'a' * 32_000}</t></si>"),
     )
+    yield from (("campaign import", name, content) for name, content in _campaigns())
+    yield from (("calendar import", name, content) for name, content in _calendars())
+
+
+def _campaigns() -> Iterator[tuple[str, bytes]]:
+    """Each is past a limit. Those called `last-` are sound up to the last thing that is read."""
+    step = {"action": "", "before": {}}
+    yield "empty-steps.json", _campaign(history=[step] * 230_000)
+    yield "bare-numbers.json", _campaign(zones=[0] * 19_000_000)
+    yield "escapes.json", _campaign(zones=["\\" * 19_000_000])
+    yield "giant-name.json", _campaign(zones=[{"name": "a" * 39 * MEGABYTE + "🎲", "rate": {"mean": "1"}}])
+    yield "many-rows.json", _campaign(tables=[_table("T", 170_000)])
+    yield (
+        "last-table.json",
+        _campaign(tables=[*(_table(f"T{n}", 1000) for n in range(40)), _table("Z", 1001)]),
+    )
+    month = {"name": "A", "days": 1, "leaps": [{"days": 1, "terms": [{"every": 1}] * 690_000}]}
+    yield "leap-terms.json", _campaign(history=[_step_back_to([month])])
+    steps = [_step_back_to(_leap_months(f"M{n}-", 60)) for n in range(499)]
+    yield "last-calendar.json", _campaign(history=[_step_back_to(_leap_months("M", 61)), *steps])
+    log = [{"number": n, "minute": 0, "zone": "", "text": "a" * 3999 + "🎲"} for n in range(1, 10_000)]
+    yield (
+        "last-encounter.json",
+        _campaign(encounters=[*log, {**log[0], "number": 10_000, "text": "a" * 4001}]),
+    )
+    entries = [
+        {"kind": kind, "number": number, "minute": 0, "text": "a" * 850 + "🎲", "is_public": True}
+        for kind in ("event", "notice", "reveal", "outcome", "note")
+        for number in range(1, 10_001)
+    ]
+    yield "last-note.json", _campaign(journal=entries[:42_001])
+    yield "utf-16.json", _campaign(encounters=log[:2500] * 2 + [0] * 5001).decode().encode("utf-16")
+
+
+def _campaign(**parts: Any) -> bytes:
+    journey = {"seed": "A" * 43 + "=", "encounters_met": 10_000, "events_met": 10_000}
+    empty: dict[str, Any] = {"zones": [], "tables": [], "encounters": [], "history": []}
+    return _json({"format": "sojourn-campaign", "version": 2, "journey": journey, **empty, **parts})
+
+
+def _table(name: str, rows: int) -> dict[str, Any]:
+    listed = [{"low": n, "high": n, "text": f"{n % 100 + 1}d6"} for n in range(1, rows + 1)]
+    return {"name": name, "die": f"d{rows}", "rows": listed}
+
+
+def _leap_months(prefix: str, count: int) -> list[dict[str, Any]]:
+    leap = {"days": 1, "terms": [{"every": every} for every in (10_000, 625, 400, 100, 16, 8, 4, 2)]}
+    return [{"name": f"{prefix}{n}", "days": 30, "leaps": [leap]} for n in range(count)]
+
+
+def _step_back_to(months: list[dict[str, Any]]) -> dict[str, Any]:
+    reversal = {"changes_almanac": True, "almanac": {"months": months}}
+    return {"action": "", "before": {"seed": "A" * 43 + "="}, "reversal": reversal}
+
+
+def _calendars() -> Iterator[tuple[str, bytes]]:
+    own = {"format": "sojourn-calendar", "version": 1, "today": [1, 0, 1]}
+    yield "own-months.json", _json({**own, "calendar": {"months": [{"name": "A", "days": 1}] * 90_000}})
+    yield (
+        "own-giant-name.json",
+        _json({**own, "calendar": {"months": [{"name": "ﷺ\x7f" * 1_000_000, "days": 0}]}}),
+    )
+    donjon = {"months": ["A"], "month_len": [30]}
+    yield "donjon-months.json", _json({**donjon, "months": ["a"] * 1_000_000})
+    yield "donjon-weekdays.json", _json({**donjon, "weekdays": [""] * 1_300_000})
+    yield "donjon-moons.json", _json({**donjon, "moons": [""] * 1_300_000})
+    yield "donjon-notes.json", _json({**donjon, "notes": {f"{n}-1-1": "" for n in range(250_000)}})
+    simple = {"months": [{"name": "A", "numberOfDays": 30}]}
+    yield "simple-seasons.json", _json({"calendar": {**simple, "seasons": [{}] * 199_000}})
+    yield "simple-calendars.json", _json({"calendars": [{"months": []}] * 99_000})
+    span, leap_day = {"name": "A", "length": 30}, {"timespan": 0, "interval": 4}
+    yield "fantasy-leap-days.json", _fantasy([span] * 70_000, [leap_day] * 70_000)
+    yield "fantasy-leap-rule.json", _fantasy([span], [{**leap_day, "interval": "4," * 2_000_000 + "4"}])
+    yield "fantasy-events.json", _fantasy([span], [], events=[{}] * 199_000)
+
+
+def _fantasy(months: list[Any], leap_days: list[Any], **parts: Any) -> bytes:
+    static = {"year_data": {"timespans": months, "leap_days": leap_days}}
+    return _json({"static_data": static, "dynamic_data": {"year": 1, "timespan": 0, "day": 1}, **parts})
+
+
+def _json(content: object) -> bytes:
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def _filled(size: int, run: str, head: str = "") -> bytes:

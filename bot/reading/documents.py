@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import yaml
 
+from bot.budget import spend
 from bot.markdown import quoted
 from bot.reading.sizes import MOST_SMALL_SHEET_CELLS, paced
 from bot.reply import Refusal
@@ -49,9 +50,10 @@ def kind_of(name: str, text: str) -> str | None:
 def loaded(text: str, kind: str) -> Any:
     try:
         if kind == "JSON":
-            check_parts(text.count("{") + text.count("["))
+            check_parts(parts := text.count("{") + text.count("["))
+            spend(parts * 3e-6 + len(text) * 3e-8)
             return msgspec.json.decode(text)
-        _check_yaml(text)
+        spend(_yaml_parts(text) * 1e-5)
         documents = list(yaml.load_all(text, _TextLoader))
         return documents[0] if len(documents) == 1 else documents
     except RecursionError:
@@ -69,8 +71,8 @@ def too_deep() -> Refusal:
     return Refusal(f"That is nested over {DEEPEST_DOCUMENT} deep, the limit.")
 
 
-def _check_yaml(text: str) -> None:
-    """Before anything is built. An alias counts for all that it repeats."""
+def _yaml_parts(text: str) -> int:
+    """Refuses too many before anything is built. An alias counts for all that it repeats."""
     parts, sizes = 0, dict[str | None, int]()
     opened: list[tuple[str | None, int]] = []
     for event in paced(yaml.parse(text, yaml.CSafeLoader)):
@@ -83,3 +85,4 @@ def _check_yaml(text: str) -> None:
         check_parts(parts)
         if len(opened) > DEEPEST_DOCUMENT:
             raise too_deep()
+    return parts

@@ -26,7 +26,7 @@ from bot.reading.sizes import (
     check_small_sheet_text,
     paced,
 )
-from bot.reading.workbook_size import memory_to_open
+from bot.reading.workbook_size import check_span, memory_to_open
 from bot.reply import File, Question, Refusal
 
 DELIMITERS = "\t|;,"
@@ -37,6 +37,7 @@ _TEXT_GUARD = re.compile(r"^'(?=[-=+@'\d])")  # a spreadsheet's sign for "this i
 _BLOCK_LENGTH = 1 << 17  # the longest cell that the csv module takes
 _BLOCK = re.compile(rf".{{1,{_BLOCK_LENGTH}}}[^\r\n]*+(?:\r*+\n|\r)?", re.DOTALL)
 _LINE_BREAK = re.compile(r"(?<!\r)\r++\n|[\r\n]")
+_WORDED_LINE = re.compile(r"[^\W_][^\r\n]*")
 _MOST_GROWTH = 500_000  # in characters; one ligature can stand for 18
 _MOST_SHARED_CELLS = 4096
 _SAMPLED_LINES = 500
@@ -113,6 +114,14 @@ def lines_by_block(text: str) -> Iterator[list[str]]:
     for block in _blocks(text.replace("\u2028", "\n")):
         lines = _LINE_BREAK.split(block) if "\r" in block else block.split("\n")
         yield lines if lines[-1] else lines[:-1]
+
+
+def check_room_for_rows(text: str) -> None:
+    """Before any row is made: each line with a letter or a digit will be one."""
+    rows = 0
+    for block in _blocks(text):
+        rows += len(_WORDED_LINE.findall(block))
+        check_memory(sys.getsizeof(text) + (_ROW_BYTES + _CELL_BYTES) * rows)
 
 
 def each_line(text: str) -> Iterator[tuple[int, str]]:
@@ -219,9 +228,14 @@ def workbook_sheets(file: File, *, fill_merged: bool = False) -> dict[str, list[
         maker = RowMaker(MOST_CELLS, memory_to_open(file.content))
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            name: _trimmed(_sheet_rows(book.get_sheet_by_name(name), maker, fill_merged)) for name in names
-        }
+        sheets, spanned = {}, 0
+        for name in names:
+            sheet = book.get_sheet_by_name(name)
+            if sheet.end:  # several sheets may show one part, which was sized up only once
+                spanned += (sheet.end[0] + 1) * (sheet.end[1] + 1)
+                check_span(spanned)
+            sheets[name] = _trimmed(_sheet_rows(sheet, maker, fill_merged))
+            del sheet  # or two would be held at once
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError):
         raise Refusal(
             f"I can't open {quoted(file.name)} as a workbook. Save it again as xlsx or CSV."
@@ -241,7 +255,7 @@ def _sheet_rows(sheet: Any, maker: RowMaker, fill_merged: bool) -> Iterator[Row]
             merged_from[top].append((left, bottom))
     margin = [""] * sheet.start[1]  # iter_rows() gives the empty rows above the cells, but not these
     repeated: dict[int, tuple[str, int]] = {}  # by column: a merged cell's text and its last row
-    for place, values in enumerate(paced(sheet.iter_rows())):
+    for place, values in paced(itertools.islice(enumerate(sheet.iter_rows()), sheet.start[0], None)):
         cells = margin + [value if isinstance(value, str) else _cell_text(value) for value in values]
         for column, (text, bottom) in repeated.items():
             if place <= bottom:

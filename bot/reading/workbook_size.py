@@ -23,6 +23,8 @@ _STRING = 32
 _RECORD = 400
 _COPIES_OF_A_STRING = 8  # on its way into Python, at up to four bytes a character
 
+_SECONDS_A_BYTE = 5e-8  # of XML, for a search that finds nothing and then for calamine
+
 _PREFIX = rb"(?:[^\s<>:]++:)?"
 _SHARED_STRING = re.compile(rb"<%bsi[\s/>]" % _PREFIX)
 _OTHER_RECORD = re.compile(rb"<%b(?:sheet|mergeCell|Relationship|definedName|numFmt)[\s/>][^<]*+" % _PREFIX)
@@ -51,6 +53,7 @@ def memory_to_open(content: bytes) -> int:
     """Roughly the bytes that calamine will hold while a sheet is read. Refuses a workbook that is too large."""
     with zipfile.ZipFile(io.BytesIO(content)) as package:
         _check_parts(package)
+        spend(sum(part.file_size for part in package.infolist()) * _SECONDS_A_BYTE)
         shared = array("L")
         for part in package.infolist():
             if part.filename.lower().endswith("sharedstrings.xml"):
@@ -63,17 +66,25 @@ def memory_to_open(content: bytes) -> int:
             for record in _OTHER_RECORD.finditer(xml):
                 for_book += _RECORD + _COPIES_OF_A_STRING * (record.end() - record.start())
                 check_memory(for_book)
+            # A plain count settles most cases long before the cells are measured.
+            values = xml.count(b"</v>") + xml.count(b"</is>")
+            check_span(spanned + values)
+            check_memory(for_book + (_SPANNED_CELL + _FILLED_CELL) * values)
             sheet = _measured(xml, shared, longest_shared)
             # A sheet is read as a full rectangle, so one stray cell far away would fill the memory.
             spanned += sheet.height * sheet.width
-            if spanned > MOST_CELLS:
-                raise Refusal(f"That workbook spans over {MOST_CELLS:,} cells, the limit.")
+            check_span(spanned)
             longest = _COPIES_OF_A_STRING * max(sheet.longest_text, longest_shared)
             for_sheet = max(
                 for_sheet, _SPANNED_CELL * sheet.height * sheet.width + sheet.text_bytes + longest
             )
             check_memory(for_book + for_sheet + _FILLED_CELL * sheet.filled)
     return for_book + for_sheet
+
+
+def check_span(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise Refusal(f"That workbook spans over {MOST_CELLS:,} cells, the limit.")
 
 
 def _check_parts(package: zipfile.ZipFile) -> None:
@@ -102,6 +113,7 @@ def _unpacked(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytearray:
 
 def _add_string_lengths(lengths: "array[int]", xml: bytearray) -> None:
     """With their markup, which stands in for what a string takes beyond its text."""
+    check_memory(2 * _STRING * (len(lengths) + xml.count(b"</si>")))
     for _, length in _with_lengths(_SHARED_STRING, xml):
         lengths.append(length)
         check_memory(2 * _STRING * len(lengths))

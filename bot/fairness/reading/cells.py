@@ -84,6 +84,7 @@ def rows_of_text(text: str, reader: CellReader) -> list[Row]:
     """Split at its delimiter, if most lines have one; or else as pairs such as `1:12`; or else at its numbers."""
     if re.search(r"[#/(\[.]", text):  # or else spare the copy
         text = "\n".join("\n".join(map(_without_comment, lines)) for lines in sheets.lines_by_block(text))
+    sheets.check_room_for_rows(text)
     sample = sheets.first_lines(text)
     with_digits = [line for line in sample if re.search(r"[\d+-]", line)]
     maker = sheets.RowMaker(MOST_CELLS, sys.getsizeof(text), are_tidy=True)

@@ -23,6 +23,7 @@ MOST_LOG_MEGABYTES = 8
 
 _MOST_LINES = MOST_ROLLS_IN_A_FILE + 1000  # with room for titles and totals
 _SECONDS_A_CHARACTER = 1e-5  # at worst
+_SECONDS_TO_SEARCH_A_BYTE = 2e-7  # for the several searches of a whole text, each of which is one step
 _ROLL = re.compile(r"[-+]?\d{1,3}|[-+]")
 
 
@@ -67,6 +68,7 @@ def _rows(text: str, reader: CellReader, column: str, where: str) -> list[Row]:
 
 def _bearable_text(file: File) -> str:
     """Refuse at once what is no log, or is sure to hold too many rolls."""
+    spend(len(file.content) * _SECONDS_TO_SEARCH_A_BYTE)
     text = text_of(file)
     if (kind := kind_of(file.name, text)) and not re.fullmatch(r"\s*\[[-\d\s,]*\]\s*", text):
         raise Refusal(f"{quoted(file.name)} is {kind}. Give the rolls as text, CSV or xlsx.")

@@ -27,6 +27,7 @@ _NOT_TEXT = re.compile(
 )
 _BAR = re.compile(r"(?<!\\)\|(?![^][|]*\]\])")  # not one that is escaped, or within [[Note|alias]]
 _DISCORD_BLOCK = re.compile(r"^>>> |^```(?=\W*\d)|(?<=\S)```$")  # which may share a line with a row
+_TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _BLOCK_ID = re.compile(r"\^([\w-]+)")
 
 
@@ -44,6 +45,8 @@ _STRUCTURE.block.ruler.before("table", "limits", _within_limits)
 def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
     lines = _page_lines(text)
     check_parts(_TOKENS_A_CELL * text.count("|") + sum(map(text.count, "*_[<`")))
+    check_parts(cell_tokens := _TOKENS_A_CELL * _table_cells(lines))
+    spend(cell_tokens * 3e-6)  # a table is parsed in one step
     headings, tables, nested = set(), dict[int, int](), set[int]()  # by line; a table is known by its first
     for token in _STRUCTURE.parse("\n".join(lines)):
         span = range(*token.map or (0,))
@@ -73,6 +76,18 @@ def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
                 block, rows=rows, titles=title, anchors=_BLOCK_ID.findall(after) if after[:1] == "^" else ()
             )
         start = end
+
+
+def _table_cells(lines: Sequence[str]) -> int:
+    """Markdown fills out each row to the width of the rule under the table's heading."""
+    cells = width = 0
+    for line in lines:
+        if "|" not in line:
+            width = 0
+        elif not width and _TABLE_RULE.fullmatch(line):
+            width = line.strip().strip("|").count("|") + 1
+        cells += width
+    return cells
 
 
 def block_in_sheet(text: str, wishes: Wishes) -> Block:

@@ -51,8 +51,8 @@ def blocks_in_html(html: str) -> Iterator[Block]:
 
 
 def _parsed(html: str) -> Element:
-    spend()
-    check_parts(html.count("<") - html.count("</"))
+    check_parts(tags := html.count("<") - html.count("</"))
+    spend(tags * 2e-6 + len(html) * 3e-8)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(with_footnotes_apart(html).encode(errors="replace"), parser)
     if root is None:
