@@ -1,10 +1,11 @@
-"""Load a real `sojourn serve` through the loopback stand-in, beside the last release and an empty discord.py bot.
+"""Load a real `sojourn serve` through the loopback stand-in, beside a baseline and an empty discord.py bot.
 
 Each RATE:SECONDS is one stage, in order, on the same process. The three bots take turns.
 """
 
 import argparse
 import asyncio
+import contextlib
 import gc
 import random
 import statistics
@@ -19,7 +20,7 @@ from typing import Any
 import psutil
 
 from benchmarks.release import RELEASE, released_tree
-from benchmarks.traffic import ADVANCE_MINUTES, LOGGED_ROLLS, SERVERS, Request, next_request
+from benchmarks.traffic import ADVANCE_MINUTES, LOGGED_ROLLS, MIXES, SERVERS, Mix, Request, next_request
 from tests.helpers import ROOT, query, workers_of
 from tests.standin.driver import Wire
 
@@ -43,8 +44,8 @@ class Stage:
 @dataclass
 class Load:
     wire: Any
+    mix: Mix
     is_empty: bool = False
-    has_newer: bool = False
     draw: random.Random = field(default_factory=lambda: random.Random(8))
     confirmed: Counter[str] = field(default_factory=Counter)
 
@@ -62,7 +63,7 @@ class Load:
         return stage
 
     async def _command(self, stage: Stage) -> None:
-        request, where = next_request(self.draw, has_newer=self.has_newer)
+        request, where = next_request(self.draw, self.mix)
         if self.is_empty:
             request = Request("ping", {})
         reply = await self.wire.slash(request.command, where, **request.options)
@@ -82,11 +83,13 @@ class Load:
         reply.files.clear()
 
     async def _watch_memory(self, stage: Stage, seconds: int) -> None:
-        bot, workers = psutil.Process(self.wire.proc.pid), workers_of(self.wire)
+        bot = psutil.Process(self.wire.proc.pid)
         for _ in range(seconds):
             await asyncio.sleep(1)
             stage.gateway.append(bot.memory_info().rss / _MB)
-            stage.workers.append(max((each.memory_info().rss for each in workers), default=0) / _MB)
+            with contextlib.suppress(psutil.Error):  # one has just been replaced
+                sizes = [each.memory_info().rss for each in workers_of(self.wire)]
+                stage.workers.append(max(sizes, default=0) / _MB)
 
 
 def _report(stage: Stage, empty: Stage) -> None:
@@ -112,38 +115,38 @@ def _report_writes(database: Path, confirmed: Counter[str]) -> None:
         print(f"  /{command}: {confirmed[command]:,} confirmed, {stored:,.0f} stored")
 
 
-async def _measure(
-    name: str,
-    tree: Path,
-    stages: Sequence[tuple[int, int]],
-    empty: Sequence[Stage],
-    *,
-    has_newer: bool = False,
-) -> None:
+def _wire(argv: list[str], connections: str, **settings: Any) -> Any:
+    wire = Wire(argv, tls=connections != "plain", **settings)
+    wire.hangs_up = connections == "new"
+    return wire
+
+
+async def _measure(name: str, tree: Path, given: argparse.Namespace, empty: Sequence[Stage]) -> None:
     print(name)
     with tempfile.TemporaryDirectory() as folder:
         settings = {"SOJOURN_DB": f"{folder}/sojourn.db", "PYTHONPATH": str(tree)}
-        async with Wire(
-            ["-m", "bot", "serve"], cwd=tree, env=settings, guilds=SERVERS, shards=_SHARDS
+        async with _wire(
+            ["-m", "bot", "serve"], given.connections, cwd=tree, env=settings, guilds=SERVERS, shards=_SHARDS
         ) as wire:
             await wire.logged("Ready.")
-            load = Load(wire, has_newer=has_newer)
-            for (rate, seconds), yardstick in zip(stages, empty, strict=True):
+            load = Load(wire, MIXES[given.mix])
+            for (rate, seconds), yardstick in zip(given.stages, empty, strict=True):
                 print(f"  {rate} commands a second for {seconds} s, over {len(SERVERS):,} servers")
                 _report(await load.run(rate, seconds), yardstick)
         _report_writes(Path(settings["SOJOURN_DB"]), load.confirmed)
     print(f"  Tracebacks in the log: {sum('Traceback' in line for line in wire.log)}")
 
 
-async def _compare(stages: Sequence[tuple[int, int]], with_release: bool) -> None:
+async def _compare(given: argparse.Namespace) -> None:
     gc.disable()  # this process holds every reply, and a pause to scan them would count against the bot
-    async with Wire(["-m", "benchmarks.empty_bot"], cwd=ROOT) as wire:
-        empty = [await Load(wire, is_empty=True).run(rate, min(seconds, 10)) for rate, seconds in stages]
+    async with _wire(["-m", "benchmarks.empty_bot"], given.connections, cwd=ROOT) as wire:
+        load = Load(wire, MIXES[given.mix], is_empty=True)
+        empty = [await load.run(rate, min(seconds, 10)) for rate, seconds in given.stages]
     print("The empty bot's CPU a command:", ", ".join(f"{each.cpu * 1e3:.2f} ms" for each in empty))
-    await _measure("This tree", ROOT, stages, empty, has_newer=not with_release)
-    if with_release:
+    await _measure("This tree", ROOT, given, empty)
+    if not (given.alone or given.mix == "everything"):
         with released_tree() as tree:
-            await _measure(f"Release {RELEASE}", tree, stages, empty)
+            await _measure(f"Baseline {RELEASE}", tree, given, empty)
 
 
 def _stage(text: str) -> tuple[int, int]:
@@ -156,11 +159,18 @@ def _stage(text: str) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stages", nargs="*", type=_stage, default=_USUAL_STAGES, metavar="RATE:SECONDS")
-    parser.add_argument("--alone", action="store_true", help="leave the release out, and add newer commands")
+    parser.add_argument("--alone", action="store_true", help="leave the baseline out")
+    parser.add_argument("--mix", choices=MIXES, default="usual", help="the baseline cannot answer everything")
+    parser.add_argument(
+        "--connections",
+        choices=("kept", "new", "plain"),
+        default="kept",
+        help="TLS that is kept open, a new TLS connection for each request, or no TLS",
+    )
     given = parser.parse_args()
     if sum(rate * seconds for rate, seconds in given.stages) > _MOST_COMMANDS:
         parser.error(f"a run is limited to {_MOST_COMMANDS:,} commands")
-    asyncio.run(_compare(given.stages, not given.alone))
+    asyncio.run(_compare(given))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The last release, to measure beside this tree."""
+"""An early release, to measure beside this tree."""
 
 import subprocess
 import tempfile

@@ -3,13 +3,15 @@
 import argparse
 import asyncio
 import gc
+import itertools
 import random
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchmarks.worst_commands import GM, long_jobs, much_stored
+from benchmarks.worst_commands import GM, Typed, heavy_table, lone_jobs, long_jobs, much_stored
 from benchmarks.worst_files import WORST_TEXTS, worst_files
 from tests.end_to_end.extreme_input import JUNK
 from tests.end_to_end.test_limits import drawn, extremes, fill_to_the_brim, in_order, leaves
@@ -17,7 +19,13 @@ from tests.helpers import ROOT
 from tests.standin.driver import Wire
 
 _MOST_HOLD_SECONDS, _MOST_WORKER_MB = 0.1, 250
-_SHOWN = 5
+_LONGEST_LIGHT_SECONDS = 3
+_SHOWN, _HEAVY_USERS = 5, 10
+_LIGHT: tuple[Typed, ...] = (
+    ("table import", {"name": "cave", "file": ("cave.txt", b"1-3 Bats\n4-5 Rats\n6 A bear")}),
+    ("volley", {"archers": 45, "need": 12}),
+    ("odds", {"expr": "100d10kh50"}),
+)
 _ELSEWHERE = GM | {"guild": 1 << 30, "channel": 12}
 
 
@@ -30,15 +38,25 @@ class Trial:
     lock: float
     worker_mb: float
 
+    @property
+    def is_accepted(self) -> bool:
+        return "Try: `" not in self.answer
+
+    @property
+    def is_turned_away(self) -> bool:
+        return any(
+            words in self.answer for words in ("No chart this time", "too much to work out", "Slow down")
+        )
+
 
 @dataclass
 class Watch:
     wire: Any
     is_verbose: bool
     trials: list[Trial] = field(default_factory=list)
+    light: list[Trial] = field(default_factory=list)  # those of a light user in a crowd
 
-    async def run(self, command: str, options: dict[str, Any], where: Any = GM) -> bool:
-        """Whether it was accepted."""
+    async def run(self, command: str, options: dict[str, Any], where: Any = GM) -> Trial:
         seen = len(self.wire.log)
         reply = await self.wire.slash(command, where, **options)
         await asyncio.sleep(0.005)  # for the beat that was late
@@ -56,8 +74,7 @@ class Watch:
             )
             print(figures, trial.line, "=>", repr(reply.text[:90]), flush=True)
         reply.files.clear()
-        self.wire.rest.uploads.clear()
-        return "Try: `" not in reply.text
+        return trial
 
 
 def _brief(value: object) -> str:
@@ -73,7 +90,7 @@ async def _every_option(watch: Watch, _database: Path) -> None:
     await fill_to_the_brim(watch.wire)
     for command in in_order(commands):
         for _ in range(200):
-            if await watch.run(command, valid := drawn(command, commands[command], draw)):
+            if (await watch.run(command, valid := drawn(command, commands[command], draw))).is_accepted:
                 break
         for option in commands[command]:
             values = list(extremes(command, option))
@@ -83,10 +100,15 @@ async def _every_option(watch: Watch, _database: Path) -> None:
                 await watch.run(command, valid | {option["name"]: value})
 
 
-async def _files(watch: Watch, _database: Path) -> None:
+def _file_commands() -> Iterator[Typed]:
+    named = {"fairness log": {"die": "d6"}, "crt fit": {"name": "worst"}, "table import": {"name": "worst"}}
     for command, name, content in worst_files():
-        named = {"die": "d6"} if command == "fairness log" else {"name": "worst"}
-        await watch.run(command, {**named, "file": (name, content)}, GM | {"channel": 11})
+        yield command, {**named.get(command, {}), "file": (name, content)}
+
+
+async def _files(watch: Watch, _database: Path) -> None:
+    for command, options in _file_commands():
+        await watch.run(command, options, GM | {"channel": 11 if command == "campaign import" else 10})
 
 
 async def _long_jobs(watch: Watch, _database: Path) -> None:
@@ -96,10 +118,52 @@ async def _long_jobs(watch: Watch, _database: Path) -> None:
 
 async def _much_stored(watch: Watch, database: Path) -> None:
     for command, options in much_stored(database):
-        assert await watch.run(command, options, _ELSEWHERE | {"channel": 13}), watch.trials[-1]
+        trial = await watch.run(command, options, _ELSEWHERE | {"channel": 13})
+        assert trial.is_accepted, trial
 
 
-_PARTS = {"options": _every_option, "files": _files, "jobs": _long_jobs, "stored": _much_stored}
+async def _crowd(watch: Watch, _database: Path) -> None:
+    """Ten users send the heavy cases at once, beside ten fast clocks with heavy tables, and one light user."""
+    heavy = [{"guild": (50 + each) << 22, "user": 50 + each, "channel": 20} for each in range(_HEAVY_USERS)]
+    for where in heavy:
+        for command, options in heavy_table():
+            await watch.run(command, options, where | {"channel": 21})
+    longest = [("odds", {"expr": "widest(nd100)", "vary": "n=1..101"})] * _HEAVY_USERS
+    cases = itertools.chain(longest, lone_jobs(), _file_commands())
+
+    async def keep_sending(where: dict[str, int]) -> None:
+        await watch.run("clock run", {"game": "10d", "real": "1m", "through": True}, where | {"channel": 21})
+        for command, options in cases:
+            await watch.run(command, options, where)
+
+    watch.wire.patience = 600
+    sending = asyncio.gather(*map(keep_sending, heavy))
+    for command, options in itertools.cycle(_LIGHT):
+        if sending.done():
+            break
+        watch.light.append(await watch.run(command, options, {"guild": 49 << 22, "user": 49}))
+        await asyncio.sleep(0.2)
+    await sending
+    for where in heavy:
+        assert "waiting" in (await watch.run("clock show", {}, where | {"channel": 21})).answer
+
+
+_PARTS = {
+    "options": _every_option,
+    "files": _files,
+    "jobs": _long_jobs,
+    "stored": _much_stored,
+    "crowd": _crowd,
+}
+
+
+def _report_crowd(watch: Watch) -> bool:
+    slowest = max(watch.light, key=lambda trial: trial.seconds)
+    light, heavy = (sum(each.is_turned_away for each in trials) for trials in (watch.light, watch.trials))
+    print(f"The light user's slowest of {len(watch.light)} answers (goal: {_LONGEST_LIGHT_SECONDS} s)")
+    print(f"  {slowest.seconds:5.2f} s  {slowest.line}")
+    print(f"Refused or left without a chart: {light} of those (goal: 0), and {heavy - light} of the rest")
+    return slowest.seconds < _LONGEST_LIGHT_SECONDS and not light
 
 
 def _report(trials: list[Trial], log: list[str]) -> bool:
@@ -121,25 +185,29 @@ def _report(trials: list[Trial], log: list[str]) -> bool:
     return longest <= _MOST_HOLD_SECONDS and largest.worker_mb <= _MOST_WORKER_MB and not faults
 
 
-async def _measure(parts: list[str], is_verbose: bool) -> bool:
+async def _measure(parts: list[str], is_verbose: bool, workers: int) -> bool:
     gc.disable()  # a pause to scan every reply would count against the bot
     with tempfile.TemporaryDirectory() as folder:
         database = Path(folder, "sojourn.db")
-        settings = {"SOJOURN_DB": str(database), "SOJOURN_SERVER_MB": "1000"}
+        settings = {"SOJOURN_DB": str(database), "SOJOURN_SERVER_MB": "1000", "SOJOURN_WORKERS": str(workers)}
         async with Wire(["-m", "benchmarks.watched_bot", "serve"], cwd=ROOT, env=settings) as wire:
             await wire.logged("Ready.")
             watch = Watch(wire, is_verbose)
             for part in parts:
                 await _PARTS[part](watch, database)
-    return _report(watch.trials, wire.log)
+    are_goals_met = _report(watch.trials, wire.log)
+    return (not watch.light or _report_crowd(watch)) and are_goals_met
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=_PARTS)
+    parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="print every command")
     given = parser.parse_args()
-    are_goals_met = asyncio.run(_measure([given.only] if given.only else list(_PARTS), given.verbose))
+    are_goals_met = asyncio.run(
+        _measure([given.only] if given.only else list(_PARTS), given.verbose, given.workers)
+    )
     raise SystemExit(0 if are_goals_met else "A goal was missed.")
 
 

@@ -1,4 +1,4 @@
-"""The mix of commands that the load benchmark sends. Their arguments vary, so that no cache can flatter it."""
+"""The mixes of commands that the load benchmark sends. Their arguments vary, so that no cache can flatter it."""
 
 from collections.abc import Callable
 from random import Random
@@ -16,7 +16,9 @@ class Request(NamedTuple):
     is_heavy: bool = False
 
 
-_MIX: tuple[tuple[int, Callable[[Between], Request]], ...] = (
+Mix = tuple[tuple[int, Callable[[Between], Request]], ...]
+
+_USUAL: Mix = (
     (25, lambda n: Request("roll", {"expr": f"d20+{n(1, 999)} adv"})),
     (10, lambda n: Request("roll", {"expr": f"6x 4d6kh3+{n(1, 999)}"})),
     (10, lambda n: Request("pool roll", {"dice": n(3, 12), "difficulty": n(4, 9)})),
@@ -42,8 +44,7 @@ _MIX: tuple[tuple[int, Callable[[Between], Request]], ...] = (
     (2, lambda n: Request("pool odds", {"dice": n(8, 16), "system": "v5", "hunger": n(1, 3)}, True)),
     (2, lambda n: Request("odds", {"expr": f"{n(45, 55)}d{n(95, 105)}kh25", "chart": False}, True)),
 )
-# These are newer than the baseline, so they are sent only when it is left out.
-_NEWER: tuple[tuple[int, Callable[[Between], Request]], ...] = (
+_NEWER_THAN_THE_BASELINE: Mix = (
     (6, lambda _: Request("screen", {})),
     (4, lambda n: Request("roll", {"expr": f"@blades({n(1, 6)})"})),
     (2, lambda _: Request("calendar set", {"preset": "gregorian"})),
@@ -53,10 +54,23 @@ _NEWER: tuple[tuple[int, Callable[[Between], Request]], ...] = (
     (1, lambda _: Request("clock run", {"game": "1h", "real": "1d"})),
     (1, lambda _: Request("world show", {})),
 )
+_THIRDS: Mix = (
+    (2, lambda n: Request("roll", {"expr": f"d20+{n(1, 999)} adv"})),
+    (
+        1,
+        lambda n: Request(
+            "fairness log", {"die": "red d20", "rolls": str([n(1, 20) for _ in range(LOGGED_ROLLS)])}
+        ),
+    ),
+    (1, lambda n: Request("encounter next", {"rate": f"{n(1, 30)}/{n(20, 60)}"})),
+    (1, lambda n: Request("pool roll", {"dice": n(3, 12), "difficulty": n(4, 9)})),
+    (1, lambda n: Request("volley", {"archers": n(10, 80), "need": n(5, 18), "chart": False})),
+)
+MIXES = {"usual": _USUAL, "thirds": _THIRDS, "everything": _USUAL + _NEWER_THAN_THE_BASELINE}
 
 
-def next_request(draw: Random, *, has_newer: bool) -> tuple[Request, dict[str, int]]:
+def next_request(draw: Random, mix: Mix) -> tuple[Request, dict[str, int]]:
     """And who sends it from where: each server has one table, with its GM."""
-    weights, makers = zip(*_MIX, *(_NEWER if has_newer else ()), strict=True)
+    weights, makers = zip(*mix, strict=True)
     server, (make,) = draw.choice(SERVERS), draw.choices(makers, weights)
     return make(draw.randint), {"guild": server, "channel": server + 1, "user": server + 2}

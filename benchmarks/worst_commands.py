@@ -58,10 +58,27 @@ HEAVY_ROLLS = (
 
 
 def long_jobs() -> Iterator[Typed]:
-    yield from _dice()
-    yield from _designs()
+    yield from lone_jobs()
+    yield from _saved_rolls()
     yield from _nested_tables()
     yield from _crowded_calendar()
+    yield from heavy_table()
+
+
+def lone_jobs() -> Iterator[Typed]:
+    """Those that can run in any order."""
+    yield from _dice()
+    yield from _designs()
+
+
+def heavy_table() -> Iterator[Typed]:
+    """A table of 1.8 MB, in which half of the rows roll again, gives what turns up at an encounter a minute."""
+    rows = (f"{'Roll twice. ' * (number % 2)}{'roll on ' * 224}{number}" for number in range(1000))
+    yield "campaign delete", {"confirm": True}
+    yield "table import", {"name": "heavy", "file": ("heavy.txt", "\n".join(rows).encode())}
+    yield "encounter next", {"rate": "1440"}
+    yield "clock advance", {"by": "next"}
+    yield "encounter next", {"table": "heavy"}
 
 
 def much_stored(database: Path) -> Iterator[Typed]:
@@ -79,16 +96,19 @@ def _dice() -> Iterator[Typed]:
         yield "table import", {"name": "wide", "rows": "1-5 Rats; 6+ Bats", "die": expr[:60]}
     for expr in ("nd1000", "d(n * 9000)", "widest(nd100)", "@rollkeep(10, 5, n)"):
         yield "odds", {"expr": expr, "vary": "n=1..101"}
+    for expr in ("d1000000", "1000d100", "d1000*d1000", "d1000/d1000"):
+        yield "fairness test", {"counts": "1:9 2:5", "expected": expr}
+        yield "dice divided", {"top": expr, "bottom": "d2"}
+        yield "compare", {"dice": "; ".join(f"{expr}+{number}" for number in range(6))}
+
+
+def _saved_rolls() -> Iterator[Typed]:
     for level in range(60):
         yield (
             "saved add",
             {"name": f"r{level}", "expr": f"@r{level - 1} + " * 2 * bool(level) + "1 + " * 200 + "d6"},
         )
     yield "roll", {"expr": "; ".join(["@r2"] * 30)}
-    for expr in ("d1000000", "1000d100", "d1000*d1000", "d1000/d1000"):
-        yield "fairness test", {"counts": "1:9 2:5", "expected": expr}
-        yield "dice divided", {"top": expr, "bottom": "d2"}
-        yield "compare", {"dice": "; ".join(f"{expr}+{number}" for number in range(6))}
 
 
 def _designs() -> Iterator[Typed]:
