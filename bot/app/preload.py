@@ -7,7 +7,6 @@ import gc
 import importlib
 import pkgutil
 
-from bot.reading.encoding import decode
 from bot.tables.store import starter_tables
 
 _FEATURES = ("campaign", "combat", "dice", "fairness", "pools", "render", "rolls", "tables")
@@ -17,5 +16,4 @@ for feature in _FEATURES:
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
 starter_tables()  # this builds the dice grammar too
-decode("déjà vu".encode("cp1252"))  # and this loads chardet's models
 gc.collect()

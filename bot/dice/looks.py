@@ -35,9 +35,9 @@ class Hands:
 
     def window(self, skip: Any, keep: Any) -> "Hands":
         """Highest first, the next `keep` dice after `skip`."""
-        through = self.counts.cumsum(axis=1)
-        first, stop = _column(skip), _column(skip + np.maximum(keep, 0))
-        counts = np.maximum(np.minimum(through, stop) - np.maximum(through - self.counts, first), 0)
+        first, stop = _column(np.maximum(skip, 0)), _column(np.maximum(skip + np.maximum(keep, 0), 0))
+        counts = np.clip(self.counts.cumsum(axis=1, dtype=np.int32), first, stop) - first  # kept so far
+        counts[:, 1:] -= counts[:, :-1]
         if isinstance(self.undealt, int):
             return Hands(self.faces, counts)
         return Hands(self.faces, counts, np.clip(self.sizes - skip, 0, keep) - counts.sum(axis=1))

@@ -22,7 +22,7 @@ from bot.storage.transaction import Reader, Transaction, connect
 
 T = TypeVar("T")
 
-WRITE_SECONDS = 0.02  # of CPU, on the event loop
+WRITE_SECONDS = 0.04  # of CPU, on the event loop
 LONGEST_WRITE_SECONDS = 2.0  # in a thread, where it holds up only other writes
 
 _MOST_WAITING = 1000

@@ -31,7 +31,7 @@ _OVERRUN_SECONDS, _OVERRUN_SHARE = (
     0.3,
 )  # allowed past a budget, for a step to end and its result to be sent
 _RETIRED_AT_MB = 120  # a process keeps much of what a large job took, and the next would add to that
-_ROOM_TO_GROW_MB = 40  # where a fresh one is near that size, it would otherwise be replaced after every job
+_ROOM_TO_GROW_MB = 30  # where a fresh one is near that size, it would otherwise be replaced after every job
 _WARM_UP_SECONDS = 120.0  # the first start on a host builds matplotlib's font cache
 
 

@@ -154,7 +154,8 @@ class _Solver(PoolSolver):
     def _operation(self, node: Operation, frame: Frame) -> Distribution:
         if any(map(divides, node.operands)) or (frame.size > 1 and _joins_names(node)):
             frame, node = self._hoisted(node, frame.narrowed(node.needs))
-            return merged(frame.values(node), frame.chances)
+            values, frame = frame.values(node), frame.only(())  # its columns are as large as the values
+            return merged(values, frame.chances)
         # The operands are independent. One is solved in the frame, and the rest as if it were certain.
         certain = frame.part(slice(1), CERTAIN.chances) if frame.columns else CERTAIN
         place = next((place for place, each in enumerate(node.operands) if each.needs), 0)

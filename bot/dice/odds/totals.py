@@ -82,14 +82,16 @@ def _exploded(dice: Dice, depth: int, worth: Worth) -> Distribution:
     """One die with all that it sets off. The throw after `depth` explosions stands, whatever it shows."""
     die, depth = settled_die(dice), 1 if dice.explodes_once else depth
     explodes = inside(die.values, dice.explode)
-    first, later = worth(die.values), worth(die.values - dice.penalty)
+    first = worth(die.values)
+    later = worth(die.values - dice.penalty) if dice.penalty else first
     if not depth:
         return merged(first, die.chances)
     opening, going = (merged(values[explodes], die.chances[explodes]) for values in (first, later))
     last = merged(later, die.chances)
     if explodes.all():  # as one that explodes only once may
         return opening + last
-    quiet, stopping = (merged(values[~explodes], die.chances[~explodes]) for values in (first, later))
+    quiet = merged(first[~explodes], die.chances[~explodes])
+    stopping = merged(later[~explodes], die.chances[~explodes]) if dice.penalty else quiet
     if opening.size == going.size == 1 and depth > 1:  # as is usual: each length of chain has one worth
         lengths = np.arange(depth)
         worths, shares = opening.low + going.low * lengths, opening.chances * going.chances**lengths
