@@ -28,7 +28,7 @@ from bot.frontends.discord_app.identifying import Identifies
 from bot.frontends.discord_app.membership import Membership
 from bot.frontends.discord_app.once import OpenReceipts
 from bot.frontends.discord_app.posting import invite_link, needed_before_posting, why_no_posts
-from bot.frontends.discord_app.responder import Responder
+from bot.frontends.discord_app.responder import Responder, Shared
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.frontends.discord_app.tls import connector
 from bot.frontends.discord_app.uploads import HeldUploads, uploads_in
@@ -43,6 +43,7 @@ COGS_PACKAGE = "cogs"
 _REMEMBERED_INTERACTIONS = 10_000
 _MOST_IN_HAND_WITH_CHARTS = 100
 _MOST_IN_HAND = 400  # past this a command is told to try again, and past twice this it is dropped
+_MOST_SENDING = 100  # each needs a connection, and a backlog must not add the cost of hundreds of handshakes
 _LARGEST_UPLOAD = 24 * 2**20  # whatever a server allows, one request may hold 25 MiB
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Sojourn has no voice
@@ -87,7 +88,7 @@ class Client(commands.AutoShardedBot):
         self.outcomes: Counter[str] = Counter()
         self._is_stopping = False
         self._identifies = Identifies(self.http)
-        self._clock, self._uploads = DiscordClock(), HeldUploads()
+        self._uploads = HeldUploads()
         self._shares: weakref.WeakValueDictionary[int, Share] = weakref.WeakValueDictionary()
         self._seen: OrderedDict[int, None] = OrderedDict()
         self._in_hand: set[asyncio.Task[Any]] = set()
@@ -134,11 +135,11 @@ class Client(commands.AutoShardedBot):
     on_shard_resumed = on_shard_connect
 
     @cached_property
-    def _receipts(self) -> OpenReceipts:
-        return OpenReceipts(self.services.database)
+    def _shared(self) -> Shared:
+        return Shared(DiscordClock(), OpenReceipts(self.services.database), asyncio.Semaphore(_MOST_SENDING))
 
     async def tidy_receipts(self) -> None:
-        await self._receipts.tidy()
+        await self._shared.receipts.tidy()
 
     @property
     def commands_in_hand(self) -> int:
@@ -190,7 +191,7 @@ class Client(commands.AutoShardedBot):
             invocation = _failing(WorkersBusy())
         ctx = self._context(interaction, stamp)
         note = self._deletion_note(ctx.place)
-        responder = Responder(interaction, ctx, self._clock, self._receipts, in_place=in_place, note=note)
+        responder = Responder(interaction, ctx, self._shared, in_place=in_place, note=note)
         task = cast(asyncio.Task[None], asyncio.current_task())
         self._in_hand.add(task)
         try:

@@ -8,7 +8,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import aiohttp
 import discord
@@ -51,6 +51,14 @@ _NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 Finished = tuple[Reply, discord.ui.View | discord.ui.Modal | None]
 
 
+class Shared(NamedTuple):
+    """What all of a client's responders have in common."""
+
+    clock: DiscordClock
+    receipts: OpenReceipts
+    sending: asyncio.Semaphore
+
+
 class _PerhapsSent(Exception):
     """A follow-up failed in a way that Discord may still have posted."""
 
@@ -64,15 +72,15 @@ class Responder:
         self,
         interaction: discord.Interaction[Any],
         ctx: Context,
-        clock: DiscordClock,
-        receipts: OpenReceipts,
+        shared: Shared,
         *,
         in_place: bool,
         note: str = "",
     ) -> None:
         self._interaction = interaction
         self._in_place = in_place and interaction.message is not None
-        self._ctx, self._clock, self._receipts = ctx, clock, receipts
+        self._ctx = ctx
+        self._clock, self._receipts, self._sending = shared
         self._note = note
         self._private = True  # until the command is known
         self._deferred_privately: bool | None = None
@@ -87,7 +95,7 @@ class Responder:
         delivery: Delivery = "unknown"
         try:
             reply, controls = await self._worked_out(invocation)
-            await _tried_twice(lambda: self._deliver(reply, controls))
+            await self._tried_twice(lambda: self._deliver(reply, controls))
             delivery = "arrived"
             return "answered" if reply.ok or reply.form else "refused or failed"
         except AlreadyHandled:
@@ -155,7 +163,7 @@ class Responder:
 
     async def _defer_or_give_up(self) -> None:
         try:
-            await _tried_twice(self._defer)
+            await self._tried_twice(self._defer)
         except Exception:
             # Its user has seen it fail. What it has stored needs its answer all the same, for their next try.
             if self._working and not (self._request and self._request.is_committed):
@@ -205,6 +213,14 @@ class Responder:
             if error.code != _ALREADY_ANSWERED or not (self._in_place or await self._is_still_thinking()):
                 raise
         self._deferred_privately = private
+
+    async def _tried_twice(self, send: Callable[[], Awaitable[None]]) -> None:
+        """discord.py retries a 429 or a 5xx, but not a connection that was dropped."""
+        async with self._sending:
+            try:
+                await send()
+            except _NETWORK_ERRORS:
+                await send()
 
     async def _respond(
         self, first_response: Awaitable[discord.InteractionCallbackResponse[Any] | None]
@@ -323,14 +339,6 @@ def _stamp_of(response: discord.InteractionCallbackResponse[Any]) -> float | Non
 async def _stop_at_5xx(response: aiohttp.ClientResponse) -> None:
     if response.status >= 500:
         response.raise_for_status()
-
-
-async def _tried_twice(send: Callable[[], Awaitable[None]]) -> None:
-    """discord.py retries a 429 or a 5xx, but not a connection that was dropped."""
-    try:
-        await send()
-    except _NETWORK_ERRORS:
-        await send()
 
 
 def fitted(reply: Reply) -> Reply:
