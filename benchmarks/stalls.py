@@ -13,6 +13,7 @@ from typing import Any
 
 from benchmarks.worst_commands import GM, Typed, heavy_table, lone_jobs, long_jobs, much_stored
 from benchmarks.worst_files import WORST_TEXTS, worst_files
+from bot.workers.runner import JOBS_PER_USER
 from tests.end_to_end.extreme_input import JUNK
 from tests.end_to_end.test_limits import drawn, extremes, fill_to_the_brim, in_order, leaves
 from tests.helpers import ROOT
@@ -25,6 +26,7 @@ _LIGHT: tuple[Typed, ...] = (
     ("table import", {"name": "cave", "file": ("cave.txt", b"1-3 Bats\n4-5 Rats\n6 A bear")}),
     ("volley", {"archers": 45, "need": 12}),
     ("odds", {"expr": "100d10kh50"}),
+    ("fairness plan", {"sides": 6}),
 )
 _ELSEWHERE = GM | {"guild": 1 << 30, "channel": 12}
 
@@ -123,7 +125,7 @@ async def _much_stored(watch: Watch, database: Path) -> None:
 
 
 async def _crowd(watch: Watch, _database: Path) -> None:
-    """Ten users send the heavy cases at once, beside ten fast clocks with heavy tables, and one light user."""
+    """Ten users send the heavy cases, three at a time, beside ten fast clocks with heavy tables, and one light user."""
     heavy = [{"guild": (50 + each) << 22, "user": 50 + each, "channel": 20} for each in range(_HEAVY_USERS)]
     for where in heavy:
         for command, options in heavy_table():
@@ -132,12 +134,13 @@ async def _crowd(watch: Watch, _database: Path) -> None:
     cases = itertools.chain(longest, lone_jobs(), _file_commands())
 
     async def keep_sending(where: dict[str, int]) -> None:
-        await watch.run("clock run", {"game": "10d", "real": "1m", "through": True}, where | {"channel": 21})
         for command, options in cases:
             await watch.run(command, options, where)
 
+    for where in heavy:
+        await watch.run("clock run", {"game": "10d", "real": "1m", "through": True}, where | {"channel": 21})
     watch.wire.patience = 600
-    sending = asyncio.gather(*map(keep_sending, heavy))
+    sending = asyncio.gather(*map(keep_sending, heavy * JOBS_PER_USER))
     for command, options in itertools.cycle(_LIGHT):
         if sending.done():
             break

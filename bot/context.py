@@ -107,6 +107,10 @@ class Context:
         """For a write that is not the command's effect, so that it does no harm if the command fails or repeats."""
         return replace(self, writer=None)
 
+    async def confirm(self) -> None:
+        """Ends a command that has expired. For a change of many writes aside, which a repeat would finish."""
+        await self.write_freely(bool)
+
     async def roll(
         self, job: Callable[Concatenate[DiceSource, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:

@@ -114,8 +114,9 @@ def clock_data(campaign: Campaign) -> dict[str, object]:
 def clock_state(campaign: Campaign) -> str | None:
     if not (clock := clock_of(campaign)):
         return None
-    if clock.state == "waiting" and clock.fell_behind:
-        return "The clock is waiting for the GM: too much happened to work out at once. A slower pace would help."
+    if clock.fell_behind:
+        state = "waiting for the GM" if clock.state == "waiting" else "paused"
+        return f"The clock is {state}. It fell behind, with too much to work out: a slower pace would help."
     running = (
         f"The clock is running: {duration(clock.pace.game)} in each {duration(clock.pace.real)} of real time."
     )

@@ -63,8 +63,12 @@ async def roll(ctx: Context, pools: PoolSides, faces: str | None, against_faces:
         if is_open
         else None
     )
-    stamp = await ctx.write_freely(store.keep_roll, kept)
-    return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
+
+    def keep(visit: Visit) -> Reply:
+        stamp = store.keep_roll(visit, kept)
+        return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
+
+    return await ctx.write_freely(keep)
 
 
 async def spend_willpower(ctx: Context, which: str | None) -> Reply:

@@ -30,9 +30,13 @@ async def roll(ctx: Context, typed: str, faces: str | None, *, private: bool, gm
         return await ctx.write_freely(_for_the_gm, hidden, typed)
     if private:
         with contextlib.suppress(StorageError):  # the roll matters more than its button
-            if number := await ctx.write_freely(_kept_if_room, hidden):
-                return replace(reply, buttons=[*reply.buttons, _reveal_button(number)])
+            return await ctx.write_freely(_in_private, hidden, reply)
     return reply
+
+
+def _in_private(visit: Visit, hidden: HiddenRoll, reply: Reply) -> Reply:
+    number = _kept_if_room(visit, hidden)
+    return replace(reply, buttons=[*reply.buttons, _reveal_button(number)]) if number else reply
 
 
 def _kept_if_room(visit: Visit, hidden: HiddenRoll, campaign: int | None = None) -> int | None:

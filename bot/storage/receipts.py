@@ -32,11 +32,24 @@ class _Answer(NamedTuple):
 
 
 def keep_receipt(transaction: Transaction, receipt: Receipt) -> None:
-    answer = receipt.answer and _Answer(receipt.answer.text, receipt.answer.buttons)
     transaction.run(
         "REPLACE INTO receipts VALUES (?, ?, ?, ?, ?, ?)",
-        *(receipt.id, receipt.user, receipt.fingerprint, receipt.token, receipt.stored_at, encoded(answer)),
+        *(
+            receipt.id,
+            receipt.user,
+            receipt.fingerprint,
+            receipt.token,
+            receipt.stored_at,
+            _encoded(receipt.answer),
+        ),
     )
+
+
+def keep_answer(transaction: Transaction, receipt: Receipt) -> None:
+    """For one that was finished after its write."""
+    sql = "UPDATE receipts SET answer = ? WHERE id = ?"
+    if receipt.answer:
+        transaction.run(sql, _encoded(receipt.answer), receipt.id)
 
 
 def all_receipts(transaction: Transaction) -> Iterator[Receipt]:
@@ -54,3 +67,7 @@ def dropping_all_but(transaction: Transaction, ids: Collection[str]) -> Iterator
 
 def dropping_expired(transaction: Transaction) -> Iterator[None]:
     return transaction.deleting("receipts", "stored_at < ?", time.time() - RECEIPT_SECONDS)
+
+
+def _encoded(answer: Reply | None) -> str:
+    return encoded(answer and _Answer(answer.text, answer.buttons))

@@ -6,6 +6,7 @@ from functools import partial
 
 from bot.budget import spend
 from bot.campaign.access import check_unchanged
+from bot.campaign.realtime.catching_up import catch_up_here
 from bot.campaign.stored import store as campaigns
 from bot.campaign.stored import world_store as worlds
 from bot.campaign.timeline.journey import Zone
@@ -34,6 +35,7 @@ async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, p
         return await _erase(ctx, item, confirm)
     if item is None:
         return await ctx.read(_list_all, page)
+    await catch_up_here(ctx)
     try:
         return await ctx.write_prepared(partial(_plan_return, item), is_free=True)
     except Refusal as refusal:  # the usual example would name some other item
@@ -73,8 +75,9 @@ async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
             "That frees room, and can't be undone. To go on, use `confirm:true`.",
         )
         return Reply(text, {"erased": 0}, buttons=[button])
+    await ctx.confirm()
     for start in range(0, len(things), _EXPIRED_AT_ONCE):
-        await ctx.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
+        await ctx.aside.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
     await ctx.services.database.write_in_slices(purging_expired)
     return Reply(f"**Erased {what} for good**", {"erased": len(things)})
 

@@ -2,9 +2,11 @@
 
 Nobody knows how long a job is until it has run. So beside the workers that take anything, two spare ones take a
 job for a short budget only. One that outlasts it waits for a longer budget, and is out of the way of short jobs.
+The spare ones take the newest job first, since those that have waited in a crowd are most likely long.
 """
 
 import asyncio
+import itertools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,11 +32,12 @@ class _Turn:
     is_optional: bool
     outlasted: float  # the largest budget that was not enough
     called: asyncio.Future[Worker]
+    number: int  # of its job, in the order handed over
 
     @property
-    def rank(self) -> tuple[bool, int]:
-        """The lowest goes first: needed jobs before optional ones, and each share's first before any second."""
-        return self.is_optional, self.share.jobs.index(self.job) if self.share else 0
+    def rank(self) -> tuple[int, bool]:
+        """The lowest goes first: each share's first job before any second, and needed jobs before optional ones."""
+        return self.share.jobs.index(self.job) if self.share else 0, self.is_optional
 
 
 class Workers(Runner):
@@ -48,7 +51,7 @@ class Workers(Runner):
     ) -> None:
         """`preload` names a module that each worker has imported before its first job."""
         self.seconds_here, self._seconds = seconds_here, seconds
-        self._most_waiting = count * WAITING_JOBS_PER_WORKER
+        self._most_waiting = (count + 1) * WAITING_JOBS_PER_WORKER
         # All are below acknowledging a command, and none so low that a busy host starves it.
         self._all = [Worker(seconds, preload, niceness=9) for _ in range(count)]
         self._all += [
@@ -57,15 +60,16 @@ class Workers(Runner):
         ]
         self._busy: dict[Worker, Share | None] = {}
         self._waiting: list[_Turn] = []
+        self._numbers = itertools.count()
 
     async def warm(self) -> None:
         await asyncio.gather(*(worker.run(os.getpid, self._seconds) for worker in self._all))
 
     async def submit(self, job: Callable[[], T], *, is_optional: bool, share: Share | None = None) -> T:
-        outlasted = 0.0
+        outlasted, number = 0.0, next(self._numbers)
         while outlasted < self._seconds:
             called = asyncio.get_running_loop().create_future()
-            worker = await self._worker_for(_Turn(job, share, is_optional, outlasted, called))
+            worker = await self._worker_for(_Turn(job, share, is_optional, outlasted, called, number))
             seconds = self._seconds if is_optional else worker.seconds
             running = asyncio.create_task(worker.run(job, seconds))
             running.add_done_callback(partial(self._release, worker))  # its asker may leave before then
@@ -115,13 +119,15 @@ class Workers(Runner):
     def _call_next(self) -> None:
         """The workers with the largest budgets are given out first, so that on a quiet host no job runs twice."""
         for worker in self._all:
-            if worker not in self._busy and (
-                turns := [each for each in self._waiting if self._suits(worker, each)]
-            ):
-                turn = min(turns, key=lambda each: each.rank)
+            if worker not in self._busy and (turn := self._next_for(worker)):
                 self._waiting.remove(turn)
                 self._busy[worker] = turn.share
                 turn.called.set_result(worker)
+
+    def _next_for(self, worker: Worker) -> _Turn | None:
+        order = 1 if worker.seconds == self._seconds else -1
+        suited = (each for each in self._waiting if self._suits(worker, each))
+        return min(suited, key=lambda each: (each.rank, order * each.number), default=None)
 
     def _suits(self, worker: Worker, turn: _Turn) -> bool:
         """A share holds one worker at a time, apart from the one for brief jobs."""

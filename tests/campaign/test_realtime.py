@@ -230,6 +230,18 @@ async def test_a_clock_that_is_too_much_work_waits_for_its_gm_and_is_not_tried_a
     assert Crier(table.services, host).due() == []
 
 
+async def test_the_command_that_finds_a_clock_too_far_behind_is_refused_and_later_ones_say_why(table, host):
+    await table("/encounter next rate:1440")
+    await table("/clock run game:36500d real:1m through:true")
+    host.now += 60
+    assert "could not catch up" in await table.refusal("/event add name:E when:in 1d")
+    assert (await table.data("/event list"))["events"] == []
+    assert "fell behind" in (await table("/clock pause")).text
+    assert (
+        "fell behind" not in (await table("/clock run real:1d game:1d")).text + (await table("/screen")).text
+    )
+
+
 async def test_no_command_runs_on_a_clock_that_could_not_be_caught_up(table, host, monkeypatch):
     await heavy_clock(table)
     with monkeypatch.context() as busy:

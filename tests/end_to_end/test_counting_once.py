@@ -83,8 +83,6 @@ async def test_a_repeat_gets_the_lost_answer_and_only_that_users_same_command_is
     await wire.slash("campaign gm", here, add=7)
     await lost(wire, "clock advance", here, by="1d")
     await wire.slash("clock advance", {**here, "user": 7}, by="1d")
-    await wire.slash("clock advance", {"channel": 2}, by="1d")
-    await wire.slash("clock advance", here, by="2d")
     await lost(wire, "clock advance", here, by="1d")
     again = await wire.slash("clock advance", here, by="1d")
     assert (again.text.split("\n")[0], REPEATED in again.text, again.ephemeral) == (
@@ -92,8 +90,16 @@ async def test_a_repeat_gets_the_lost_answer_and_only_that_users_same_command_is
         True,
         True,
     )
-    assert minutes_passed(tmp_path) == {1: 4 * DAY, 2: DAY}
-    assert "Day 6, 08:00" in (await wire.slash("clock advance", here, by="1d")).text
+    assert minutes_passed(tmp_path) == {1: 2 * DAY}
+    assert "Day 4, 08:00" in (await wire.slash("clock advance", here, by="1d")).text
+
+    await lost(wire, "clock advance", here, by="1d")
+    assert REPEATED not in (await wire.slash("clock advance", {"channel": 2}, by="1d")).text
+    await wire.slash("clock undo", here)
+    assert (await wire.slash("clock advance", here, by="1d")).text.startswith(
+        "**Did you mean to do that again?"
+    )
+    assert "Day 5, 08:00" in (await wire.slash("clock advance", here, by="1d")).text
 
     await lost(wire, "fairness log", die="d6", file=("a.txt", b"1 2 3"))
     again = await wire.slash("fairness log", die="d6", file=("a.txt", b"1 2 3"))
@@ -119,6 +125,17 @@ async def test_after_a_kill_discord_is_asked_which_answers_arrived(wire, tmp_pat
         (1,)
     ]  # the press, never asked about
     wire.log.clear()  # a killed process's helpers may complain
+
+
+async def test_a_lost_answer_outlives_a_restart_and_a_long_change_is_finished_by_its_repeat(wire):
+    await wire.slash("saved add", {"user": 7}, name="luck", expr="d6")
+    await lost(wire, "fairness pad", die="d6")
+    await lost(wire, "privacy forget", {"user": 7}, confirm=True)
+    await wire.stop_bot()
+    await wire.start_bot()
+    pad = await wire.slash("fairness pad", die="d6")
+    assert (REPEATED in pad.text, bool(button(pad, "6"))) == (True, True)
+    assert REPEATED not in (await wire.slash("privacy forget", {"user": 7}, confirm=True)).text
 
 
 async def test_an_answer_that_arrived_on_a_broken_connection_is_not_given_again(wire, tmp_path):

@@ -43,8 +43,10 @@ def test_a_restore_forgets_again_those_who_asked_since_and_nobody_else(tmp_path)
         "Zebedee", "/fairness log die:z d6 rolls:1", "/zone enter name:road", "/saved add name:luck expr:d6"
     )
     typed("Bo", "/fairness log die:old d6 rolls:1", forget, "/fairness log die:new d6 rolls:1")
+    typed("Cy", "/fairness log die:cy d6 rolls:1")
     sojourn("backup", tmp_path / "backup.db", cwd=tmp_path)
     typed("Zebedee", forget)
+    typed("Cy", "/fairness delete die:cy d6 confirm:true", "/undelete erase:true confirm:true", forget)
     assert dice_after_restoring("backup.db") == dice_after_restoring("backup.db") == [("new d6",)]
 
 

@@ -155,12 +155,13 @@ async def test_a_short_job_and_its_chart_never_wait_for_long_ones_and_each_long_
     assert max(long) < 10 * (10 / count + MIDDLING_SECONDS)
 
 
-async def test_a_flood_from_each_heavy_user_gets_ahead_of_nobody(simulated):
+async def test_a_flood_from_each_heavy_user_gets_ahead_of_no_chart_and_no_job_of_a_second(simulated):
     workers = Workers(1)
     flood = [share.send(float, 99) for share in [Share(workers) for _ in range(10)] for _ in range(3)]
-    *long, short = await simulated.ends(*flood, Share(workers).send(float, 0.05))
-    assert short < 10 * BRIEF_SECONDS
-    assert long[::3] == [Refusal] * 10
+    light = Share(workers).submit(lambda: 0.05, is_optional=True), Share(workers).send(float, 1)
+    *long, chart, middling = await simulated.ends(*flood, *light)
+    assert (chart < 2, middling < 3) == (True, True)
+    assert long == [Refusal] * 30
 
 
 async def test_a_share_holds_one_worker_for_long_jobs_and_its_short_ones_go_on(simulated):
@@ -171,7 +172,7 @@ async def test_a_share_holds_one_worker_for_long_jobs_and_its_short_ones_go_on(s
 
 
 async def test_a_full_queue_turns_jobs_away_and_charts_wait_behind_other_jobs(simulated):
-    workers, room = Workers(1), 3 + WAITING_JOBS_PER_WORKER
+    workers, room = Workers(1), 3 + 2 * WAITING_JOBS_PER_WORKER
     *taken, extra = await simulated.ends(*(workers.send(float, 0.1) for _ in range(room + 1)))
     assert (WorkersBusy in taken, extra) == (False, WorkersBusy)
     busy = [workers.send(float, each) for each in (1, 1, 0.1)]

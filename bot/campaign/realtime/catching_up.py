@@ -7,7 +7,7 @@ from bot.campaign import travel
 from bot.campaign.almanac.units import DAY, LAST_MINUTE
 from bot.campaign.outdoors import scenery
 from bot.campaign.stored import store
-from bot.campaign.stored.clock_store import clock_in, clock_of, keep_clock
+from bot.campaign.stored.clock_store import FoundClock, clock_in, clock_of, keep_clock
 from bot.campaign.timeline.gametime import day_name
 from bot.campaign.timeline.real_clock import ClockState, News, RealClock
 from bot.campaign.travel import Trip
@@ -20,10 +20,21 @@ _MOST_STAGES = 10  # of a few hundred happenings each; past these, the clock wai
 
 
 async def catch_up_here(ctx: Context) -> None:
+    """Refuses the command that finds the clock unable to catch up. After that it is a clock that waits."""
+    if not ((found := _clock_here(ctx)) and found.is_behind(ctx.services.real_time())):
+        return
+    await catch_up(ctx, found.campaign)
+    if (found := _clock_here(ctx)) and found.clock.fell_behind:
+        raise Refusal(
+            "The running clock could not catch up with real time: too much happened to work out at once."
+            " It now waits for the GM where it got to. I did nothing else, so send that again if it still fits.",
+            "/clock show",
+        )
+
+
+def _clock_here(ctx: Context) -> FoundClock | None:
     with ctx.services.database.reader.snapshot() as transaction:
-        found = clock_in(transaction, ctx.place)
-    if found and found.is_behind(ctx.services.real_time()):
-        await catch_up(ctx, found.campaign)
+        return clock_in(transaction, ctx.place)
 
 
 async def catch_up(ctx: Context, campaign: int) -> None:

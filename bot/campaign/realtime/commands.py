@@ -10,7 +10,7 @@ from bot.campaign.stored import clock_store as clocks
 from bot.campaign.stored.store import Campaign
 from bot.campaign.timeline.gametime import duration
 from bot.campaign.timeline.real_clock import Pace, RealClock
-from bot.campaign.wording import ahead, clock_data, run_on_button
+from bot.campaign.wording import ahead, clock_data, clock_state, run_on_button
 from bot.context import Context
 from bot.markdown import channel_link
 from bot.render.text import lines
@@ -103,10 +103,11 @@ def start(campaign: Campaign, pace: Pace, occasion: Occasion) -> RealClock:
 
 
 def pause(campaign: Campaign) -> Reply:
-    was_going = clocks.pause(campaign)
+    was_going, clock = clocks.pause(campaign), clocks.clock_of(campaign)
+    fell_behind = clock and clock.fell_behind
     head = "The clock is paused" if was_going else "The clock was not running"
     return Reply(
-        f"**{head}: {present(campaign.journey)}**",
+        lines(f"**{head}: {present(campaign.journey)}**", clock_state(campaign) if fell_behind else None),
         {"running": False, **clock_data(campaign)},
         buttons=run_on_button(campaign),
     )

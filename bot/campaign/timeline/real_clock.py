@@ -77,7 +77,7 @@ class RealClock:
     post: SealedPost | None = None
     posted_at: float = 0
     kept: News = field(default_factory=News)  # for the GM's next command
-    fell_behind: bool = False  # why it is waiting, if not for a secret
+    fell_behind: bool = False  # and so stopped short of real time
 
     @property
     def is_running(self) -> bool:

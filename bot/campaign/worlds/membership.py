@@ -137,7 +137,7 @@ async def delete(ctx: Context, name: str | None, confirm: bool) -> Reply:
         return Reply(text, {"deleted": False}, buttons=[Button("Delete", line, stamp)])
     for party in party_ids:  # so that none leaves unless all can
         await ctx.read(_whole_inheritance, party)
-    await ctx.write_freely(bool)  # so that none leaves for a command that has expired
+    await ctx.confirm()
     for party in party_ids:
         await ctx.aside.write_prepared(partial(_plan_release, party))
     undo = await ctx.write_freely(_delete, world_id)

@@ -17,11 +17,12 @@ from bot.context import Context
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import definition_of
+from bot.reading.uploads import Upload
 from bot.render.text import lines
 from bot.reply import Reply
 from bot.storage.database import Database
 from bot.storage.files import StorageError
-from bot.storage.receipts import Receipt, all_receipts, dropping_all_but, keep_receipt
+from bot.storage.receipts import Receipt, all_receipts, dropping_all_but, keep_answer, keep_receipt
 from bot.storage.requests import claim_request
 from bot.storage.transaction import Transaction
 
@@ -29,8 +30,12 @@ T = TypeVar("T")
 
 Delivery = Literal["arrived", "lost", "unknown"]
 
-_ANSWER_NOT_KEPT = Reply("**That is done**")
+_ANSWER_NOT_KEPT = Reply("It was stored, but I was stopped before I could say more.")
 _REPEATED = "-# You sent this <t:{:.0f}:R> and it counted, but my answer was lost. I have not done it twice."
+_IN_DOUBT = (
+    "**Did you mean to do that again?** It counted <t:{:.0f}:R>, but my answer was lost. I have not done it twice:"
+    " if you want that, send it once more. The answer then was:"
+)
 
 
 class ReplyPath(Protocol):
@@ -50,6 +55,7 @@ class _Open:
     receipt: Receipt
     is_stored: bool = False
     delivery: Delivery = "unknown"
+    is_overtaken: bool = False  # by a later write of its user's, which may have undone it
     let_go: asyncio.Event = field(default_factory=asyncio.Event)  # set while no command is answering for it
 
 
@@ -112,21 +118,26 @@ class Request:
 
     async def run(self) -> Reply:
         if self._receipts.of(self._ctx.user.id) and (lost := await self._take_lost()):
-            return await self._repeat(lost.receipt)
+            return await self._repeat(lost)
         reply = await dispatch.run(replace(self._ctx, writer=self), self._invocation)
         self._has_succeeded = reply.ok
         if self._open and reply.ok:
             self._open.receipt.answer = reply
         return reply
 
-    def finish(self, delivery: Delivery) -> None:
+    async def finish(self, delivery: Delivery) -> None:
         """A refusal that follows a write is no answer to it: its user will try again."""
         if not (entry := self._open):
             return
         entry.delivery = delivery if self._has_succeeded else "lost"
-        if entry.delivery == "arrived" or not entry.is_stored:
-            self._receipts.close(entry)
         entry.let_go.set()
+        if entry.is_stored and entry.delivery != "arrived":
+            with contextlib.suppress(StorageError):  # it is kept in memory all the same
+                await self._receipts.database.write(partial(keep_answer, receipt=entry.receipt))
+            return
+        self._receipts.close(entry)
+        for other in self._receipts.of(self._ctx.user.id):
+            other.is_overtaken |= entry.is_stored and other.receipt.stored_at < entry.receipt.stored_at
 
     async def write(self, change: Callable[[Transaction], T]) -> T:
         if not (entry := self._open):
@@ -179,16 +190,18 @@ class Request:
             entry.let_go.set()
         return None
 
-    async def _repeat(self, receipt: Receipt) -> Reply:
+    async def _repeat(self, entry: _Open) -> Reply:
         with contextlib.suppress(StorageError):
             await self.write(bool)  # so that after a kill, Discord is asked about this answer
+        receipt, options = entry.receipt, self._invocation.options
         receipt.token, self._has_succeeded = self._token, True
         answer = receipt.answer or _ANSWER_NOT_KEPT
-        return replace(
-            answer,
-            text=lines(answer.text, _REPEATED.format(receipt.stored_at)),
-            private=definition_of(self._invocation.command).is_private(self._invocation.options),
-        )
+        # A file is known only by its name and size.
+        if entry.is_overtaken or any(isinstance(each, Upload) for each in options.values()):
+            text = lines(_IN_DOUBT.format(receipt.stored_at), answer.text)
+        else:
+            text = lines(answer.text, _REPEATED.format(receipt.stored_at))
+        return replace(answer, text=text, private=definition_of(self._invocation.command).is_private(options))
 
     def _is_same(self, entry: _Open) -> bool:
         return entry.receipt.fingerprint == self._fingerprint and not entry.receipt.has_expired

@@ -111,7 +111,7 @@ class Responder:
             log.warning("The reply to %s did not reach Discord: %s", self._subject, fault_name(error))
         finally:
             if self._request:
-                self._request.finish(delivery)
+                await self._request.finish(delivery)
         return "undelivered"
 
     @property
