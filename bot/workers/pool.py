@@ -35,9 +35,9 @@ class _Turn:
     number: int  # of its job, in the order handed over
 
     @property
-    def rank(self) -> tuple[int, bool]:
-        """The lowest goes first: each share's first job before any second, and needed jobs before optional ones."""
-        return self.share.jobs.index(self.job) if self.share else 0, self.is_optional
+    def rank(self) -> int:
+        """The lowest goes first: each share's first job before any second."""
+        return self.share.jobs.index(self.job) if self.share else 0
 
 
 class Workers(Runner):
@@ -92,8 +92,9 @@ class Workers(Runner):
             worker.close()
 
     async def _worker_for(self, turn: _Turn) -> Worker:
-        rank = turn.rank
-        ahead = sum(each.outlasted == turn.outlasted and each.rank <= rank for each in self._waiting)
+        place = turn.rank, turn.is_optional  # so that charts never take other jobs' room
+        alike = (each for each in self._waiting if each.outlasted == turn.outlasted)
+        ahead = sum((each.rank, each.is_optional) <= place for each in alike)
         if ahead >= self._most_waiting:
             raise WorkersBusy
         self._waiting.append(turn)
@@ -125,9 +126,10 @@ class Workers(Runner):
                 turn.called.set_result(worker)
 
     def _next_for(self, worker: Worker) -> _Turn | None:
-        order = 1 if worker.seconds == self._seconds else -1
         suited = (each for each in self._waiting if self._suits(worker, each))
-        return min(suited, key=lambda each: (each.rank, order * each.number), default=None)
+        if worker.seconds == self._seconds:
+            return min(suited, key=lambda each: (each.rank, each.is_optional, each.number), default=None)
+        return min(suited, key=lambda each: (each.rank, -each.number), default=None)
 
     def _suits(self, worker: Worker, turn: _Turn) -> bool:
         """A share holds one worker at a time, apart from the one for brief jobs."""

@@ -160,7 +160,7 @@ async def test_a_flood_from_each_heavy_user_gets_ahead_of_no_chart_and_no_job_of
     flood = [share.send(float, 99) for share in [Share(workers) for _ in range(10)] for _ in range(3)]
     light = Share(workers).submit(lambda: 0.05, is_optional=True), Share(workers).send(float, 1)
     *long, chart, middling = await simulated.ends(*flood, *light)
-    assert (chart < 2, middling < 3) == (True, True)
+    assert (chart < 0.5, middling < 3) == (True, True)
     assert long == [Refusal] * 30
 
 
@@ -171,15 +171,10 @@ async def test_a_share_holds_one_worker_for_long_jobs_and_its_short_ones_go_on(s
     )
 
 
-async def test_a_full_queue_turns_jobs_away_and_charts_wait_behind_other_jobs(simulated):
+async def test_a_full_queue_turns_jobs_away(simulated):
     workers, room = Workers(1), 3 + 2 * WAITING_JOBS_PER_WORKER
     *taken, extra = await simulated.ends(*(workers.send(float, 0.1) for _ in range(room + 1)))
     assert (WorkersBusy in taken, extra) == (False, WorkersBusy)
-    busy = [workers.send(float, each) for each in (1, 1, 0.1)]
-    *_, chart, odds = await simulated.ends(
-        *busy, workers.submit(lambda: 0.1, is_optional=True), workers.send(float, 0.1)
-    )
-    assert odds < chart
 
 
 async def test_an_asker_who_leaves_keeps_no_place(simulated):
