@@ -18,7 +18,7 @@ _DESCRIBED = {
     "difficulty": "The lowest face that succeeds (default: 6); in v5, the successes needed (default: 1)",
     "system": "The edition (default: this channel's, or classic)",
     "specialty": "10s roll again; in v20, they count twice",
-    "willpower": "A sure success; in cofd, 3 more dice; in v5, reroll up to 3 failed dice after a miss",
+    "willpower": "A sure success; in cofd, 3 more dice; in v5, the best reroll of up to 3 dice after a miss",
     "no_botch": "For damage and soak rolls",
     "again": "cofd: this face and higher roll again (default: 10; 11 for none)",
     "rote": "cofd: reroll each failed die once",
@@ -70,7 +70,7 @@ class Pools(GroupCog, name="pool", description="Dice pools for the World of Dark
         """Spend Willpower on your last v5 roll here.
 
         Args:
-            which: Up to 3 faces to roll again, such as 2 4 10 (default: the lowest failed dice)
+            which: Up to 3 faces to roll again, such as 2 4 10 (default: the best chance of success)
         """
         return await commands.spend_willpower(ctx, which)
 

@@ -1,10 +1,11 @@
 """Each edition's rule, written once. To add one, write its class and name it in EDITIONS."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal, Self
 
-from bot.pools.engine import MISS, PLAIN, Edition, Effect, Score, Signs
+from bot.pools.engine import FACES, HIT, MISS, PLAIN, Edition, Effect, Reroll, Score, Signs
 from bot.render.text import listed
 from bot.reply import Refusal
 
@@ -140,14 +141,15 @@ class Fifth(Edition):
         if face == 10:
             return Effect(2, ("messy", "ten") if role == HUNGER else ("ten",))
         if face >= 6:
-            return Effect(1)
+            return Effect(1, (HIT,) if self.willpower and role == PLAIN else ())
         if role == HUNGER:
             return Effect(signs=("bestial",) if face == 1 else ())
         return Effect(signs=(MISS,) if self.willpower else ())
 
     def simplified(self, signs: Signs) -> Signs:
-        tens = signs.count("ten")
-        kept = {"ten": min(tens, 2 + tens % 2), MISS: min(signs.count(MISS), WILLPOWER_REROLLS)}
+        tens, misses = signs.count("ten"), min(signs.count(MISS), WILLPOWER_REROLLS)
+        hits = min(signs.count(HIT), WILLPOWER_REROLLS - misses)
+        kept = {"ten": min(tens, 2 + tens % 2), MISS: misses, HIT: hits}
         return tuple(sign for sign in dict.fromkeys(signs) for _ in range(kept.get(sign, 1)))
 
     def judge(self, points: int, signs: Signs) -> Score:
@@ -165,15 +167,36 @@ class Fifth(Edition):
     def facing(self, successes: int) -> Self:
         return replace(self, difficulty=max(successes, 1))
 
-    def second_chances(self, points: int, signs: Signs) -> int:
-        return 0 if self.judge(points, signs).outcome in self.wins else signs.count(MISS)
+    def second_chance(self, points: int, signs: Signs) -> Reroll:
+        """The best chance of success, and of equals the fewest dice. A success may go, in the hope of a 10.
+
+        A 10 is never worth giving up, nor a success while a failed die stays.
+        """
+        short, is_ten_odd = self.difficulty - points, signs.count("ten") % 2 == 1
+        choices = [Reroll(), *(Reroll(signs.count(MISS), hits) for hits in range(signs.count(HIT) + 1))]
+        return max(choices, key=lambda each: _thousandths_to_make(short + each.hits, sum(each), is_ten_odd))
 
     def in_words(self, *, opposed: bool = False) -> str:
         hunger = f"{self.roles()[HUNGER]} of them hunger" if self.hunger else ""
-        willpower = f"Willpower (after a miss, up to {WILLPOWER_REROLLS} failed dice roll again)"
+        willpower = (
+            f"Willpower (after a miss, up to {WILLPOWER_REROLLS} dice roll again, chosen for the best chance)"
+        )
         return _listing(
             "" if opposed else f"difficulty {self.difficulty}", hunger, willpower if self.willpower else ""
         )
+
+
+@functools.cache
+def _thousandths_to_make(points: int, dice: int, is_ten_odd: bool) -> int:
+    """In how many of 1,000 throws up to three V5 dice add so many points, with one off for a 10 that has no pair."""
+    if not dice:
+        return 1000 * (points + is_ten_odd <= 0)
+    effects = (Fifth(dice=1).effect(face, PLAIN) for face in FACES)
+    ways = (
+        _thousandths_to_make(points - each.points, dice - 1, is_ten_odd ^ bool(each.signs))
+        for each in effects
+    )
+    return sum(ways) // len(FACES)
 
 
 System = Literal["classic", "revised", "v20", "cofd", "v5"]

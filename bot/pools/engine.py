@@ -16,7 +16,8 @@ from bot.probability.distribution import Chances, Distribution, convolve, merged
 
 FACES = range(1, 11)
 PLAIN = "plain"  # the role of an ordinary die
-MISS = "miss"  # the sign of a die that a second chance may replace
+# The signs of a die that a second chance may replace: one that is worth nothing, and one that is worth a point.
+MISS, HIT = "miss", "hit"
 
 Signs = tuple[str, ...]  # sorted
 
@@ -25,6 +26,13 @@ class Effect(NamedTuple):
     points: int = 0
     signs: Signs = ()  # whatever else the verdict depends on
     then: str | None = None  # the role of an extra die that this face sets off
+
+
+class Reroll(NamedTuple):
+    """How many dice of each sign are thrown again."""
+
+    misses: int = 0
+    hits: int = 0
 
 
 class Score(NamedTuple):
@@ -67,9 +75,9 @@ class Edition(ABC):
         """No more of each sign than `judge` needs."""
         return tuple(dict.fromkeys(signs))
 
-    def second_chances(self, points: int, signs: Signs) -> int:
-        """How many dice marked MISS are thrown again, once the roll is seen."""
-        return 0
+    def second_chance(self, points: int, signs: Signs) -> Reroll:
+        """Once the roll is seen."""
+        return Reroll()
 
 
 @dataclass
@@ -98,10 +106,16 @@ def throw(rule: Edition, next_face: Callable[[], int]) -> list[PoolDie]:
         if die.effect.then:
             die.extra = new_die(die.effect.then)
             waiting.append(die.extra)
-    misses = sorted((die for die in pool if MISS in die.effect.signs), key=lambda die: die.face)
-    for die in misses[: rule.second_chances(*_tally(rule, pool))]:
+    for die in dice_to_reroll(rule, pool):
         reroll(rule, die, next_face())
     return pool
+
+
+def dice_to_reroll(rule: Edition, pool: Sequence[PoolDie]) -> list[PoolDie]:
+    """The lowest first."""
+    chosen, ascending = rule.second_chance(*_tally(rule, pool)), sorted(pool, key=lambda die: die.face)
+    misses, hits = ([die for die in ascending if sign in die.effect.signs] for sign in (MISS, HIT))
+    return misses[: chosen.misses] + hits[: chosen.hits]
 
 
 def reroll(rule: Edition, die: PoolDie, face: int) -> None:
@@ -147,8 +161,8 @@ def odds_when_facing(rule: Edition) -> Callable[[int], PoolOdds]:
 
 
 def _judged(rule: Edition, solver: "_PoolSolver", tallies: _Tallies) -> PoolOdds:
-    has_misses = any(MISS in signs for signs in tallies.chances)
-    parts = solver.after_second_chances(rule, tallies) if has_misses else [tallies]
+    may_reroll = any(MISS in signs or HIT in signs for signs in tallies.chances)
+    parts = solver.after_second_chances(rule, tallies) if may_reroll else [tallies]
     points, scores, weights = [], [], []
     for part in parts:
         for signs, chances in part.chances.items():
@@ -194,14 +208,17 @@ class _PoolSolver:
         return total
 
     def after_second_chances(self, rule: Edition, tallies: _Tallies) -> list[_Tallies]:
-        """A missed die adds nothing, so replacing it is the same as adding a die."""
-        by_count: defaultdict[int, _Tallies] = defaultdict(lambda: _Tallies(tallies.low, {}))
+        """To throw a die again is to take away its points, and add a die."""
+        parts: defaultdict[Reroll, _Tallies] = defaultdict(lambda: _Tallies(tallies.low, {}))
         for signs, chances in tallies.chances.items():
             spend()
-            counts = [rule.second_chances(tallies.low + slot, signs) for slot in range(len(chances))]
-            for count in set(counts):
-                by_count[count].chances[signs] = chances * np.equal(counts, count)
-        return [self.joined(part, self.repeated(PLAIN, count)) for count, part in by_count.items()]
+            choices = [rule.second_chance(tallies.low + slot, signs) for slot in range(len(chances))]
+            for choice in set(choices):
+                parts[choice].chances[signs] = chances * np.array([each == choice for each in choices])
+        return [
+            self.joined(_Tallies(part.low - choice.hits, part.chances), self.repeated(PLAIN, sum(choice)))
+            for choice, part in parts.items()
+        ]
 
     def _one_die(self, first_role: str) -> _Tallies:
         """With all that it sets off."""

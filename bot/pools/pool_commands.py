@@ -8,7 +8,7 @@ from bot.context import Context, Visit
 from bot.pools import store
 from bot.pools.contest_replies import contest_odds_reply, contest_reply
 from bot.pools.editions import EDITIONS, WILLPOWER_REROLLS, Fifth, rival_for, rule_for
-from bot.pools.engine import PLAIN, Edition, PoolDie, pool_odds, reroll, score, throw
+from bot.pools.engine import MISS, PLAIN, Edition, PoolDie, dice_to_reroll, pool_odds, reroll, score, throw
 from bot.pools.pool_replies import odds_reply, roll_reply, table_reply
 from bot.pools.store import OpenRoll
 from bot.reading.faces import read_faces
@@ -112,7 +112,7 @@ async def _scored(ctx: Context, rule: Edition, pool: Sequence[PoolDie], note: st
 def _rerolled(visit: Visit, which: str | None) -> tuple[OpenRoll, list[PoolDie]]:
     kept = store.spend_reroll(visit)
     pool = _by_hand(kept.rule, kept.faces)
-    chosen = _failed(pool) if which is None else _chosen(pool, read_faces(which, 10))
+    chosen = _chosen(pool, _best_to_reroll(kept.rule, pool) if which is None else read_faces(which, 10))
     if not chosen:
         raise Refusal(f"That roll has no failed dice to reroll. {_can_be_rerolled(pool)}")
     for die in chosen:
@@ -147,9 +147,12 @@ def _by_hand(rule: Edition, faces: Sequence[int]) -> list[PoolDie]:
     return pool
 
 
-def _failed(pool: Sequence[PoolDie]) -> list[PoolDie]:
-    failed = [die for die in pool if die.role == PLAIN and not die.effect.points]
-    return sorted(failed, key=lambda die: die.face)[:WILLPOWER_REROLLS]
+def _best_to_reroll(rule: Fifth, pool: Sequence[PoolDie]) -> list[int]:
+    """Their faces. Where no reroll can change whether it succeeds, those of the failed dice."""
+    spending = replace(rule, willpower=True)
+    dice = [PoolDie(die.role, die.face, spending.effect(die.face, die.role)) for die in pool]
+    best = dice_to_reroll(spending, dice) or [die for die in dice if MISS in die.effect.signs]
+    return sorted(die.face for die in best)[:WILLPOWER_REROLLS]
 
 
 def _chosen(pool: Sequence[PoolDie], faces: Sequence[int]) -> list[PoolDie]:
@@ -170,7 +173,7 @@ def _can_be_rerolled(pool: Sequence[PoolDie]) -> str:
 
 
 def _reroll_buttons(rule: Fifth, pool: Sequence[PoolDie], stamp: str) -> list[Button]:
-    choices = [[die.face for die in _failed(pool)]]
+    choices = [_best_to_reroll(rule, pool)]
     if score(rule, pool).outcome == "messy_critical":  # giving up the plain 10s may break the pair
         choices.append([die.face for die in pool if die.role == PLAIN and die.face == 10][:WILLPOWER_REROLLS])
     return [

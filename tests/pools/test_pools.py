@@ -1,9 +1,11 @@
 import asyncio
+import functools
 import itertools
 import math
 import typing
 from collections import Counter
 from dataclasses import fields, replace
+from fractions import Fraction
 
 import icepool
 import pytest
@@ -152,6 +154,48 @@ async def test_willpower_works_once_and_for_the_roller_alone(table):
     assert (first.data["outcome"], first.buttons) == ("success", ())
     assert "Dice: 5 2→**6** 3→**7** 4→**8**\nHunger: 1" in first.text
     assert all("only once" in each.text for each in others)
+
+
+def best_v5_chance(dice, hunger, difficulty):
+    """Every throw, and every choice of up to three dice that are not hunger dice."""
+    kinds = {2: Fraction(1, 2), 7: Fraction(2, 5), 10: Fraction(1, 10)}
+
+    def throws(count):
+        return [(faces, math.prod(map(kinds.get, faces))) for faces in itertools.product(kinds, repeat=count)]
+
+    @functools.cache
+    def keeping(kept):
+        return sum(
+            chance * (sum(face > 5 for face in kept + new) + (kept + new).count(10) // 2 * 2 >= difficulty)
+            for new, chance in throws(dice - len(kept))
+        )
+
+    rerolls = [each for size in range(4) for each in itertools.combinations(range(hunger, dice), size)]
+    return sum(
+        chance
+        * max(
+            keeping(tuple(sorted(face for n, face in enumerate(faces) if n not in each))) for each in rerolls
+        )
+        for faces, chance in throws(dice)
+    )
+
+
+@pytest.mark.parametrize(("dice", "hunger"), [(1, 0), (2, 1), (3, 0), (3, 3), (4, 1), (5, 2), (6, 0)])
+def test_v5_willpower_is_played_best(dice, hunger):
+    for difficulty in range(1, 2 * dice + 2):
+        rule = EDITIONS["v5"](dice=dice, hunger=hunger, difficulty=difficulty, willpower=True)
+        chance = sum(pool_odds(rule).outcomes[each] for each in rule.wins)
+        assert chance == pytest.approx(float(best_v5_chance(dice, hunger, difficulty)), abs=1e-14)
+
+
+async def test_willpower_gives_up_a_success_where_only_a_pair_of_tens_would_do(table):
+    options = "dice:4 system:v5 hunger:1 difficulty:5"
+    assert "10.41%" in (await table(f"/pool odds {options} willpower:true")).text
+    assert (await table.data(f"/pool roll {options} willpower:true faces:7 2 8 9 10 10 6"))["successes"] == 6
+    rolled = await table(f"/pool roll {options} faces:7 2 8 9")
+    assert [each.label for each in rolled.buttons] == ["Willpower: reroll 2, 7 and 8"]
+    table.services = replace(table.services, dice=ScriptedDice(10, 10, 6))
+    assert (await table.data("/pool reroll"))["outcome"] == "critical"
 
 
 async def test_a_channel_keeps_its_edition(table):
