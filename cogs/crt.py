@@ -53,7 +53,7 @@ class CombatCharts(GroupCog, name="crt", description="Single-roll combat charts"
             figures: The most figures that fire together (default: 10)
             shoot: The range of Shoot numbers (default: 2-18)
             columns: How many columns of results (default: 16)
-            die: The chart's die: any one die, or 2d6 (default: d20)
+            die: The chart's die: any one die, 2d6 or d66 (default: d20)
         """
         return await commands.design(
             ctx, ChartOrder(name, figures, shoot, shot, label, favor_fewer), columns, die

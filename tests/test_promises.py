@@ -27,7 +27,7 @@ MIGRATION_DIGESTS = [
     "1563c5c2b7db",
     "fc06f30c38c8",
     "a3df675c9e40",
-    "4d7fb95ebd3f",
+    "bf1993b262a5",
 ]
 
 
@@ -114,7 +114,34 @@ async def test_a_campaign_export_of_each_format_opens_whole(table, version):
     again = json.loads(await exported(table, "/campaign export"))
     assert holds(again, {**json.loads(path.read_bytes()), "version": archive.VERSION})
     # The stored seed must go on giving the same encounters.
-    assert (await table.data("/clock advance by:next"))["encounters"] == [{"minute": 5693, "text": "Damp"}]
+    assert (await table.data("/clock advance by:next"))["encounters"] == [
+        {"minute": 5693, "text": "Damp", "extras": {}}
+    ]
+
+
+async def test_what_an_older_format_only_implied_still_holds(table, tmp_path, saved):
+    """A zone called dungeon was underground, and a chart's d66 had 66 even faces."""
+    path = shutil.copy(FROZEN / "database-8.sqlite", tmp_path / "old.db")
+    zone = {"name": "Dungeon", "rate": {"mean": "1", "period": "day"}}
+    chart = {"die": "d66", "columns": [[0] * 60 + [1] * 6], "labels": ["A"], "least_shoot": 3, "grid": [[0]]}
+    query(path, f"REPLACE INTO campaign_zones VALUES (1, 'dungeon', '{json.dumps(zone)}')")
+    query(
+        path,
+        f"UPDATE campaigns SET state = json_set(state, '$.zone', json('{json.dumps(zone)}')) WHERE id = 1",
+    )
+    query(path, f"UPDATE combat_charts SET chart = '{json.dumps(chart)}'")
+    async with open_database(path) as database:
+        table.services = replace(table.services, database=database)
+        assert "No weather underground" in (await table("/weather")).text
+        await table("/zone enter name:road")
+        assert "Underground" in (await table("/zone enter name:dungeon")).text
+        assert (await table.data("/crt show name:muskets"))["die"] == "d{1..66}"
+        assert (await table.data("/crt roll name:muskets figures:1 roll:60"))["hits"] == 0
+
+        export = json.loads((FROZEN / "campaign-1.json").read_bytes())
+        export["journey"]["zone"] = zone
+        await table(f"/campaign import file:{saved('old.json', json.dumps(export))}", channel="imported")
+        assert "No weather underground" in (await table("/weather", channel="imported")).text
 
 
 async def test_exported_sheets_read_back(table):

@@ -128,7 +128,7 @@ def _skip(trip: Trip, campaign: Campaign) -> Reply:
     )
     if gap < 0 and any(met.minute > journey.now for met in campaign.log.latest(1)):
         text += "\n-# Encounters after this time stay in the log. `/clock undo` would take them back."
-    data = clock_data(campaign) | ({"events": list(map(happening_data, trip.events))} if trip.events else {})
+    data = {**clock_data(campaign), "events": list(map(happening_data, trip.events))}
     return Reply(text, data, buttons=[SHOW_PLAYERS, undo_button(campaign)] if gap else [SHOW_PLAYERS])
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
 
 from bot.budget import spend
 from bot.campaign.almanac.sky import Sky
@@ -41,24 +40,18 @@ def extras_lines(met: Encounter) -> str:
 
 
 def encounter_data(met: Encounter) -> dict[str, object]:
-    return {"minute": met.minute, "text": met.text} | ({"extras": met.extras} if met.extras else {})
+    return {"minute": met.minute, "text": met.text, "extras": met.extras}
 
 
 def encounters_csv(log: Sequence[Encounter], sky: Sky, events: Sequence[Happening] = ()) -> File:
-    """It has a column for events only if there are any, and for dates only with a calendar."""
     found = [(met.minute, met.zone, with_extras(met), "") for met in log]
-    if events:
-        found = sorted(
-            [*found, *((each.minute, "", "", each.name) for each in events)], key=lambda each: each[0]
-        )
+    found += [(each.minute, "", "", each.name) for each in events]
     spend(len(found) * 1e-5)
-    header = ["day", "time", "zone", "encounter", "event", "date"]
-    kept = [True] * 4 + [bool(events), bool(sky.almanac)]
     rows = [
         (minute // DAY + 1, time_of_day(minute), *texts, day_name(minute // DAY, sky))
-        for minute, *texts in found
+        for minute, *texts in sorted(found, key=lambda each: each[0])
     ]
-    return csv_file("encounters", list(compress(header, kept)), [list(compress(row, kept)) for row in rows])
+    return csv_file("encounters", ["day", "time", "zone", "encounter", "event", "date"], rows)
 
 
 def _as_players_know_it(campaign: Campaign, log: Sequence[Encounter]) -> list[Encounter]:

@@ -105,10 +105,8 @@ def share_button(campaign: Campaign, **thing: object) -> list[Button]:
 
 
 def clock_data(campaign: Campaign) -> dict[str, object]:
-    """A clock that has never run has no `running`."""
-    clock = clock_of(campaign)
-    running = {"running": clock.is_running, "waiting": clock.state == "waiting"} if clock else {}
-    return {**time_data(campaign.journey), **running}
+    state = clock.state if (clock := clock_of(campaign)) else "paused"
+    return {**time_data(campaign.journey), "running": state == "running", "waiting": state == "waiting"}
 
 
 def clock_state(campaign: Campaign) -> str | None:

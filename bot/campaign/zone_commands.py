@@ -126,7 +126,7 @@ def _summary(zone: Zone) -> str:
         f"table {escaped(zone.table)}" if zone.table else "no table",
         zone.night_table and f"{escaped(zone.night_table)} by night",
         f"with {listed(map(escaped, zone.extras))}" if zone.extras else None,
-        "underground" if zone.is_underground else escaped(climate),
+        "underground" if zone.underground else escaped(climate),
     )
     return "; ".join(filter(None, parts))
 
@@ -143,7 +143,7 @@ def _description(journey: Journey) -> list[str | None]:
         rates_in_words(journey),
         f"{table}; by night, {escaped(zone.night_table)}." if zone.night_table else f"{table}.",
         f"With each encounter: {listed(map(escaped, zone.extras))}." if zone.extras else None,
-        "Underground: no daylight or weather." if zone.is_underground else None,
+        "Underground: no daylight or weather." if zone.underground else None,
     ]
 
 

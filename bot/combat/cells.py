@@ -6,23 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.budget import spend
+from bot.combat.chart_dice import die_faces
 from bot.combat.firepower import Firepower
-from bot.probability.distribution import Chances, Distribution, Values, uniform
+from bot.probability.distribution import Chances, Values
 from bot.reply import Refusal
 
 Indices = NDArray[np.intp]
 
-TWO_DICE = "2d6"
 MOST_HITS = 300  # in a column
 RAREST_RESULT = 1e-5  # that a designed chart may offer
 FAR_OFF = 0.15  # of a cell's true mean
 
 _NEGLIGIBLE = 1e-9
-
-
-def die_faces(die: str) -> Distribution:
-    """`die` is `2d6`, or a single die such as `d20`."""
-    return uniform(1, 6).repeated(2) if die == TWO_DICE else uniform(1, int(die.removeprefix("d")))
 
 
 class Cells:

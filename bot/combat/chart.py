@@ -1,13 +1,14 @@
 """Single-roll combat charts: figures × Shoot picks a column, and the column's die gives the hits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bot.combat.cells import Cells, die_faces
+from bot.combat.cells import Cells
+from bot.combat.chart_dice import die_faces
 from bot.combat.firepower import SHOOT, Firepower, usual_firepower
 from bot.markdown import shortened
 from bot.probability.distribution import Chances, Distribution, merged
@@ -82,26 +83,6 @@ class CombatChart:
             cells.chosen(cells.mean_errors(columns), self.grid),
             cells.means.reshape(cells.shape),
             np.where(is_listed, as_read, 1).min(axis=1).reshape(cells.shape),
-        )
-
-    def with_caps_listed(self) -> "CombatChart":
-        """For programs, which then need not know of the cap. The capped columns follow the card's own."""
-        tops, added = list(map(max, self.columns)), dict[tuple[int, int], int]()
-
-        def place(column: int, cap: int) -> int:
-            if tops[column] <= cap:
-                return column
-            return added.setdefault((column, cap), len(self.columns) + len(added))
-
-        grid = [[place(column, self.cap(n)) for column in row] for n, row in enumerate(self.grid, start=1)]
-        return replace(
-            self,
-            columns=[
-                *self.columns,
-                *(np.minimum(self.columns[column], cap).tolist() for column, cap in added),
-            ],
-            labels=[*self.labels, *(f"{self.labels[column]}≤{cap}" for column, cap in added)],
-            grid=grid,
         )
 
 

@@ -3,8 +3,8 @@
 import itertools
 from dataclasses import replace
 
-from bot.combat.cells import die_faces
 from bot.combat.chart import USUAL_LABEL, CombatChart
+from bot.combat.chart_dice import die_faces
 from bot.combat.chart_sheets import GRID_CORNER, LABEL_ROW, SHOT_ROW
 from bot.combat.firepower import SHOOT
 from bot.render.printouts import Grid, Printout

@@ -4,18 +4,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.combat import chart_search
-from bot.combat.cells import TWO_DICE, die_faces
 from bot.combat.chart import USUAL_LABEL, ChartBrief, CombatChart, fitted_chart
 from bot.combat.chart_card import cap_in_words, chart_csv
+from bot.combat.chart_dice import die_faces, read_chart_die, read_roll, roll_on
 from bot.combat.chart_replies import chart_reply, fit_notes, summary
 from bot.combat.chart_sheets import ColumnSheet, read_columns
 from bot.combat.chart_store import ChartStore, SavedChart
 from bot.combat.firepower import SHOT_DIE, read_firepower, usual_firepower
 from bot.context import Context, Visit
 from bot.markdown import escaped, quoted, shortened
-from bot.reading.faces import read_die, read_face
 from bot.reading.names import matching, read_name
-from bot.reading.numbers import normalised
 from bot.reading.roll_ranges import read_range
 from bot.reading.uploads import Upload
 from bot.render.pages import paged
@@ -52,14 +50,14 @@ async def names(_cog: object, ctx: Context, typed: str) -> list[str]:
 
 
 async def design(ctx: Context, order: ChartOrder, columns: int, die: str) -> Reply:
-    name, die = read_name(order.name), _read_chart_die(die)
+    name, die = read_name(order.name), read_chart_die(die)
     await ctx.read(_check_room, name)
     brief, notes = await ctx.read(_brief, order, _read_shoots(order.shoot))
     return await _save(ctx, name, await ctx.workers.send(_designed, name, brief, columns, die, notes))
 
 
 def _designed(name: str, brief: ChartBrief, columns: int, die: str, notes: list[str]) -> _Made:
-    chart, curve, needed = chart_search.design(brief, columns, die)
+    chart, needed = chart_search.design(brief, columns, die)
     if needed > columns:
         notes = [
             *notes,
@@ -67,7 +65,9 @@ def _designed(name: str, brief: ChartBrief, columns: int, die: str, notes: list[
         ]
     elif len(chart.columns) < columns:
         notes = [*notes, "No more columns would help."]
-    return _Made(chart, chart_reply(name, chart, curve), notes)
+    reply = chart_reply(name, chart)
+    by_columns = {str(columns): reply.data["mean_sse"]}
+    return _Made(chart, replace(reply, data={**reply.data, "sse_by_columns": by_columns}), notes)
 
 
 async def fit(ctx: Context, order: ChartOrder, file: Upload, keep_grid: bool) -> Reply:
@@ -121,12 +121,9 @@ def roll(visit: Visit, name: str, figures: int, shoot: int | None, shift: int, t
     saved = ChartStore(visit).get(name)
     chart, shoot = saved.chart, saved.covered(figures, shoot)
     start = chart.column_for(figures, shoot)
-    column, sides = min(max(start + shift, 0), len(chart.columns) - 1), len(chart.columns[0])
-    if chart.die == TWO_DICE:
-        face = sum(visit.dice.rolls(6, 2)) if typed is None else _read_two_dice(typed)
-    else:
-        face = visit.dice.roll(sides) if typed is None else read_face(typed, sides)
-    listed_hits = chart.columns[column][face - die_faces(chart.die).low]
+    column = min(max(start + shift, 0), len(chart.columns) - 1)
+    face = roll_on(chart.die, visit.dice) if typed is None else read_roll(chart.die, typed)
+    listed_hits = chart.columns[column][die_faces(chart.die).values.searchsorted(face)]
     hits = min(listed_hits, chart.cap(figures))
     moved = f", shifted {shift:+} to {escaped(chart.labels[column])}" if shift else ""
     cell = escaped(chart.named(shoot)) if chart.has_shoots else "That"
@@ -139,8 +136,7 @@ def roll(visit: Visit, name: str, figures: int, shoot: int | None, shift: int, t
         if hits < listed_hits
         else None,
     )
-    in_json = column if shift else chart.with_caps_listed().column_for(figures, shoot)
-    return Reply(text, {"hits": hits, "roll": face, "column": in_json, "card_column": column})
+    return Reply(text, {"hits": hits, "roll": face, "card_column": column})
 
 
 def show(visit: Visit, name: str) -> Reply:
@@ -208,21 +204,3 @@ def _checked_shoots(shoots: range, shot: str | None) -> range:
             " For bigger steps, multiply in `shot`, as in `d100 <= 5*shoot`."
         )
     return shoots
-
-
-def _read_chart_die(typed: str) -> str:
-    if normalised(typed).replace(" ", "") == TWO_DICE:
-        return TWO_DICE
-    try:
-        return f"d{read_die(typed)}"
-    except Refusal as refusal:
-        raise Refusal(f"{refusal.cause} A chart can also use `2d6`.") from None
-
-
-def _read_two_dice(typed: str) -> int:
-    words = normalised(typed).replace("+", " ").replace(",", " ").split()
-    if len(words) == 2:
-        return sum(read_face(word, 6) for word in words)
-    if len(words) == 1 and words[0].lstrip("0") in map(str, range(2, 13)):
-        return int(words[0])
-    raise Refusal(f"{quoted(typed)} is not a roll of 2d6, which gives 2 to 12.")

@@ -9,13 +9,12 @@ import numpy as np
 from bot.combat.cells import FAR_OFF, RAREST_RESULT
 from bot.combat.chart import CombatChart
 from bot.combat.chart_card import card_of, chart_csv, the_die
-from bot.combat.chart_search import ErrorCurve
 from bot.combat.chart_sheets import ColumnSheet
 from bot.combat.shot_reading import hits_in_words
 from bot.markdown import escaped, quoted
 from bot.probability.distribution import Chances
 from bot.render.charts import HeatMap
-from bot.render.text import counted, fitting, lines, span, table
+from bot.render.text import counted, fitting, lines, span
 from bot.reply import Reply
 
 _LEAST_SHOWN = 0.05  # of a hit
@@ -32,9 +31,9 @@ def summary(chart: CombatChart) -> str:
     return f"{covered}, {escaped(chart.named(span(chart.shoots[0], chart.shoots[-1])))}"
 
 
-def chart_reply(name: str, chart: CombatChart, curve: ErrorCurve | None = None) -> Reply:
+def chart_reply(name: str, chart: CombatChart) -> Reply:
     errors, mean_errors, _, rarest = chart.accuracy
-    card, listed = card_of(name, chart), chart.with_caps_listed()
+    card = card_of(name, chart)
     return Reply(
         lines(
             f"**{escaped(name)}: mean error {errors.mean():.4f}**",
@@ -45,18 +44,18 @@ def chart_reply(name: str, chart: CombatChart, curve: ErrorCurve | None = None) 
             f"{escaped(_worst_mean(chart))}.",
             _far_off(chart),
             _rare_warning(chart, rarest) if rarest.min() < RAREST_RESULT else None,
-            _curve_table(curve, len(chart.columns)) if curve else None,
         ),
         {
             "die": chart.die,
-            "columns": listed.columns,
-            "labels": listed.labels,
-            "grid": _grid_data(listed),
-            "card": {"columns": chart.columns, "grid": _grid_data(chart)},
+            "card": {
+                "columns": chart.columns,
+                "grid": _grid_data(chart),
+                "labels": chart.labels,
+                "most_hits": chart.cap(1),
+            },
             "mean_sse": float(errors.mean()),
             "max_sse": float(errors.max()),
             "worst_mean_error": float(np.abs(mean_errors).max()),
-            **({"sse_by_columns": {str(count): error for count, error in curve.items()}} if curve else {}),
         },
         charts=[card, _heat_map(chart)],
         documents=[replace(card, kind="pdf")],
@@ -128,12 +127,6 @@ def _far_off(chart: CombatChart) -> str | None:
 def _rare_warning(chart: CombatChart, rarest: Chances) -> str:
     chance = f"a true chance of {rarest.min():.0e}" if rarest.min() else "no true chance"
     return f"**It offers a result that has {chance}**, for {escaped(_where_most(chart, -rarest))}."
-
-
-def _curve_table(curve: ErrorCurve, columns: int) -> str:
-    rows = [(count, f"{error:.4f}", "<" if count == columns else "") for count, error in curve.items()]
-    note = "-# The other rows come from a quicker search, so a full design may beat them a little."
-    return lines(table(("Columns", "Mean SSE", ""), rows), note)
 
 
 def _heat_map(chart: CombatChart) -> HeatMap:

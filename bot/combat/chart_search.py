@@ -3,10 +3,8 @@
 Columns are always kept in a chain, so that no roll gives fewer hits in a column further right.
 """
 
-import itertools
 import random
 import string
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +16,8 @@ from bot.probability.distribution import Chances
 
 MOST_DESIGNED_COLUMNS = len(string.ascii_uppercase)
 
-_COUNTS_COMPARED = (4, 8, 12, 16, 20, MOST_DESIGNED_COLUMNS)
 _MOST_SWAPS = 500
 _WORK = 25_000_000  # a count of steps, not a clock, so that a busy host finds the same chart
-_QUICK_SHARE = 12  # the other column counts get this many times less
 
 # What a cell pays, on the scale of its SSE.
 _FAR_OFF_PRICE = 0.03
@@ -31,12 +27,9 @@ _MEAN_ERROR_PRICE = 180  # for the square of the rest, once that is divided by 1
 _RARE_RESULT_PRICE = 1e9
 _LEAN_PRICE = 0.06  # with favor_fewer, for each hit of its mean
 
-ErrorCurve = Mapping[int, float]  # mean SSE, by the number of columns allowed
-
 
 class Design(NamedTuple):
     chart: CombatChart
-    errors_by_count: ErrorCurve
     columns_needed: int  # to offer no rare result
 
 
@@ -51,16 +44,10 @@ class _Layout(NamedTuple):
 
 def design(brief: ChartBrief, count: int, die: str) -> Design:
     cells = Cells(brief.figures, brief.firepower, die)
-    charts, errors, needed = {}, {}, len(cells.sure_results())
-    for allowed in sorted({*_COUNTS_COMPARED, count}):
-        search = _Search(cells, _LEAN_PRICE * brief.favor_fewer, shuns_rare=allowed >= needed)
-        layout = search.best(allowed, 1 if allowed == count else _QUICK_SHARE)
-        grid = _grid(layout.costs.T.reshape(*cells.shape, -1), brief.firepower.weakest_first)
-        charts[allowed] = _chart(brief, die, cells, layout.columns, grid)
-        errors[allowed] = float(cells.chosen(cells.squared_errors(layout.columns), grid.tolist()).mean())
-    # A count that had a quicker search can still do as well as any smaller one.
-    least = dict(zip(errors, itertools.accumulate(errors.values(), min), strict=True))
-    return Design(charts[count], least | {count: errors[count]}, needed)
+    needed = len(cells.sure_results())
+    layout = _Search(cells, _LEAN_PRICE * brief.favor_fewer, shuns_rare=count >= needed).best(count)
+    grid = _grid(layout.costs.T.reshape(*cells.shape, -1), brief.firepower.weakest_first)
+    return Design(_chart(brief, die, cells, layout.columns, grid), needed)
 
 
 def _chart(brief: ChartBrief, die: str, cells: Cells, columns: Chances, grid: Indices) -> CombatChart:
@@ -84,21 +71,21 @@ class _Search:
         self._random = random.Random(0)  # only its random() is promised to stay the same
         self._steps = 0.0
 
-    def best(self, count: int, haste: int) -> _Layout:
+    def best(self, count: int) -> _Layout:
         cells = self._cells
         spread = ((np.arange(count) + 0.5) / count * len(cells.means)).astype(int)
         start = self._targets[cells.means.round(9).argsort(kind="stable")[spread]]
-        best = self._improved(self._settled(self._rounded(start)), haste)
+        best = self._improved(self._settled(self._rounded(start)))
         if best.costs.min(axis=0).max() > _RARE_RESULT_PRICE / 2:
             # Columns that give one sure result each offer nothing rare, and no step makes a chart worse.
             sure = cells.hits >= np.resize(cells.sure_results(), count)[:, None]
-            best = self._improved(self._settled(sure.astype(float)), haste)
+            best = self._improved(self._settled(sure.astype(float)))
         return best
 
-    def _improved(self, best: _Layout, haste: int) -> _Layout:
+    def _improved(self, best: _Layout) -> _Layout:
         """Give a column over to a cell, the likelier the worse that cell is served, and keep what helps."""
-        last_step = self._steps + _WORK // haste
-        for _ in range(_MOST_SWAPS // haste):
+        last_step = self._steps + _WORK
+        for _ in range(_MOST_SWAPS):
             if self._steps > last_step:
                 break
             worse = best.costs.min(axis=0)

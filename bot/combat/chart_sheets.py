@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.combat.cells import MOST_HITS
+from bot.combat.chart_dice import EVEN_DIE, TWO_DICE, die_faces, even_die, has_digits
 from bot.markdown import quoted
 from bot.reading import sheets
 from bot.reading.faces import COMMON_SIDES, MOST_PHYSICAL_SIDES
@@ -160,7 +161,9 @@ def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int]
                 raise Refusal(f"Row {row.number} gives the roll {face} a second time.")
             by_face[face] = hits
     die = _die(sorted(by_face), header.cell(0) if header else "")
-    columns = [list(column) for column in zip(*(by_face[face] for face in sorted(by_face)), strict=True)]
+    faces = die_faces(die).values.tolist()
+    _check_rolls(die, faces, [_faces(row) for row in body if not (header and row.cells == header.cells)])
+    columns = [list(column) for column in zip(*(by_face[face] for face in faces), strict=True)]
     full_names = {
         label: name for label, name in zip(labels, headings, strict=True) if name and not name.endswith(label)
     }
@@ -208,18 +211,26 @@ def _faces(row: Row) -> range:
 
 
 def _die(faces: list[int], heading: str) -> str:
-    named = DIE.search(plain_cell(heading).replace("d%", "d100"))
-    die = re.sub(r"^1d", "d", named[0]) if named else "2d6" if faces == _TWO_DICE else f"d{max(2, *faces)}"
+    """Rolls that start at 1 are those of an even die, whatever it is called."""
+    heading = EVEN_DIE.sub(r"d\1", plain_cell(heading).replace("d%", "d100"))
+    named = DIE.search(heading)
+    die = re.sub(r"^1d", "d", named[0]) if named else TWO_DICE if faces == _TWO_DICE else f"d{max(2, *faces)}"
     if not re.fullmatch(r"2d6|d(?:[2-9]|[1-9]\d\d?|1000)", die):
-        raise Refusal(f"A chart's die is one die or 2d6, not {quoted(die)}.")
-    wanted = _TWO_DICE if die == "2d6" else range(1, int(die[1:]) + 1)
-    if missing := sorted({*wanted} - {*faces}):
-        raise Refusal(f"There is no row for a roll of {missing[0]} on the {die}.")
-    if extra := sorted({*faces} - {*wanted}):
-        raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
-    if not named and die != "2d6" and faces[-1] not in COMMON_SIDES:
+        raise Refusal(f"A chart's die is one die, 2d6 or d66, not {quoted(die)}.")
+    if die == TWO_DICE or (has_digits(die) and faces[0] >= die_faces(die).low):
+        return die
+    die = even_die(int(die[1:]))
+    if not named and faces[-1] not in COMMON_SIDES and len(faces) == faces[-1]:
         raise Refusal(f"The rolls stop at {faces[-1]}. Is a row missing? If not, head that column `{die}`.")
     return die
+
+
+def _check_rolls(die: str, faces: list[int], rows: Sequence[range]) -> None:
+    """On digit dice, a row such as `15-22` passes over numbers that cannot be rolled."""
+    if missing := sorted(set(faces).difference(*rows)):
+        raise Refusal(f"There is no row for a roll of {missing[0]} on the {die}.")
+    if extra := sorted({end for row in rows for end in (row[0], row[-1])} - set(faces)):
+        raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
 
 
 def _grid(rows: Sequence[Row]) -> dict[tuple[int, int], str]:

@@ -77,9 +77,7 @@ async def forget(ctx: Context, confirm: bool) -> Reply:
 
 
 def _stamp(held: Holdings) -> str:
-    worlds = f".w{held.own_worlds}" if held.own_worlds else ""
-    saved_rolls = f".{held.own_saved_rolls}" if held.own_saved_rolls else ""
-    return f"{held.own_campaigns}.{held.own_dice}.{held.own_charts}{saved_rolls}{worlds}"
+    return f"{held.own_campaigns}.{held.own_worlds}.{held.own_dice}.{held.own_charts}.{held.own_saved_rolls}"
 
 
 def _inventory(held: Holdings) -> list[str]:

@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib import font_manager, ft2font
@@ -35,7 +35,6 @@ _FALLBACK_FONTS = (
 )
 _SEPARATE_LETTERS = re.compile("[ -~¡-¬®-ɏ–—‘’“”…−≈≤≥→]*")
 _RULER_SIZE = 1000  # so large that fitting letters to pixels does not change their widths
-_KERNING: Any = ft2font.Kerning.DEFAULT if hasattr(ft2font, "Kerning") else 0  # a number before 3.10
 _STEPS_PER_PIXEL = 4  # letters on whole pixels are unevenly spaced
 
 _installed = {font.name for font in font_manager.fontManager.ttflist}
@@ -102,7 +101,7 @@ def _advance(letter: str, following: str, is_bold: bool) -> float:
     """In ems. FreeType counts advances in 65,536ths of a pixel, and kerning in 64ths."""
     ruler = _ruler(is_bold)
     kerning = ruler.get_kerning(
-        ruler.get_char_index(ord(letter)), ruler.get_char_index(ord(following)), _KERNING
+        ruler.get_char_index(ord(letter)), ruler.get_char_index(ord(following)), ft2font.Kerning.DEFAULT
     )
     return (_plain_advance(letter, is_bold) / 65536 + kerning / 64) / _RULER_SIZE
 

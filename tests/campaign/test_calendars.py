@@ -100,7 +100,7 @@ async def test_a_typed_calendar_names_the_present_day_and_moves_nothing(table):
     assert (feast["date"]["weekday"], feast["moons"]) == (None, [{"name": "Pale", "phase": 0}])
     assert (await table.data("/clock set to:1 Harvest"))["date"]["weekday"] == "Sun"
     await table("/calendar set preset:none")
-    assert (await table.data("/clock show")).keys() == {"now_minute"}
+    assert (await table.data("/clock show")).keys() == {"now_minute", "running", "waiting"}
     assert (await table.data("/clock undo"))["date"]["month"] == "Harvest"
 
 

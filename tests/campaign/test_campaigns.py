@@ -132,7 +132,7 @@ async def test_a_thread_can_have_its_own_campaign(table, under_way):
     thread = {"channel": "side quest", "parent": "table"}
     assert await table.data("/clock show", **thread) == await table.data("/clock show")
     await table("/campaign start", user="player", **thread)
-    assert await table.data("/clock show", **thread) == {"now_minute": 480}
+    assert (await table.data("/clock show", **thread))["now_minute"] == 480
     assert "Lurkers" not in (await table.data("/table list", user="player", **thread))["tables"]
     assert "already" in await table.refusal("/campaign start", user="player")
 

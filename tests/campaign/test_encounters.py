@@ -106,7 +106,7 @@ async def test_the_wait_is_private_stays_put_and_leaves_the_clock_alone(table):
     assert first.data["due_minute"] == START + first.data["wait_minutes"]
     assert await table.data("/encounter next") == first.data
     assert await table.data("/encounter next rate:0,5") == first.data
-    assert await table.data("/clock show") == {"now_minute": START}
+    assert (await table.data("/clock show"))["now_minute"] == START
 
 
 async def test_a_reroll_is_new_even_when_the_dice_repeat(table):
@@ -158,7 +158,7 @@ async def test_five_presses_of_one_button_pass_time_once(table):
     presses = await asyncio.gather(*(table.press(offer, "Advance") for _ in range(5)))
     assert [press.ok for press in presses] == [True, False, False, False, False]
     assert "out of date" in (await table.press(offer, "Reroll")).text
-    assert await table.data("/clock show") == {"now_minute": START + 30 * 60}
+    assert (await table.data("/clock show"))["now_minute"] == START + 30 * 60
 
 
 async def test_players_can_neither_move_time_nor_look_ahead(table):
@@ -185,9 +185,9 @@ async def test_looking_or_being_refused_makes_nobody_the_gm(table):
 
 async def test_each_channel_has_its_own_clock_and_threads_share_it(table):
     await table("/clock advance by:1h")
-    assert await table.data("/clock show", channel="other") == {"now_minute": START}
-    assert await table.data("/clock show", server="elsewhere") == {"now_minute": START}
-    assert await table.data("/clock show", channel="thread", parent="table") == {"now_minute": START + 60}
+    assert (await table.data("/clock show", channel="other"))["now_minute"] == START
+    assert (await table.data("/clock show", server="elsewhere"))["now_minute"] == START
+    assert (await table.data("/clock show", channel="thread", parent="table"))["now_minute"] == START + 60
 
 
 @pytest.mark.parametrize(

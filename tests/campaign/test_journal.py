@@ -31,7 +31,7 @@ async def test_an_encounter_is_reworded_and_the_players_log_and_recap_show_only_
     assert "SECRET" not in (await table.press(ambush, "Reveal")).text
     await table("/journal add text:They bought a mule outcome:true public:true")
     log = await table.data("/encounter log", user="player")
-    assert log["encounters"] == [{"minute": ambush.data["now_minute"], "text": "A *merchant*"}]
+    assert log["encounters"] == [{"minute": ambush.data["now_minute"], "text": "A *merchant*", "extras": {}}]
     told = ["Bell", "A *merchant*", "They bought a mule"]
     assert texts(await table.data("/journal recap", user="player")) == told
     recap = await table("/journal recap")

@@ -225,7 +225,7 @@ async def test_setting_the_clock_meets_nothing_and_keeps_the_wait(table):
         ("dawn", 2 * DAY + 360),
         ("today 5am", 2 * DAY + 300),
     ):
-        assert await table.data(f"/clock set to:{to}") == {"now_minute": minute}
+        assert (await table.data(f"/clock set to:{to}"))["now_minute"] == minute
         assert (await table.data("/encounter next"))["wait_minutes"] == 30 * 60
     assert await table.data("/encounter log") == {"encounters": []}
 

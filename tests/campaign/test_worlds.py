@@ -187,7 +187,7 @@ async def test_a_thread_becomes_a_party_of_its_own_and_an_own_calendar_is_handed
 async def test_joining_in_a_thread_leaves_its_channel_alone(table, world):
     await table("/clock advance by:1h", channel="hub")
     await table("/world join name:the marches", channel="thread", parent="hub")
-    assert await table.data("/clock show", channel="hub") == {"now_minute": 540}
+    assert (await table.data("/clock show", channel="hub"))["now_minute"] == 540
 
 
 @pytest.mark.parametrize("is_restored", [True, False])

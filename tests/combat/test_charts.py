@@ -46,9 +46,9 @@ async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
     assert data["card"]["columns"] == COLUMNS
     for figures, shoot in itertools.product(range(1, 5), range(2, 19)):
         best = min(sse(np.minimum(column, figures), figures, shoot) for column in COLUMNS)
-        assert sse(data["columns"][data["grid"][str(figures)][str(shoot)]], figures, shoot) == pytest.approx(
-            best
-        )
+        assert sse(
+            np.minimum(COLUMNS[data["card"]["grid"][str(figures)][str(shoot)]], figures), figures, shoot
+        ) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ async def test_fit_gives_each_cell_its_closest_column(table, saved, content):
         (SHEET.replace("1,0,0,1", "1,x,y,1"), "`x`"),
         (SHEET.replace("2,0,1,2", "2,0,-1,2"), "`-1`"),
         (SHEET.replace("2,0,1,2", "2,0,1,2,2"), "more cells"),
-        (SHEET.replace("d4", "3d6"), "one die or 2d6"),
+        (SHEET.replace("d4", "3d6"), "one die, 2d6 or d66"),
         ("d4,A\n2-Jan,0\n4-Mar,1", "date"),
         ("Roll,A\n1-10,0\n11-19,1", "stop at 19"),
         ("d4,A,B", "no columns"),
@@ -78,7 +78,7 @@ async def test_a_malformed_sheet_is_refused_and_nothing_stored(table, saved, con
 async def test_fit_takes_a_column_that_runs_past_the_figures(table, saved):
     sheet = "2d6,A,B,C\n2-6,0,0,1\n7-9,0,1,3\n10-11,1,2,4\n12,1,3,6"
     data = await table.data(f"/crt fit name:a file:{saved('a.csv', sheet)}")
-    assert (data["card"]["grid"]["2"]["10"], data["labels"][data["grid"]["2"]["10"]]) == (1, "B≤2")
+    assert (data["card"]["grid"]["2"]["10"], data["card"]["labels"][1]) == (1, "B")
     assert "has no column" in await table.refusal(
         f"/crt fit name:a file:{saved('a.csv', sheet)} keep_grid:true"
     )

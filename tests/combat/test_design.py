@@ -35,12 +35,10 @@ def measured(data, chance=lambda shoot: (shoot - 1) / 20, shots=1):
     faces = len(card["columns"][0])
     weights = TWO_DICE if data["die"] == "2d6" else np.full(faces, 1 / faces)
     assert (np.diff(card["columns"], axis=0) >= 0).all(), "a shift left adds a hit"
-    assert data["columns"][: len(card["columns"])] == card["columns"]
-    assert len(set(data["labels"])) == len(data["columns"])
-    for figures, row in data["grid"].items():
+    assert (len(set(card["labels"])), card["most_hits"]) == (len(card["columns"]), shots)
+    for figures, row in card["grid"].items():
         for shoot, column in row.items():
-            most, hits = shots * int(figures), data["columns"][column]
-            assert hits == np.minimum(card["columns"][card["grid"][figures][shoot]], most).tolist()
+            hits = np.minimum(card["columns"][column], most := shots * int(figures))
             true = stats.binom(most, chance(int(shoot)))
             gaps = np.bincount(hits, weights, most + 1) - true.pmf(range(most + 1))
             cells.append((gaps @ gaps, weights @ hits - true.mean(), true.mean(), true.pmf(hits).min()))
@@ -64,10 +62,10 @@ async def test_the_default_chart_meets_its_goals(table):
     assert abs(found.mean_error).max() <= 0.6
     assert (abs(found.mean_error) > 0.15 * found.true_mean).sum() <= 16
     assert min(steps(data, 0).min(), steps(data, 1).min()) >= 0
-    assert list(data["sse_by_columns"].values()) == sorted(data["sse_by_columns"].values(), reverse=True)
+    assert data["sse_by_columns"] == {"16": pytest.approx(found.sse.mean())}
     line = "/crt roll name:a figures:6 shoot:14 roll:20"
     plain, covered = await table.data(line), await table.data(f"{line} shift:-1")
-    assert covered["hits"] <= plain["hits"] == data["columns"][plain["column"]][19]
+    assert covered["hits"] <= plain["hits"] == min(6, data["card"]["columns"][plain["card_column"]][19])
 
 
 @pytest.mark.usefixtures("hasty")
@@ -132,7 +130,7 @@ async def test_two_shots_a_figure_can_score_twice_the_figures(table, shot):
 @pytest.mark.usefixtures("hasty")
 async def test_hits_that_come_in_threes_stay_in_threes(table):
     data = await table.data("/crt design name:a shoot:2-6 shot:3*(d6>=shoot) chart:false")
-    assert {hits % 3 for column in data["columns"] for hits in column} == {0}
+    assert {hits % 3 for column in data["card"]["columns"] for hits in column} == {0}
 
 
 @pytest.mark.usefixtures("hasty")

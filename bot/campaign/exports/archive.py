@@ -112,11 +112,29 @@ def read_archive(file: File) -> Archive:
     json = as_utf8(file.content, MOST_ARCHIVE_MEGABYTES)
     _check_label(json, file.name)
     check_ranges(counted_parts(json))
-    archive = checked_decode(json, Archive)
+    archive = _upgraded(checked_decode(json, Archive))
     _check_names(archive)
     _check_climates(archive)
     _check_calendars(archive)
     return replace(archive, tables=_checked_tables(archive.tables))
+
+
+def _upgraded(archive: Archive) -> Archive:
+    """As migration 9 does: in an older file, a zone called dungeon is underground without saying so."""
+
+    def zone_of(zone: Zone) -> Zone:
+        is_implied = zone.underground is None and name_key(zone.name) == "dungeon"
+        return replace(zone, underground=True) if is_implied else zone
+
+    def journey_of(journey: Journey) -> Journey:
+        return replace(journey, zone=journey.zone and zone_of(journey.zone))
+
+    return replace(
+        archive,
+        journey=journey_of(archive.journey),
+        zones=list(map(zone_of, archive.zones)),
+        history=[replace(step, before=journey_of(step.before)) for step in archive.history],
+    )
 
 
 def _check_label(json: bytes, name: str) -> None:

@@ -108,6 +108,6 @@ def pause(campaign: Campaign) -> Reply:
     head = "The clock is paused" if was_going else "The clock was not running"
     return Reply(
         lines(f"**{head}: {present(campaign.journey)}**", clock_state(campaign) if fell_behind else None),
-        {"running": False, **clock_data(campaign)},
+        clock_data(campaign),
         buttons=run_on_button(campaign),
     )

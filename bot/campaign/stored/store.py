@@ -47,7 +47,7 @@ class Campaign:
     @property
     def version(self) -> str:
         """A stamp that any change at all makes stale."""
-        own = f"{self.stamp}.{self.edits}" if self.edits else self.stamp
+        own = f"{self.stamp}.{self.edits}"
         return f"{own}.w{self.world.version}" if self.world else own
 
     @property

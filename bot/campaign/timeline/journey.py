@@ -33,11 +33,6 @@ class Zone:
     extras: tuple[str, ...] = ()  # tables rolled with each encounter
 
     @property
-    def is_underground(self) -> bool:
-        # A dungeon that was stored without saying is one too.
-        return self.name.casefold() == "dungeon" if self.underground is None else self.underground
-
-    @property
     def table_names(self) -> list[str]:
         return [name for name in (self.table, self.night_table, *self.extras) if name]
 
@@ -109,7 +104,7 @@ class Journey:
 
     @property
     def is_underground(self) -> bool:
-        return bool(self.zone and self.zone.is_underground)
+        return bool(self.zone and self.zone.underground)
 
     @property
     def rate(self) -> Rate | None:

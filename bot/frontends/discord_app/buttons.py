@@ -123,8 +123,7 @@ async def modal_of(ctx: Context, form: Form, *, in_place: bool) -> discord.ui.Mo
 
 
 def filled_in(components: Sequence[Any]) -> dict[str, str]:
-    boxes = [box for row in components for box in row.get("components") or [row["component"]]]
-    return {box["custom_id"]: box["value"] for box in boxes}
+    return {label["component"]["custom_id"]: label["component"]["value"] for label in components}
 
 
 async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:

@@ -24,3 +24,19 @@ DROP TRIGGER button_lines_removed;
 ALTER TABLE button_lines ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
 UPDATE button_lines SET bytes = 150 + length(CAST(line AS BLOB));
 CREATE INDEX button_lines_by_server ON button_lines (server, offered_at, bytes);
+
+-- d66, d88 and d666 are digit dice. A chart that was built for that many even faces keeps them.
+UPDATE combat_charts SET chart = json_set(chart, '$.die', 'd{1..' || substr(json_extract(chart, '$.die'), 2) || '}')
+WHERE json_extract(chart, '$.die') IN ('d66', 'd88', 'd666');
+UPDATE deleted_things SET content = json_set(content, '$.chart.die', 'd{1..' || substr(json_extract(content, '$.chart.die'), 2) || '}')
+WHERE CASE kind WHEN 'chart' THEN json_extract(content, '$.chart.die') IN ('d66', 'd88', 'd666') END;
+
+-- A zone called dungeon was underground unless it said otherwise. Now it says so.
+UPDATE campaign_zones SET zone = json_set(zone, '$.underground', json('true'))
+WHERE name_key = 'dungeon' AND json_extract(zone, '$.underground') IS NULL;
+UPDATE deleted_things SET content = json_set(content, '$.underground', json('true'))
+WHERE CASE kind WHEN 'zone' THEN lower(name) = 'dungeon' AND json_extract(content, '$.underground') IS NULL END;
+UPDATE campaigns SET state = json_set(state, '$.zone.underground', json('true'))
+WHERE lower(json_extract(state, '$.zone.name')) = 'dungeon' AND json_extract(state, '$.zone.underground') IS NULL;
+UPDATE campaign_history SET state = json_set(state, '$.zone.underground', json('true'))
+WHERE lower(json_extract(state, '$.zone.name')) = 'dungeon' AND json_extract(state, '$.zone.underground') IS NULL;
