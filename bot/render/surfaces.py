@@ -15,7 +15,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.backends.backend_pdf import PdfFile, RendererPdf
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
@@ -23,6 +22,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 from PIL import ImageColor
 
+from bot.budget import spend
 from bot.markdown import one_line
 from bot.render.lettering import POINTS_PER_INCH, Font, font_properties, imprints, text_width
 from bot.render.png import encode_png
@@ -144,18 +144,22 @@ class PdfSurface(Surface):
     """Pages whose text can be searched and copied."""
 
     def __init__(self, width: float, height: float, *, units_per_inch: float) -> None:
+        spend(0.3)
+        from matplotlib.backends import backend_pdf  # 18 MB, which most workers never need
+
+        self._backend = backend_pdf
         self._size = across, down = width / units_per_inch, height / units_per_inch
         self._bytes = io.BytesIO()
-        self._file = PdfFile(self._bytes, metadata={"CreationDate": None})
+        self._file = backend_pdf.PdfFile(self._bytes, metadata={"CreationDate": None})
         self._file.newPage(across, down)
-        self._page = RendererPdf(self._file, POINTS_PER_INCH, down, across)
+        self._page = backend_pdf.RendererPdf(self._file, POINTS_PER_INCH, down, across)
         super().__init__(self._page, height, units_per_inch, POINTS_PER_INCH)
 
     def turn_page(self) -> None:
         self._page.finalize()
         self._file.newPage(*self._size)
         across, down = self._size
-        self._renderer = self._page = RendererPdf(self._file, POINTS_PER_INCH, down, across)
+        self._renderer = self._page = self._backend.RendererPdf(self._file, POINTS_PER_INCH, down, across)
 
     def finish(self) -> bytes:
         self._page.finalize()
