@@ -17,7 +17,10 @@ class Mend(NamedTuple):
 
 
 class Refusal(Exception):
-    """A user's mistake. `cause` is Markdown; `example` is a command line that would work."""
+    """A user's mistake. `cause` is Markdown; `example` is a command line that would work.
+
+    `readings` are what a roll could mean, by their buttons' labels, from code that does not know its option.
+    """
 
     def __init__(
         self,
@@ -26,9 +29,11 @@ class Refusal(Exception):
         *,
         mend: Mend | None = None,
         buttons: Sequence["Button"] = (),
+        readings: Mapping[str, Mend] | None = None,
     ) -> None:
         super().__init__(cause, example)
         self.cause, self.example, self.mend, self.buttons = cause, example, mend, buttons
+        self.readings = readings or {}
 
 
 @dataclass(frozen=True)

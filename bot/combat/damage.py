@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from bot.combat.game_shots import GameAttack
 from bot.combat.shots import Shot, shot_damage
 from bot.dice.bounds import check_solvable
 from bot.dice.odds.solver import odds_of
 from bot.dice.operators import OPERATORS
+from bot.dice.reading.dialects import doubts_about
 from bot.dice.reading.parser import Expression, parse
 from bot.dice.rolling import roll_totals
 from bot.dice.tree import Branch, Let, Node, Number, Operation, walk
@@ -47,10 +49,11 @@ class Harm(NamedTuple):
 
 @dataclass(frozen=True)
 class Damage:
-    expression: Expression
+    expression: Expression | None  # None if it is the shot's own
     on_hit: Node
     on_crit: Node
-    is_floored: bool  # whether the dice could have gone below 0
+    is_floored: bool = False  # whether the dice could have gone below 0
+    notes: tuple[str, ...] = ()  # on what may not be as meant
 
 
 def read_damage(typed: str, most_hits: int) -> Damage:
@@ -67,7 +70,14 @@ def read_damage(typed: str, most_hits: int) -> Damage:
     )
     if check_solvable(on_crit).bounds.high > MOST_OUTCOMES:
         raise Refusal(f"With its dice doubled, {quoted(typed)} has too many outcomes.")
-    return Damage(expression, on_hit, on_crit, survey.bounds.low < 0)
+    notes = tuple(doubt.note for doubt in doubts_about(typed, [expression]))
+    return Damage(expression, on_hit, on_crit, survey.bounds.low < 0, notes)
+
+
+def own_damage(attack: GameAttack) -> Damage:
+    if check_solvable(attack.on_hit).bounds.high > MOST_PER_HIT:
+        raise Refusal(f"That is too much damage: the limit is {MOST_PER_HIT:,} a hit.")
+    return Damage(None, attack.on_hit, attack.on_crit)
 
 
 def _doubled(node: Node) -> Node:
@@ -101,7 +111,8 @@ def damage_odds(damage: Damage, volleys: Sequence[tuple[int, Shot]]) -> tuple[fl
     """The mean, and the whole distribution if it is within the limit on work."""
     on_hit = on_crit = odds_of(damage.on_hit).distribution
     if any(shot.crit for _, shot in volleys):
-        _check_can_be_doubled(damage.expression)
+        if damage.expression:
+            _check_can_be_doubled(damage.expression)
         on_crit = odds_of(damage.on_crit).distribution
     each = [(archers, shot_damage(shot, on_hit, on_crit)) for archers, shot in volleys]
     mean = sum(archers * one.mean for archers, one in each)

@@ -47,7 +47,11 @@ def read_firepower(typed: str, shelf: Shelf, shoots: range) -> tuple[Firepower, 
     try:
         rolls = [read_shot(typed, shelf, {SHOOT: shoot}) for shoot in shoots]
     except Refusal as refusal:
-        if SHOOT not in typed.lower() and re.search(r"(?i)(?!and|count)\b[a-z]{2}", typed):
+        if (
+            not refusal.readings
+            and SHOOT not in typed.lower()
+            and re.search(r"(?i)(?!and|count)\b[a-z]{2}", typed)
+        ):
             refusal.cause += f" In `shot`, the number that varies is called {quoted(SHOOT)}."
         raise
     firepower = Firepower(rolls[0].text, [list(map(float, each.scoring)) for each in rolls])

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from bot.combat.game_shots import GameAttack, game_shot
 from bot.dice.bounds import check_solvable
 from bot.dice.odds.solver import odds_of
 from bot.dice.reading.dialects import doubts_about, idle_words
 from bot.dice.reading.macros import Shelf
 from bot.dice.reading.parser import Expression, parse_one
 from bot.dice.reading.slips import mend_for
+from bot.dice.results import STRIDE
 from bot.dice.tree import COMPARISONS, Dice, Node, Number, Operation, walk, without_brackets
 from bot.dice.wording import notation
 from bot.markdown import quoted
@@ -38,6 +40,7 @@ class ShotRoll(NamedTuple):
     scoring: ScoreChances
     uses_names: bool = False
     notes: tuple[str, ...] = ()  # on what may not be as meant
+    attack: GameAttack | None = None  # if it is a game's roll, with damage of its own
 
     @property
     def in_words(self) -> str:
@@ -66,14 +69,15 @@ def read_shot(typed: str, shelf: Shelf, given: Mapping[str, int]) -> ShotRoll:
             tuple(math.comb(times, k) * chance**k * (1 - chance) ** (times - k) for k in range(times + 1)),
         )
     try:
-        roll = parse_one(typed, shelf, given).as_number()
+        roll = parse_one(typed, shelf, given)
+        if not roll.successes:
+            roll = roll.as_number()
     except Refusal as refusal:
+        if refusal.readings:
+            raise
         raise Refusal(f"{refusal.cause}\n{_FORMS}", mend=mend_for(typed, refusal, shelf, given)) from None
     _check_as_meant(typed, roll)
-    low, high = check_solvable(roll.root).bounds
-    if high - low > 1000 * MOST_HITS_A_SHOT:
-        raise _not_hits(typed, low if low < 0 else high)
-    hits = odds_of(roll.root).distribution
+    hits, attack = game_shot(roll) if roll.successes else (_hits(typed, roll), None)
     if hits.low < 0 or hits.high * roll.repeats > MOST_HITS_A_SHOT:
         raise _not_hits(typed, hits.low if hits.low < 0 else hits.high * roll.repeats)
     doubts = [doubt.note for doubt in (*doubts_about(typed, [roll]), *idle_words([roll]))]
@@ -82,7 +86,24 @@ def read_shot(typed: str, shelf: Shelf, given: Mapping[str, int]) -> ShotRoll:
         _as_fractions(hits.repeated(roll.repeats)),
         bool(roll.used),
         (*dict.fromkeys(doubts), *_hints(roll, hits)),
+        attack,
     )
+
+
+def _hits(typed: str, roll: Expression) -> Distribution:
+    if roll.amounts and not roll.is_test and any(map(_unpacks_a_number, walk(roll.root))):
+        raise Refusal(
+            f"{quoted(typed)} gives {min(roll.amounts)}, and a `shot` gives hits."
+            " Give the game's roll alone, with `2x` before it for two attacks."
+        )
+    low, high = check_solvable(roll.root).bounds
+    if high - low > 1000 * MOST_HITS_A_SHOT:
+        raise _not_hits(typed, low if low < 0 else high)
+    return odds_of(roll.root).distribution
+
+
+def _unpacks_a_number(node: Node) -> bool:
+    return isinstance(node, Operation) and node.name == "//" and node.operands[1] == Number(STRIDE)
 
 
 def _chance(match: re.Match[str]) -> Fraction:

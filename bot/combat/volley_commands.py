@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
-from bot.combat.damage import Salvo, harm_done, read_damage
+from bot.combat.damage import Damage, Salvo, harm_done, own_damage, read_damage
 from bot.combat.percentile import PercentRoll, hits_for, read_percent_roll, roll_percent
-from bot.combat.shot_reading import read_shot
+from bot.combat.shot_reading import ShotRoll, read_shot
 from bot.combat.shots import Advantage, Attack, Shot, figures_hit
 from bot.combat.targets import Target, read_targets
 from bot.combat.volley_reply import Addition, Outcome, damage_addition, figures_addition, volley_reply
@@ -51,8 +51,7 @@ def loose(dice: DiceSource, shelf: Shelf, shot: str, order: VolleyOrder) -> Repl
     attack, aimed = _aim(shelf, shot, order)
     if order.figures and aimed[0].name:
         raise Refusal("`figures` spreads the shots at random, and `targets` aims them. Give only one.")
-    most_hits, harm = order.archers * (len(attack.roll.scoring) - 1 if attack.roll else 1), None
-    hurt = None if order.damage is None else read_damage(order.damage, most_hits)
+    hurt, harm = _damage(order, attack, aimed), None
     outcomes = [
         _resolve(target, _shot(attack, target), typed, dice)
         for target, typed in zip(aimed, _typed_rolls(order.roll, len(aimed)), strict=True)
@@ -64,6 +63,8 @@ def loose(dice: DiceSource, shelf: Shelf, shot: str, order: VolleyOrder) -> Repl
     reply = volley_reply(attack, outcomes, additions, harm, typed=order.roll is not None)
     again = Button("Again", write_line("volley", **order.given, shot=shot or None))
     # The table is of hits alone, so its button rolls nothing anew.
+    if attack.roll and attack.roll.attack:
+        shot = attack.roll.attack.as_a_test
     bare = replace(
         order,
         roll=str(outcomes[0].roll),
@@ -78,6 +79,21 @@ def loose(dice: DiceSource, shelf: Shelf, shot: str, order: VolleyOrder) -> Repl
         else [Button("Show the table", write_line("volley", **bare.given, shot=shot or None, chart=False))]
     )
     return reply if order.roll else replace(reply, buttons=[again, *table])
+
+
+def _damage(order: VolleyOrder, attack: Attack, aimed: Sequence[Target]) -> Damage | None:
+    if attack.roll and (own := attack.roll.attack):
+        if order.damage is not None or not all(target.is_bare for target in aimed):
+            raise Refusal(
+                "That `shot` does its own damage, so it takes no `damage`, and no target with an `ac` or a `need`."
+                f" For its hits alone, write {quoted(own.as_a_test, 100)}.",
+                "/volley archers:10 shot:@attack(5, 15, 1, 8, 3)",
+            )
+        return own_damage(own)
+    if order.damage is None:
+        return None
+    hits_a_shot = len(attack.roll.scoring) - 1 if attack.roll else 1
+    return read_damage(order.damage, order.archers * hits_a_shot)
 
 
 def tabulate(_dice: DiceSource, shelf: Shelf, shot: str, order: VolleyOrder) -> Reply:
@@ -126,13 +142,20 @@ def _shot(attack: Attack, target: Target) -> Shot:
         _check_need(attack, target.need)
         return attack.needing(target.need)
     if target.ac is None and attack.roll:
-        return Shot(attack.roll.scoring)
+        return _rolled_shot(attack.roll)
     if target.ac is None:
         whom = f" {quoted(target.name)}" if target.name else ""
         raise Refusal(f"What does it take to hit{whom}? Give a `need`, an `ac` and a `bonus`, or a `shot`.")
     if attack.under or attack.sides != 20:
         raise Refusal("An `ac` is met or beaten on a d20, so it takes neither `under` nor `sides`.", _WITH_AC)
     return attack.against(target.ac)
+
+
+def _rolled_shot(roll: ShotRoll) -> Shot:
+    shot = Shot(roll.scoring)
+    if not roll.attack:
+        return shot
+    return shot._replace(crit=min(roll.attack.crit, shot.hit))  # a float may put it a hair above
 
 
 def _check_need(attack: Attack, need: int) -> None:

@@ -14,6 +14,7 @@ from bot.combat.targets import Target
 from bot.markdown import escaped, quoted, shortened
 from bot.probability.distribution import Distribution
 from bot.probability.trials import Trials, score_distribution
+from bot.reading.faces import even_die
 from bot.render.charts import BarChart, binned, visible_part
 from bot.render.text import clipped, counted, figure, lines, percent, span, table, uncertain
 from bot.reply import Reply
@@ -117,7 +118,7 @@ def _aim_in_words(attack: Attack, target: Target) -> str:
     edge = f" with {attack.advantage}" if attack.advantage else ""
     if target.ac is not None:
         return f"{attack.bonus:+} against AC {target.ac}{edge}"
-    return f"Need {f'under {target.need}' if attack.under else f'{target.need}+'} on a d{attack.sides}{edge}"
+    return f"Need {f'under {target.need}' if attack.under else f'{target.need}+'} on a {even_die(attack.sides)}{edge}"
 
 
 def _one_target(attack: Attack, outcome: Outcome, extras: Sequence[str], *, typed: bool) -> str:
@@ -162,7 +163,7 @@ def _many_targets(
     bonus = f" at {attack.bonus:+}" if any(each.target.ac is not None for each in outcomes) else ""
     edge = f" with {attack.advantage}" if attack.advantage else ""
     bare = [each for each in outcomes if each.target.is_bare]
-    die = f"{'Each other' if bare else 'Each'} shot is a d{attack.sides}{bonus}{edge}."
+    die = f"{'Each other' if bare else 'Each'} shot is a {even_die(attack.sides)}{bonus}{edge}."
     return lines(
         table(list(columns), zip(*columns.values(), strict=True), "<"),
         reading_of(attack, bare[0].target, bare[0].salvo.shot) if bare else None,
@@ -190,12 +191,16 @@ def damage_addition(damage: Damage, harm: Harm, outcomes: Sequence[Outcome]) -> 
     rules = ", double dice on a crit" if any(each.shot.crit for each in salvos) else ""
     if damage.is_floored:
         rules += ", never below 0"
+    source = "Each hit does the shot's own damage"
+    if expression := damage.expression:
+        label = f" {escaped(expression.label)}" if expression.label else ""
+        source = f"Damage {quoted(expression.text)}{label} a hit"
     return Addition(
         f"for **{total:,} damage**",
         lines(
             _each_hit(harm, outcomes) if are_few else None,
-            f"Damage {quoted(damage.expression.text)} a hit{rules}."
-            f" Such a volley averages {_mean(harm.mean)}.",
+            f"{source}{rules}. Such a volley averages {_mean(harm.mean)}.",
+            *(f"-# {note}" for note in damage.notes),
             None if harm.odds else "-# The damage has too many possible totals to chart.",
         ),
         {

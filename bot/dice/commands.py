@@ -66,25 +66,28 @@ def compare(shelf: Shelf, dice: str, view: View) -> Reply:
     doubts = [
         each for part, one in zip(parts, expressions, strict=True) for each in doubts_about(part, [one])
     ]
-    grades = {tuple(each.naming.outcomes) if each.naming else () for each in expressions}
-    if len(grades) > 1:
+    if len({each.outcomes_of.name if each.outcomes_of else "" for each in expressions}) > 1:
         raise Refusal(
-            "Games are compared by their outcomes, so these must all be rolls of one game."
+            "Each game has its own way to compete, so these must all be rolls of one game."
             ' Or else compare a test of each, such as `@pbta(1) >= "weak hit"`.'
         )
-    reply = comparison_report(expressions, all_odds, view, *grades)
+    first = expressions[0]
+    grades = first.naming.outcomes if first.naming else ()
+    reply = comparison_report(expressions, all_odds, view, grades)
     return _with_notes(reply, [*doubts[:2], *idle_words(expressions)])
 
 
 def _entrant(typed: str, shelf: Shelf) -> tuple[Expression, Odds]:
-    """A game's outcomes are numbered from 1 for the worst."""
+    """A game gives the number that it competes on, or else its outcomes, numbered from 1 for the worst."""
     try:
         expression = parse_one(typed, shelf)
         if not (expression.naming and expression.naming.is_graded):
-            expression = expression.as_number()
+            expression = replace(expression.as_number(), outcomes_of=None)
+        elif expression.score:
+            expression = replace(expression, root=expression.score, naming=None)
         found = odds_of(expression.root)
     except Refusal as refusal:
-        raise Refusal(f"In {quoted(typed)}: {refusal.cause}") from None
+        raise Refusal(f"In {quoted(typed)}: {refusal.cause}", readings=refusal.readings) from None
     if expression.repeats > 1:
         raise Refusal(f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.")
     return expression, Odds(

@@ -1,5 +1,6 @@
 """Build one pool from its parts, or say why it cannot be rolled."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ from bot.dice.tree import (
     walk,
 )
 from bot.markdown import quoted
+from bot.reading.faces import DIGIT_DICE, even_die
 from bot.reply import Refusal
 
 _P = TypeVar("_P", bound=Pool)
@@ -66,13 +68,23 @@ def die_of_token(token: str) -> Die:
         return _symbol_die(listing) if any(quote in listing for quote in QUOTES) else _listed_die(listing)
     if runs := _FUDGE.get(sides.lower()):
         return Die(runs, f"d{sides.upper()}")
-    return replace(numbered_die(100), text="d%") if sides == "%" else numbered_die(int(sides))
+    if sides in ("%", "00"):
+        return replace(numbered_die(100), text="d%")
+    if f"d{sides}" in DIGIT_DICE:
+        return _digit_die(sides)
+    return numbered_die(1000 if sides == "000" else int(sides))
+
+
+def _digit_die(digits: str) -> Die:
+    faces = "12345678"[: int(digits[0])]
+    tens = (10 * int("".join(leading)) for leading in itertools.product(faces, repeat=len(digits) - 1))
+    return Die(tuple(Run(start + 1, start + len(faces), 1) for start in tens), f"d{digits}")
 
 
 def numbered_die(sides: int) -> Die:
     if not 1 <= sides <= MOST_SIDES:
         raise Refusal(f"A die needs 1 to {MOST_SIDES:,} sides, so {quoted(f'd{sides}')} can't be rolled.")
-    return Die((Run(1, sides, 1),), f"d{sides}")
+    return Die((Run(1, sides, 1),), even_die(sides))
 
 
 def _listed_die(listing: str) -> Die:

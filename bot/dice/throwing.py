@@ -10,7 +10,7 @@ from bot.dice.terms import QUOTES
 from bot.dice.tree import Die
 from bot.markdown import quoted
 from bot.probability.source import DiceSource
-from bot.reading.faces import face_value, split_rolls
+from bot.reading.faces import DIGIT_DICE, face_value, split_rolls
 from bot.reading.numbers import normalised
 from bot.render.text import listed
 from bot.reply import Refusal
@@ -62,6 +62,8 @@ class ByHand:
         self._taken = 0
 
     def thrown(self, die: Die, count: int) -> list[int]:
+        if die.text in DIGIT_DICE:
+            self._join_digits(len(die.text) - 1, count)
         if (missing := self._taken + count - len(self._words)) > 0:
             raise Refusal(
                 f"Too few `faces`: after your {len(self._words):,}, that roll calls for"
@@ -85,6 +87,13 @@ class ByHand:
             raise Refusal(
                 f"Too many `faces`: that roll takes {self._taken:,}, and you gave {len(self._words):,}."
             )
+
+    def _join_digits(self, length: int, count: int) -> None:
+        """The faces of a d66 may be given as `35`, or as `3 5`."""
+        for place in range(self._taken, min(self._taken + count, len(self._words))):
+            digits = self._words[place : place + length]
+            if len(digits) == length and all(len(digit) == 1 for digit in digits):
+                self._words[place : place + length] = ["".join(digits)]
 
     def _face(self, die: Die, place: int) -> int:
         word = self._words[place]
@@ -117,4 +126,6 @@ def _numbered_face(die: Die, word: str) -> int | None:
         return 0
     if re.fullmatch(r"[-+]?[0-9]{1,10}", word) and any(run.low <= int(word) <= run.high for run in die.runs):
         return int(word)
+    if die.text in DIGIT_DICE:
+        return None
     return face_value(word, die.weight) if die.text[1:].isdecimal() or die.text == "d%" else None

@@ -1,6 +1,6 @@
 """How a tree was read, as notation and in words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from bot.dice.tree import (
     ENDLESS,
@@ -39,7 +39,14 @@ _TRIMS = {
     "dh": "drop the highest",
     "dl": "drop the lowest",
 }
-_DICE = {"d%": "1 to 100", "dF": "each die is −1, 0 or +1", "dF.1": "each die is −1, +1, or 0 on four faces"}
+_DICE = {
+    "d66": "two d6 as tens and units",
+    "d666": "three d6 as digits",
+    "d88": "two d8 as tens and units",
+    "d%": "1 to 100",
+    "dF": "each die is −1, 0 or +1",
+    "dF.1": "each die is −1, +1, or 0 on four faces",
+}
 _ROUNDED = {"floor": "down", "ceil": "up", "round": "to the nearest, halves up"}
 
 
@@ -93,10 +100,11 @@ def _factor(count: Node) -> str:
 def rules_in_words(root: Node) -> list[str]:
     nodes = list(walk(root))
     pools = [node for node in nodes if isinstance(node, Pool)]
+    named = {node.name: node.value for node in nodes if isinstance(node, Let)}
     notes = [
         f"{shortened(notation(pool), 30)}: {steps}" if len(pools) > 1 and pool is not root else steps
         for pool in pools
-        if (steps := ", ".join(_steps(pool)))
+        if (steps := ", ".join(_steps(pool, named)))
     ]
     rounded = [
         n for n in nodes if isinstance(n, Operation) and n.name in ROUNDINGS and divides(n.operands[0])
@@ -122,10 +130,10 @@ def _rounds_down(node: Node) -> bool:
     return any(map(_rounds_down, node.children))
 
 
-def _steps(pool: Pool) -> Iterator[str]:
+def _steps(pool: Pool, named: Mapping[str, Node]) -> Iterator[str]:
     if isinstance(pool, Dice):
         yield from _steps_of_dice(pool)
-    elif isinstance(pool, Group) and any(map(_has_several_dice, pool.members)):
+    elif isinstance(pool, Group) and any(_has_several_dice(each, named) for each in pool.members):
         yield "each member's total counts as one die"
     yield from (f"{_TRIMS[kind]} {number}".removesuffix(" 1") for kind, number in pool.trims)
     if pool.success:
@@ -134,7 +142,9 @@ def _steps(pool: Pool) -> Iterator[str]:
         yield f"subtract dice of {_faces(pool.failure)}"
 
 
-def _has_several_dice(member: Node) -> bool:
+def _has_several_dice(member: Node, named: Mapping[str, Node]) -> bool:
+    if isinstance(member, Variable):
+        member = named.get(member.name, member)
     return any(
         isinstance(each, Dice) and each.count != Number(1) and not each.die.symbols for each in walk(member)
     )

@@ -10,7 +10,7 @@ from bot.campaign.realtime import news
 from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, Options, definition_of
-from bot.frontends.mending import echoed, exactly_mended, given_in, offered_line
+from bot.frontends.mending import choices_of, echoed, exactly_mended, given_in, offered_line
 from bot.markdown import one_line, plain, shortened
 from bot.reading.hints import LONGEST_HINT, Hint
 from bot.reading.uploads import Upload
@@ -80,6 +80,8 @@ def explain(error: Exception, invocation: Invocation | None = None) -> Reply:
     match error:
         case Question() if invocation:
             return _asked(error, invocation)
+        case Refusal() if invocation and (choices := choices_of(invocation.options, error)):
+            return _asked(Question(error.cause, choices), invocation)
         case Refusal():
             return _refused(error, invocation)
         case Restarting():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bot.context import Person
 from bot.frontends.commands import Command, Options, definition_of
-from bot.markdown import literal
+from bot.markdown import literal, one_line
 from bot.reading.uploads import Upload
 from bot.reply import Refusal, write_line
 
@@ -46,8 +46,32 @@ def exactly_mended(given: Options, refusal: Refusal) -> Options | None:
     return None
 
 
+def choices_of(given: Options, refusal: Refusal) -> dict[str, dict[str, object]]:
+    """For each reading of a roll, the option that holds the roll, with that reading in its place."""
+    texts = {key: one_line(each) for key, each in given.items() if isinstance(each, str)}
+    choices: dict[str, dict[str, object]] = {}
+    for label, mend in refusal.readings.items():
+        whole_roll = re.compile(rf"(?:^|;| vs ) ?({re.escape(mend.typed)}) ?(?:$|;| vs )")
+        for key in sorted(texts, key=lambda key: key in _NAMING):
+            if match := whole_roll.search(texts[key]):
+                before, after = texts[key][: match.start(1)], texts[key][match.end(1) :]
+                meant = mend.meant
+                if ";" in after:  # a label after `#` would swallow the rolls that follow
+                    meant = re.sub(r" # (.*)", r" /* \1 */", meant)
+                choices[label] = {key: before + meant + after}
+                break
+    return choices
+
+
+def _with_a_plain_need(given: Options) -> Options | None:
+    """`need:12+` is how a need is said, but the option is a whole number."""
+    if not (match := re.fullmatch(r"(\d{1,4}) ?(?:\+|or (?:more|better|higher))", str(given.get("need")))):
+        return None
+    return {**{key: each for key, each in given.items() if key != "under"}, "need": match[1]}
+
+
 def offered_line(command: Command, given: Options, refusal: Refusal) -> str:
-    if exact := exactly_mended(given, refusal):
+    if exact := exactly_mended(given, refusal) or _with_a_plain_need(given):
         return echoed(command, exact)
     examples = definition_of(command).examples
     stock = refusal.example or max(examples, key=lambda line: _likeness(line, command, given))

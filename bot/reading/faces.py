@@ -8,16 +8,18 @@ from bot.reply import Refusal
 
 MOST_PHYSICAL_SIDES = 1000
 COMMON_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
+# Each die gives one digit of the roll, so a d66 shows 11 to 16, 21 to 26, and so on.
+DIGIT_DICE = ("d66", "d666", "d88")
 
 _SEPARATORS = re.compile(r"(?:[\s,;|/、\[\]()\"']|\band\b)+")
 
 
 def read_die(typed: str) -> int:
     """The sides of `12`, `d12` or `d%`."""
-    match = re.fullmatch(r"(?:1? ?d ?)?(\d{1,9}|%)", normalised(typed))
+    match = re.fullmatch(r"(?:1? ?[dwкд] ?)?(\d{1,9}|%)", normalised(typed))
     if not match:
         raise Refusal(f"I can't read {quoted(typed)} as a single die, such as `d12`.")
-    sides = 100 if match[1] == "%" else int(match[1])
+    sides = 100 if match[1] in ("%", "00") else int(match[1])
     if not 2 <= sides <= MOST_PHYSICAL_SIDES:
         raise Refusal(f"A die needs 2 to {MOST_PHYSICAL_SIDES:,} sides; {quoted(typed)} has {sides:,}.")
     return sides
@@ -60,6 +62,11 @@ def read_faces(typed: str, sides: int) -> list[int]:
     return faces
 
 
+def even_die(sides: int) -> str:
+    """The notation for a die of so many equal faces."""
+    return f"d{{1..{sides}}}" if f"d{sides}" in DIGIT_DICE else f"d{sides}"
+
+
 def as_die(typed: str) -> str:
     """Where a die is asked for, `12` means a d12."""
-    return f"d{typed.strip()}" if typed.strip().isdecimal() else typed
+    return even_die(int(typed)) if re.fullmatch(r"0|[1-9]\d{0,8}", typed.strip()) else typed

@@ -4,10 +4,12 @@ from collections import ChainMap
 from functools import partial
 
 from bot.context import Change, Visit
+from bot.dice.reading.ambiguities import read_as_meant
 from bot.dice.reading.dialects import check_has_dice
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.macros import Macro, Shelf, check_is_no_loop, read_signature
 from bot.dice.reading.parser import check_rollable, parse_rolls
+from bot.dice.reading.syntax import split_rolls
 from bot.dice.tree import Call, walk
 from bot.markdown import one_line, quoted
 from bot.reading.names import matching, unknown
@@ -30,9 +32,12 @@ def add(visit: Visit, *, name: str, expr: str, scope: Scope) -> Change[Reply]:
     macro = Macro(*read_signature(name), one_line(expr))
     own = SavedRolls(visit, scope)
     behind = servers_shelf(visit) if scope == "me" else GAMES
+    shelf = Shelf(ChainMap({macro.name: macro}, own), behind)  # type: ignore[arg-type]
+    for text in split_rolls(macro.text):
+        read_as_meant(text, [each.name for each in macro.parameters], shelf)
     if scope == "server":
         _check_calls_none_of(SavedRolls(visit, "me"), macro, own)
-    _check_rolls(macro, Shelf(ChainMap({macro.name: macro}, own), behind))  # type: ignore[arg-type]
+    _check_rolls(macro, shelf)
     hidden = behind.macros.get(macro.name) or GAMES.macros.get(macro.name)
     return partial(
         _stored, macro=macro, scope=scope, hides=(hidden.title or "the server's roll") if hidden else ""

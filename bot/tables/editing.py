@@ -1,10 +1,10 @@
 """A table as text to change: its die, then a line for each row. Nothing in it is markup, or is guessed."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bot.dice.reading.parser import parse
 from bot.markdown import one_line, quoted
+from bot.reading.faces import even_die
 from bot.reading.roll_ranges import RollRange
 from bot.reply import Refusal
 from bot.tables.reading.lines import line_of
@@ -40,8 +40,9 @@ def changed(table: RandomTable, text: str) -> tuple[str, list[Entry]]:
     for entry in entries:
         kept = list(_around(kept, entry.rolls))
     top = max((entry.rolls.high or 0 for entry in entries), default=0)
-    outgrows_its_die = re.fullmatch(r"d\d+", table.die) and top > int(table.die[1:]) == table.rows[-1].high
-    return f"d{top}" if outgrows_its_die else table.die, [*kept, *entries]
+    last = table.rows[-1].high
+    outgrows_its_die = last is not None and table.die == even_die(last) and top > last
+    return even_die(top) if outgrows_its_die else table.die, [*kept, *entries]
 
 
 def _rows_of(line: str) -> list[str]:

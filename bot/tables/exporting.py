@@ -76,7 +76,9 @@ WRITERS: dict[TableFormat, Callable[[RandomTable], File]] = {
 
 
 def _formula(table: RandomTable) -> str:
-    return re.sub(r"(?<![\w)])d", "1d", table.die).replace("−", "-").replace("×", "*")
+    """For other tools, in which a d66 has 66 sides."""
+    die = re.sub(r"d\{1\.\.(\d+)\}", r"d\1", table.die)
+    return re.sub(r"(?<![\w)])d", "1d", die).replace("−", "-").replace("×", "*")
 
 
 def _escaped(text: str) -> str:

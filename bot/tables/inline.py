@@ -12,7 +12,8 @@ from bot.reply import Refusal
 
 MOST_INLINE_DICE = 200
 
-_TERM = r"\d{0,9}d(?:\d{1,9}|%)(?:k[hl]\d{1,3})?"
+_DIE = r"\d{0,9}d(?:\d{1,9}|%|\{1\.\.[1-9]\d{0,2}\})|[1-9]\d?[wк][1-9]\d{0,2}"
+_TERM = rf"(?:{_DIE})(?:k[hl]\d{{1,3}})?"
 # A spaced minus is more likely a dash: "1d6 - 2 are asleep".
 _EXPRESSION = rf"{_TERM}(?:(?: ?[+×x*] ?|[-−–])(?:{_TERM}|\d{{1,3}}(?:,\d{{3}})+|\d{{1,9}})(?![\w]))*"
 _INLINE = re.compile(rf"\[\[ ?({_EXPRESSION}) ?\]\]|(?<![\w\[])({_EXPRESSION})(?!\w)", re.IGNORECASE)

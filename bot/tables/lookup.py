@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.budget import spend
-from bot.dice.reading.parser import parse
 from bot.dice.rolling import total_of
 from bot.markdown import quoted, shortened
 from bot.probability.source import DiceSource
@@ -64,7 +63,7 @@ def references(table: RandomTable) -> Iterator[tuple[int, str]]:
 
 
 def roll_die(table: RandomTable, dice: DiceSource) -> int:
-    return total_of(parse(table.die).root, dice)
+    return total_of(table.roll, dice)
 
 
 def look_up(table: RandomTable, rolled: int, find: FindTable, dice: DiceSource) -> Lookup:

@@ -11,11 +11,11 @@ import numpy as np
 from bot.budget import spend, within_reach
 from bot.dice.bounds import check_solvable
 from bot.dice.odds.solver import odds_of
-from bot.dice.reading.parser import parse
+from bot.dice.reading.parser import parse, parse_settled
 from bot.dice.tree import Node
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
-from bot.reading.faces import COMMON_SIDES, as_die
+from bot.reading.faces import COMMON_SIDES, DIGIT_DICE, even_die
 from bot.reading.roll_ranges import RollRange
 from bot.reply import Refusal
 from bot.tables.inline import check_inline_dice
@@ -25,7 +25,8 @@ MOST_TABLE_ROWS = 1000
 LONGEST_RESULT = 2000
 _MOST_TABLE_DICE = 20
 _MOST_DIE_SECONDS = 0.05  # an import works out the odds of 200 tables in one job
-_DIGIT_DICE = re.compile(r"d([2-8]{2,3})")  # d66, d666, d48
+_DIGIT_DICE = re.compile(r"d([2-8]{2,3})")  # as a table's whole die: d66, d666, d48
+_DIGIT_TERM = re.compile(rf"(?:{'|'.join(DIGIT_DICE)})(?!\d)")
 
 
 class Entry(NamedTuple):
@@ -57,8 +58,16 @@ class RandomTable:
     rows: tuple[TableRow, ...]  # ascending
     is_open: bool = False  # to players
 
+    def __post_init__(self) -> None:
+        """A table keeps digit dice as their sum, `d6 × 10 + d6`, so any d66 in its die has 66 even faces."""
+        object.__setattr__(self, "die", _DIGIT_TERM.sub(lambda die: even_die(int(die[0][1:])), self.die))
+
+    @property
+    def roll(self) -> Node:
+        return parse_settled(self.die).root
+
     def outcomes(self) -> Distribution:
-        return odds_of(parse(self.die).root).distribution
+        return odds_of(self.roll).distribution
 
     def row_for(self, roll: int) -> TableRow:
         """A modified roll beyond the table reads the nearest row below it, or else the first."""
@@ -150,11 +159,9 @@ def _die_for(entries: Sequence[Entry]) -> str:
 
 def _checked_die(typed: str, ends: tuple[int, int]) -> str:
     """The table's lowest and highest rolls tell a d66 from a die of 66 sides, and a d10 that counts from 0."""
-    typed = as_die(typed)
-    expression = parse(re.sub(r"(?i)^1?d00$", "d%", typed))
+    expression = parse(f"d{typed.strip()}" if typed.strip().isdecimal() else typed)
     if (digits := _DIGIT_DICE.fullmatch(expression.text)) and ends[0] >= 11:
-        worths = (" × 100", " × 10", "")[-len(digits[1]) :]
-        return " + ".join(f"d{sides}{worth}" for sides, worth in zip(digits[1], worths, strict=True))
+        return _as_a_sum(digits[1])
     if expression.text in ("d100", "d%", "d10") and ends in ((0, 99), (0, 9)):
         return f"d{ends[1] + 1} − 1"
     survey = check_solvable(expression.root)
@@ -163,7 +170,23 @@ def _checked_die(typed: str, ends: tuple[int, int]) -> str:
         raise Refusal(f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.")
     if survey.dice > _MOST_TABLE_DICE or len(typed) > 100 or not _is_quick(expression.root):
         raise Refusal(f"{quoted(typed)} is too large for a table's die.")
-    return expression.text
+    if ends[0] < survey.bounds.low:  # rows that digit dice could not reach
+        return expression.text
+    text = re.sub(rf"(?<![\w)]){_DIGIT_TERM.pattern}(?![\w!])", _in_brackets, expression.text)
+    if _DIGIT_TERM.search(text):
+        raise Refusal(
+            f"In {quoted(typed)}, write each digit's die, as in `d6*10+d6`; or `d{{1..66}}` for 66 sides."
+        )
+    return text
+
+
+def _as_a_sum(digits: str) -> str:
+    worths = (" × 100", " × 10", "")[-len(digits) :]
+    return " + ".join(f"d{sides}{worth}" for sides, worth in zip(digits, worths, strict=True))
+
+
+def _in_brackets(digit_die: re.Match[str]) -> str:
+    return f"({_as_a_sum(digit_die[0][1:])})"
 
 
 def _is_quick(die: Node) -> bool:

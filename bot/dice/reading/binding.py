@@ -9,10 +9,11 @@ from typing import Any
 from bot.budget import spend
 from bot.dice import limits
 from bot.dice.looks import PATTERNS, WINDOWS
-from bot.dice.reading.kinds import Sense, compared_by_name, joined, packed
+from bot.dice.reading.comparing import compared_outcomes
+from bot.dice.reading.kinds import RESULT, Sense, joined, packed
 from bot.dice.reading.macros import Macro, Parameter, Shelf, check_is_no_loop
 from bot.dice.reading.pool_binding import PoolBinder, Surroundings, check_operands, folded
-from bot.dice.reading.syntax import Written
+from bot.dice.reading.syntax import Written, read_written
 from bot.dice.terms import with_advantage
 from bot.dice.tree import (
     COMPARISONS,
@@ -50,7 +51,8 @@ class Binder(PoolBinder):
         self._top = Surroundings(shelf, self._given)
         self._serials = itertools.count()
         self._parts = self._depth = 0
-        self._called: list[Macro] = []
+        self.called: list[Macro] = []
+        self.competes_on = ""  # if it sets two rolls of a game against each other
 
     def bind(self, root: Node) -> Sense:
         return self._meaning(root, self._top)
@@ -118,6 +120,8 @@ class Binder(PoolBinder):
             return found
         if found.kind == "pool":
             found = found.as_outcome(body) if found.is_named else Sense(found.as_number(body))
+        if found.score and found.score.needs & {unique for unique, _ in lets}:
+            found = replace(found, score=None)  # those names end here
         node = found.node
         for unique, value in reversed(lets):
             node = Let(unique, value.node, node, value.kind)
@@ -140,13 +144,16 @@ class Binder(PoolBinder):
                 each.name: _checked(macro, each, values[each.name], arguments[each.name])
                 for each in macro.parameters
             }
-        since = len(self._called)
-        self._called.append(macro)
+        since = len(self.called)
+        self.called.append(macro)
         found = self._with_values(values, roll.root, Surroundings(shelf, callers=(*scope.callers, macro)))
         if roll.advantage:
             found = replace(found, node=self.with_advantage(found.node, roll.advantage, since))
         if macro.title and found.kind == "outcome":
-            return replace(found, is_graded=not macro.amount)
+            score = read_written(macro.score).root
+            known = {name: each for name, each in values.items() if name in score.needs}
+            scored = self._with_values({**known, "result": Sense(RESULT)}, score, Surroundings(shelf))
+            return replace(found, game=macro, score=scored.node)
         if (
             is_whole_roll
             or macro.title
@@ -158,7 +165,7 @@ class Binder(PoolBinder):
         return replace(found, node=Let(shown, found.node, Variable(shown), found.kind))
 
     def with_advantage(self, root: Node, words: Sequence[str], since: int = 0) -> Node:
-        for macro in self._called[since:] if words else ():
+        for macro in self.called[since:] if words else ():
             if not macro.takes_advantage:
                 raise macro.refusal(f"has no `{words[0]}`. See `/help topic:{macro.name}` for what it takes")
         return functools.reduce(with_advantage, words, root)
@@ -176,8 +183,10 @@ class Binder(PoolBinder):
         yes, no = yes.as_outcome(node.yes), no.as_outcome(node.no)
         names, unnumbered = joined((yes.names, no.names)), joined((yes.unnumbered, no.unnumbered))
         both = Branch(test, yes.node, no.node)
-        is_graded = yes.is_graded and no.is_graded and yes.names == no.names
-        return Sense(both, "outcome", names, unnumbered, yes.has_numbers or no.has_numbers, is_graded)
+        found = Sense(both, "outcome", names, unnumbered, yes.has_numbers or no.has_numbers)
+        if yes.game is not no.game:
+            return found
+        return replace(found, game=yes.game, score=yes.score if yes.score == no.score else None)
 
     def _only_branch(self, node: Branch, taken: Node, scope: Surroundings) -> Sense:
         """It still lists the outcomes of the other, so that a table's columns do not come and go."""
@@ -185,7 +194,10 @@ class Binder(PoolBinder):
         if found.kind != "outcome":
             return found
         written = (each.name for each in _results(node) if isinstance(each, Quoted))
-        return replace(found, names=joined((map(self.codes.spelled, written), found.names)))
+        others = tuple(map(self.codes.spelled, written))
+        if found.game:  # whose own order must stand
+            return replace(found, names=joined((found.names, others)))
+        return replace(found, names=joined((others, found.names)))
 
     def _arithmetic(self, node: Operation, scope: Surroundings) -> Sense:
         name = node.name
@@ -205,14 +217,12 @@ class Binder(PoolBinder):
 
     def _comparison(self, node: Operation, scope: Surroundings) -> Sense:
         a, b = map(self._meaning, node.operands, (scope, scope))
-        if (
-            a.is_named
-            and b.is_named
-            and any(each.unnumbered or each.has_symbols or each.is_graded for each in (a, b))
-        ):
-            return Sense(
-                compared_by_name(node.name, a.as_outcome(node), b.as_outcome(node), self.codes), "condition"
-            )
+        is_by_name = any(each.unnumbered or each.has_symbols or each.is_graded for each in (a, b))
+        if a.is_named and b.is_named and is_by_name:
+            if a.game and b.game:
+                self.competes_on = a.game.competes_on or "outcomes"
+            test = compared_outcomes(node.name, a.as_outcome(node), b.as_outcome(node), self.codes)
+            return Sense(test, "condition")
         return Sense(Operation(node.name, tuple(map(Sense.as_number, (a, b), node.operands))), "condition")
 
     def _logic(self, node: Operation, scope: Surroundings) -> Sense:

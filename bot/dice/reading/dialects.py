@@ -1,13 +1,26 @@
 """What a user may have meant otherwise: notation that other tools read their own way, and words that did nothing."""
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bot.dice.reading.ambiguities import counting, tests_of_a_face
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.parser import Expression
-from bot.dice.tree import COMPARISONS, Dice, Group, Node, Number, Operation, walk, without_brackets
+from bot.dice.reading.syntax import Written
+from bot.dice.tree import (
+    COMPARISONS,
+    Call,
+    Dice,
+    Group,
+    Node,
+    Number,
+    Operation,
+    Quoted,
+    RolledSides,
+    walk,
+    without_brackets,
+)
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.reply import Refusal
@@ -27,32 +40,6 @@ class _Dialect(NamedTuple):
 
 
 _DIALECTS = [
-    _Dialect(
-        r"(?<![\w)])1?d(6|8)\1(?![\w!])",
-        r"Here a d\1\1 has \1\1 sides. Some games read two dice as tens and units.",
-        r"(d\1*10+d\1)",
-    ),
-    _Dialect(
-        r"(?<![\w)])1?d666(?![\w!])",
-        "Here a d666 has 666 sides. Some games read three dice as digits.",
-        "(d6*100+d6*10+d6)",
-    ),
-    _Dialect(r"^\+ ?(d20)\b", "Here a plus is only a sign. Dice Maiden reads it as advantage.", r"\1adv"),
-    _Dialect(
-        r"^- ?(d20)\b",
-        "Here a minus makes the roll negative. Dice Maiden reads it as disadvantage.",
-        r"\1dis",
-    ),
-    _Dialect(
-        r"^\+ ?d%",
-        "Here a plus is only a sign. Dice Maiden reads it as the lower of two tens dice.",
-        "(2d{0..9}kl1*10+d10)",
-    ),
-    _Dialect(
-        r"^- ?d%",
-        "Here a minus makes the roll negative. Dice Maiden reads it as the higher of two tens dice.",
-        "(2d{0..9}kh1*10+d10)",
-    ),
     _Dialect(r"^(\d+d\d.*) x([2-9])$", r"Here `x\2` multiplies. To repeat a roll, put it first.", r"\2x \1"),
     _Dialect(r"(d(\d+))x\2\b", "Here `x` multiplies. In Foundry it explodes.", r"\1e\2"),
     _Dialect(
@@ -83,12 +70,15 @@ _DIALECTS = [
 _PATTERNS = [re.compile(each.pattern, re.IGNORECASE) for each in _DIALECTS]
 _A_TARGET = re.compile(r"\bvs\.? [ad]c ?(\d{1,3})\b")
 _A_RULES_NUMBER = re.compile(r"(?<![ad]c )\b\d")
-_EDGES, _AN_EDGE = ("advantage", "disadvantage"), re.compile(r"[ad][a-z]{6,12}")
 _A_GAME = GAMES.by_any_name()
 
 
 def doubts_about(typed: str, expressions: Sequence[Expression]) -> list[Doubt]:
-    found = [*_in_other_tools(typed.strip()), *(each for one in expressions for each in _in_the_tree(one))]
+    found = [
+        *_several_decks(expressions),
+        *_in_other_tools(typed.strip()),
+        *(each for one in expressions for each in _in_the_tree(one)),
+    ]
     return list(dict.fromkeys(found))[:_MOST_NOTES]
 
 
@@ -146,24 +136,13 @@ def _in_the_tree(expression: Expression) -> Iterator[Doubt]:
             f"Here {quoted(target[0])} is only a label, and nothing is compared.",
             f"{expression.written.text} >= {target[1]}",
         )
-    for word in words.split()[:_MOST_NOTES]:
-        if _AN_EDGE.fullmatch(word) and (meant := difflib.get_close_matches(word, _EDGES, 1, 0.85)):
-            yield Doubt(f"Here {quoted(word)} is only a label.", f"{expression.written.text} {meant[0]}")
-    yield from _counting_instead(root)
+    yield from _counting_instead(expression.written)
+    yield from _one_success_of_several(expression.written)
     for node in walk(root):
-        if isinstance(node, Group) and _trims_nothing(node):
-            yield Doubt(
-                "Each member of a group counts as one die. To keep among dice, list them: `{4x d6, 3x d8}kh2`."
-            )
-        elif type(node) is Operation and node.name in ("and", "or") and any(map(_is_a_sum, node.operands)):
+        if type(node) is Operation and node.name in ("and", "or") and any(map(_is_a_sum, node.operands)):
             yield Doubt(
                 f"`{node.name}` asks which rolls are not 0. To add rolls, put `+` between them; to make each, `;`."
             )
-
-
-def _trims_nothing(group: Group) -> bool:
-    size = len(group.members)
-    return bool(group.trims) and group.copies == (Number(1),) * size and group.kept(size)[1] == size
 
 
 def _is_a_sum(node: Node) -> bool:
@@ -171,13 +150,48 @@ def _is_a_sum(node: Node) -> bool:
     return isinstance(node, Dice) or (isinstance(node, Operation) and node.name in ("+", "-"))
 
 
-def _counting_instead(root: Node) -> Iterator[Doubt]:
-    """For `5d10>=8`, where the target is a face."""
-    match root:
-        case Operation(sign, (Dice() | Group() as pool, Number(target))) if (
-            sign in COMPARISONS and not pool.success
-        ):
-            if isinstance(pool, Group) or (
-                pool.count != Number(1) and not pool.trims and target <= pool.die.runs[-1].high
-            ):
-                yield Doubt("Some tools count the dice that pass.", f"{notation(pool)}cs{sign}{target}")
+def _counting_instead(written: Written) -> Iterator[Doubt]:
+    """For `2d6>=5`, where the target is a face and the total is in doubt too."""
+    note = "Some tools count the dice that pass."
+    for test, dice, target in tests_of_a_face(written):
+        if test is written.root and test.name != "!=":
+            yield Doubt(note, notation(counting(dice, test.name, target)))
+    match written.root:
+        case Operation(sign, (Group() as group, Number(target))) if sign in COMPARISONS and not group.success:
+            yield Doubt(note, f"{notation(group)}cs{sign}{target}")
+
+
+def _several_decks(expressions: Sequence[Expression]) -> Iterator[Doubt]:
+    if sum(each.repeats * _draws_in(each.root) for each in expressions) > 1:
+        yield Doubt(
+            "Each `draw` is from a full deck of its own. For one deck, take all the cards in one `draw`."
+        )
+
+
+def _draws_in(root: Node) -> int:
+    """One that a group or `rounds()` repeats counts more than once."""
+    draws = 0
+    for node in walk(root):
+        if isinstance(node, Group):
+            repeated = [
+                each for times, each in zip(node.copies, node.members, strict=True) if times != Number(1)
+            ]
+        elif type(node) is Operation and node.name == "rounds":
+            repeated = [node.operands[0]]
+        else:
+            repeated = []
+        draws += sum(map(_is_a_draw, [node, *(part for each in repeated for part in walk(each))]))
+    return draws
+
+
+def _is_a_draw(node: Node) -> bool:
+    return isinstance(node, Dice | RolledSides) and node.is_drawn and "u" not in node.suffix
+
+
+def _one_success_of_several(written: Written) -> Iterator[Doubt]:
+    match written.root:
+        case Operation("=", (Call() as call, Quoted(name))):
+            game = GAMES.macros.get(call.name.removeprefix("@"))
+            if game and len(game.successes) > 1 and name.lower() in {"success", "hit"} & {*game.successes}:
+                other = f'{notation(call)} >= "{name}"'
+                yield Doubt("`=` takes that one outcome, and leaves out the other successes.", other)

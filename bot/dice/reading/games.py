@@ -22,6 +22,9 @@ def _game(path: Path) -> Macro:
         aliases=tuple(file.get("also", ())),
         takes_advantage=file.get("advantage", False),
         amount=file.get("amount", ""),
+        successes=tuple(file.get("succeeds", ())),
+        competes_on=file.get("competes_on", ""),
+        score=file.get("score", Macro.score),
     )
 
 

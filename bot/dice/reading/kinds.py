@@ -1,14 +1,17 @@
 """What a part of a roll stands for (a number, a condition, an outcome or a pool), and how one becomes another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.dice.reading.macros import Macro
 from bot.dice.results import MOST_NAMES, STRIDE
-from bot.dice.tree import Branch, Dice, Let, Look, Node, Number, Operation, Pool, Scoring, Variable
+from bot.dice.tree import Dice, Look, Node, Number, Operation, Pool, Scoring, Variable, rebuilt
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.reply import Refusal
+
+RESULT = Variable("_#result")  # the number beside a game's outcome
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,14 @@ class Sense:
     names: tuple[str, ...] = ()  # its outcomes, or the faces of a pool with symbols
     unnumbered: tuple[str, ...] = ()  # those outcomes that come with no number
     has_numbers: bool = False  # whether any of its outcomes has one
-    is_graded: bool = (
-        False  # a game's outcomes: they are listed best first, and their number only led to them
-    )
+    game: Macro | None = None  # whose outcomes these are, listed best first
+    score: Node | None = None  # what it competes on, in terms of RESULT
     scoring: Scoring = Scoring()  # noqa: RUF009  # a pool's
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether it is a game's outcome, whose number only led to it."""
+        return self.game is not None and not self.game.amount
 
     @property
     def has_symbols(self) -> bool:
@@ -52,13 +59,25 @@ class Sense:
             )
         return operation("//", self.node, Number(STRIDE))
 
+    def as_score(self) -> Node:
+        """What two rolls of its game compete on."""
+        if self.score is None:
+            raise Refusal(
+                "To compare rolls of that game, name any dice in their brackets first, outside both."
+            )
+        number = operation("//", self.node, Number(STRIDE))
+        return rebuilt(self.score, lambda node: number if node == RESULT else None)
+
     def as_truth(self, written: Node) -> Node:
         if self.is_named:
             raise self.as_an_outcome_only(written)
         return self.node if self.kind == "condition" else operation("!=", self.as_number(written), Number(0))
 
     def as_an_outcome_only(self, written: Node) -> Refusal:
-        test = quoted(f"{'>=' if self.is_graded else '='} {in_quotes(self.names[len(self.names) > 2])}")
+        name = self.names[1] if len(self.names) > 2 else self.names[0]
+        if self.game and self.game.successes:
+            name = "success"
+        test = quoted(f"{'>=' if self.game else '='} {in_quotes(name)}")
         where = ", and put any bonus in its brackets" if self.is_graded else ""
         return Refusal(f"{quoted(notation(written))} gives an outcome. Test it with {test}{where}.")
 
@@ -101,29 +120,6 @@ class Codes:
     def spelled(self, name: str) -> str:
         """As it was first written."""
         return self.names[self.of(name) // 2]
-
-
-def compared_by_name(sign: str, a: Sense, b: Sense, codes: Codes) -> Node:
-    """Two outcomes are equal or not. A game's is also better or worse than one in quotes."""
-    if not set(a.names) & set(b.names):
-        lone, others = (a, b) if len(a.names) < len(b.names) else (b, a)
-        choices = quoted(", ".join(others.names), 200)
-        raise Refusal(f"{quoted(in_quotes(lone.names[0]))} is not one of the outcomes there: {choices}.")
-    if sign in ("=", "!="):
-        test = operation(sign, a.code, b.code)
-    elif a.is_graded and set(b.names) <= set(a.names):
-        test = operation(sign, *(grade(each, a.names, codes) for each in (a, b)))
-    else:
-        raise Refusal("Only a game's outcomes have an order. Compare others with `=` or `!=`.")
-    return Branch(test, Number(1), Number(0))  # so that the reply does not show codes as what was compared
-
-
-def grade(outcome: Sense, best_first: Sequence[str], codes: Codes) -> Node:
-    """From 1 for the worst."""
-    found: Node = Number(1)
-    for place, name in enumerate(best_first[-2::-1], start=2):
-        found = Branch(operation("=", Variable("_#grade"), Number(codes.of(name))), Number(place), found)
-    return Let("_#grade", outcome.code, found)
 
 
 def operation(name: str, *operands: Node) -> Node:

@@ -50,6 +50,9 @@ class Macro:
     aliases: tuple[str, ...] = ()
     takes_advantage: bool = True  # whether the higher of two dice is the better
     amount: str = ""  # what the number beside its outcomes measures, if it can be added up
+    successes: tuple[str, ...] = ()  # the outcomes that succeed, which are its first few
+    competes_on: str = ""  # what the number that settles a contest is called; with none, the outcome does
+    score: str = "result"  # that number, from the parameters and the `result` beside the outcome
 
     @property
     def signature(self) -> str:

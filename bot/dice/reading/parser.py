@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.dice import limits
 from bot.dice.bounds import Survey, check_size_of
+from bot.dice.reading.ambiguities import read_as_meant
 from bot.dice.reading.binding import Binder
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.kinds import Sense, joined, operation
@@ -46,6 +47,10 @@ class Expression:
     names: tuple[str, ...] = ()  # by half their codes
     called: Called | None = None  # if it is one call and no more
     used: frozenset[str] = frozenset()  # of the names that were given
+    outcomes_of: Macro | None = None  # the game that its result is from, even through a saved roll
+    score: Node | None = None  # what that game's rolls compete on, if not their outcomes
+    competes_on: str = ""  # if it sets two rolls of a game against each other
+    amounts: frozenset[str] = frozenset()  # of the games that it calls
 
     @property
     def repeats(self) -> int:
@@ -67,6 +72,14 @@ class Expression:
     @property
     def game(self) -> Macro | None:
         return self.called.macro if self.called and self.called.macro.title else None
+
+    @property
+    def successes(self) -> tuple[str, ...]:
+        return self.outcomes_of.successes if self.outcomes_of else ()
+
+    @property
+    def amount(self) -> str:
+        return self.outcomes_of.amount if self.outcomes_of else ""
 
     @property
     def has_dice(self) -> bool:
@@ -97,6 +110,11 @@ def parse(typed: str, shelf: Shelf = GAMES) -> Expression:
     return parse_one(typed, shelf).as_number()
 
 
+def parse_settled(text: str) -> Expression:
+    """As `parse`, for a roll that nobody is there to be asked about."""
+    return _expressions(read_written(text), GAMES, _NOTHING_GIVEN)[0].as_number()
+
+
 def parse_one(typed: str, shelf: Shelf = GAMES, given: Mapping[str, int] = _NOTHING_GIVEN) -> Expression:
     first, *others = parse_rolls(typed, shelf, given)
     if others:
@@ -109,7 +127,7 @@ def parse_rolls(
 ) -> list[Expression]:
     expressions: list[Expression] = []
     for text in split_rolls(typed):
-        expressions += _expressions(read_written(text, given), shelf, given)
+        expressions += _expressions(read_as_meant(text, given, shelf), shelf, given)
         if sum(each.repeats for each in expressions) > limits.MOST_REPEATS:
             raise Refusal(f"That is too many rolls: the limit is {limits.MOST_REPEATS} at once.")
     return expressions
@@ -149,8 +167,21 @@ def _finished(written: Written, binder: Binder, meaning: Sense, called: Called |
     else:
         root = meaning.as_number(written.root)
     root = binder.with_advantage(root, written.advantage)
+    game, score = meaning.game, None
+    if game and game.competes_on and meaning.score:
+        score = replace(meaning, node=root).as_score()
     return Expression(
-        written, root, meaning.kind == "condition", naming, names, called, frozenset(binder.used)
+        written,
+        root,
+        meaning.kind == "condition",
+        naming,
+        names,
+        called,
+        used=frozenset(binder.used),
+        outcomes_of=game,
+        score=score,
+        competes_on=binder.competes_on,
+        amounts=frozenset(each.amount for each in binder.called if each.amount),
     )
 
 

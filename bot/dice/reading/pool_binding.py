@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.dice import limits
 from bot.dice.looks import PATTERNS, WINDOWS
+from bot.dice.reading.comparing import MIRRORED
 from bot.dice.reading.kinds import Codes, Sense, in_quotes, joined, operation
 from bot.dice.reading.macros import Macro, Shelf
 from bot.dice.rolling import constant_value
@@ -42,7 +43,6 @@ _TAKES = {  # the fewest and the most operands, and an example
     "count": (1, 2, "6d6 >= 5"),
     "rounds": (2, 2, "2d6+3, 40"),
 }
-_MIRRORED = dict(zip(COMPARISONS, (">", ">=", "=", "<=", "<", "!="), strict=True))
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class PoolBinder(ABC):
             )
         (pool, target), sign = test.operands, test.name
         if isinstance(pool, Number):  # count(5 <= p)
-            pool, target, sign = target, pool, _MIRRORED[sign]
+            pool, target, sign = target, pool, MIRRORED[sign]
         found = self._pool(pool, scope, "count", is_ranked=True)
         return Sense(Look("count", (found.node, self._whole_number(target, scope)), sign))
 

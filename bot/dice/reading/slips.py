@@ -28,7 +28,7 @@ def rolls_or_mend(typed: str, shelf: Shelf) -> list[Expression]:
 
 
 def mend_for(typed: str, refusal: Refusal, shelf: Shelf, given: Mapping[str, int]) -> Mend | None:
-    if len(typed) > _LONGEST_MENDED:
+    if refusal.readings or len(typed) > _LONGEST_MENDED:
         return refusal.mend
     guesses = (each for each in _guesses(typed, refusal.mend) if each != typed)
     return next((Mend(typed, each) for each in guesses if _reads(each, shelf, given)), None)

@@ -15,6 +15,7 @@ from bot.dice.reading import labels
 from bot.dice.terms import QUOTES, dice_of, modified, outcome_name, with_advantage
 from bot.dice.tree import Branch, Call, Group, Let, Node, Number, Operation, Pool, Quoted, Variable, walk
 from bot.markdown import one_line, quoted, shortened
+from bot.reading.faces import even_die
 from bot.reading.numbers import with_plain_signs
 from bot.reply import Refusal
 
@@ -28,6 +29,12 @@ _ONLY_WORDS = re.compile(r"[^0-9+*/<>=(){}%@]*")
 _RESERVED = re.compile(r"let|in|if|then|else|as|and|or|not|d[0-9f].*")
 _BARE_KEEPING = re.compile(r"(?i)middle|highest|lowest|top|best|worst")
 _COUNTED_BY_NAME = re.compile(r"(?i)cs([<>]=?|=)([a-z_]\w*)")
+_CHANCE = re.compile(r"(?i)^([0-9]{1,6})[ -](?:in|out of)[ -]([0-9]{1,6})(?=$| [^\W\d]{3})")
+# The d of other languages, as in 3w20 and 2к6. Quotations and comments are matched so as to pass over them.
+_FOREIGN_DIE = re.compile(
+    rf"(?i){_QUOTATION}|/\*.*?\*/|(?: ! |// ?[^\W\d]{{2}}|\\\\).*"
+    r"|(?<![\w@])(?P<count>[0-9]*)(?P<die>[wкд](?P<sides>[0-9]+|%))"
+)
 _OPENER_OF = {"_IN": "_LET", "_THEN": "_IF", "_ELSE": "_IF"}
 _WORD_LIKE = {*_OPENER_OF, "AND", "OR", "AS", "MODIFIER", "PHRASE", "LATE_ADVANTAGE"}
 
@@ -74,6 +81,7 @@ def read_written(typed: str, names: Collection[str] = ()) -> Written:
             raise Refusal(
                 f"`{repeats}x` repeats a roll, up to {limits.MOST_REPEATS} times. To multiply, use `*`."
             )
+    text = _with_usual_dice(_CHANCE.sub(_as_a_test, text), names)
     reader = _Reader(text, names)
     root = reader.tree()
     notation = text[: reader.end].strip()
@@ -86,6 +94,24 @@ def read_written(typed: str, names: Collection[str] = ()) -> Written:
     return Written(
         notation, root, repeats, shortened(whole_label, _LONGEST_LABEL), tuple(advantage), loose_words
     )
+
+
+def _as_a_test(chance: re.Match[str]) -> str:
+    """`2 in 6` is `d6 <= 2`."""
+    return f"{even_die(int(chance[2]))} <= {chance[1]}"
+
+
+def _with_usual_dice(text: str, names: Collection[str]) -> str:
+    def usual(match: re.Match[str]) -> str:
+        if not match["die"]:
+            return match[0]
+        word = re.split(r"\W", text[match.start() :], maxsplit=1)[0].lower()
+        is_a_name = word in names or re.search(rf"(?i)(?:\blet |[,(] ?){word} ?=(?!=)", text)
+        if is_a_name and not match["count"]:
+            return match[0]
+        return f"{match['count']}d{match['sides']}"
+
+    return _FOREIGN_DIE.sub(usual, text)
 
 
 def check_name(name: str) -> str:

@@ -26,6 +26,8 @@ def comparison_report(
         names = [f"{name} ({letter})" for name, letter in zip(names, letters, strict=True)]
     cycle, finding = result.cycle(), _finding(result, names)
     bins = binned([(each.values, each.chances) for each in entrants])
+    game = expressions[0].outcomes_of
+    measure = game.competes_on if game else ""
     key = [
         f"**{letter}** {_introduction(expression)}" + ("" if grades else f": mean {figure(found.mean)}")
         for letter, expression, found in zip(letters, expressions, entrants, strict=True)
@@ -33,6 +35,7 @@ def comparison_report(
     return Reply(
         lines(
             f"**{escaped(finding)}**",
+            f"They compete on their {measure}." if measure else None,
             *key,
             _grades_table(grades, entrants) if grades else None,
             f"A non-transitive cycle: {' beats '.join(letters[each] for each in (*cycle, cycle[0]))}."
@@ -49,7 +52,9 @@ def comparison_report(
             SeriesChart(
                 name="compare",
                 title=finding,
-                x_label=f"From {grades[-1]} (1) to {grades[0]} ({len(grades)})" if grades else "Result",
+                x_label=f"From {grades[-1]} (1) to {grades[0]} ({len(grades)})"
+                if grades
+                else measure.capitalize() or "Result",
                 y_label=VIEW_LABELS.get(view, bins.height_label),
                 description=f"The chance of each result of {', '.join(names)}.",
                 positions=bins.positions,

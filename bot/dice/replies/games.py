@@ -21,6 +21,8 @@ def game_page(game: Macro) -> Reply:
         game.rule,
         *(f"- `{each.name}`: {each.meaning} [{each.allowed_text}]" for each in game.parameters),
         f"Outcomes: {escaped(', '.join(naming.outcomes))}." if naming else None,
+        f"These succeed: {', '.join(game.successes)}." if game.successes else None,
+        f"Two rolls compete on their {game.competes_on or 'outcomes'}." if naming else None,
         "For a house rule, copy this into `/saved add`, and change it:",
         f"```\n{game.text}\n```",
     )

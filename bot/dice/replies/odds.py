@@ -13,7 +13,7 @@ from bot.dice.odds.solver import Odds, odds_of
 from bot.dice.operators import OPERATORS
 from bot.dice.reading.parser import Expression
 from bot.dice.replies.echo import how_it_was_read
-from bot.dice.replies.outcomes import chance_text, numbers_of, outcome_chances
+from bot.dice.replies.outcomes import chance_text, numbers_of, outcome_chances, success_chance
 from bot.dice.results import Tallying
 from bot.markdown import escaped
 from bot.probability.distribution import PAIR_SECONDS, Distribution
@@ -40,15 +40,17 @@ class Solved(NamedTuple):
 
     @property
     def chance_text(self) -> str:
-        """Of a test."""
+        """Of a test, or of a game's successes."""
         odds, found = self.odds, self.odds.distribution
+        if self.expression.successes:
+            return chance_text(self.data, "chance", odds)
         is_certain = found.size == 1 and not (odds.open_below or odds.open_above)
         return percent(found.low if is_certain else uncertain(self.data["chance"]))
 
     @property
     def headline(self) -> str:
         label = f" for {escaped(self.expression.label)}" if self.expression.label else ""
-        if self.expression.is_test:
+        if "chance" in self.data:
             return f"**{self.chance_text}** to succeed{label}"
         if outcomes := self.data.get("outcomes"):
             name = max(outcomes, key=outcomes.get)
@@ -63,6 +65,8 @@ def solved(expression: Expression) -> Solved:
     odds = odds_of(expression.root)
     spend(odds.distribution.size * 10 * PAIR_SECONDS)
     data: dict[str, Any] = {"outcomes": outcome_chances(expression, odds)} if expression.naming else {}
+    if expression.successes:
+        data["chance"] = success_chance(expression, data["outcomes"])
     if found := numbers_of(expression, odds):
         data |= {
             "mean": found.mean,
@@ -103,7 +107,7 @@ def _of_numbers(answer: Solved, view: View) -> Reply:
 
 
 def _of_outcomes(answer: Solved, view: View) -> Reply:
-    chances, naming, game = answer.data["outcomes"], answer.expression.naming, answer.expression.game
+    chances, naming, game = answer.data["outcomes"], answer.expression.naming, answer.expression.outcomes_of
     view = "exactly" if isinstance(naming, Tallying) else view  # tallies have no order
     heights = running(chances, view)
     rows = [
@@ -113,9 +117,12 @@ def _of_outcomes(answer: Solved, view: View) -> Reply:
     header = {"exactly": "Chance", "at_least": "Or above", "at_most": "Or below"}[view]
     likeliest, is_long = max(chances, key=chances.get), len(chances) > MOST_ODDS_ROWS
     shown = list(chances)[:MOST_NAMED_BARS]
+    finding = f"likeliest is {likeliest}, {percent(chances[likeliest])}"
+    if "chance" in answer.data:
+        finding = f"{answer.chance_text} to succeed"
     chart = NamedBars(
         name="odds",
-        title=f"{answer.expression.name()}: likeliest is {likeliest}, {percent(chances[likeliest])}",
+        title=f"{answer.expression.name()}: {finding}",
         x_label={
             "exactly": "Chance",
             "at_least": "Chance of this or one above",
@@ -129,7 +136,7 @@ def _of_outcomes(answer: Solved, view: View) -> Reply:
         lengths=[heights[name] for name in shown],
         texts=[chance_text(heights, name, answer.odds) for name in shown],
     )
-    found, amount = answer.numbers, (game and game.amount) or "number beside it"
+    found, amount = answer.numbers, answer.expression.amount or "number beside it"
     text = lines(
         table(("Outcome", header), rows[:MOST_ODDS_ROWS], "<"),
         f"The {amount} has mean {figure(found.mean)} and deviation {figure(found.deviation)}."

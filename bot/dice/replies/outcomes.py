@@ -30,6 +30,14 @@ def outcome_chances(expression: Expression, odds: Odds) -> dict[str, float]:
     return dict(chances)
 
 
+def success_chance(expression: Expression, chances: Mapping[str, float]) -> float:
+    """Of any of its game's successes. Only the certain has 0 or 1."""
+    chance = sum(each for name, each in chances.items() if name in expression.successes)
+    if not any(each for name, each in chances.items() if name not in expression.successes):
+        return 1.0
+    return uncertain(chance) if chance else 0.0
+
+
 def chance_text(chances: Mapping[str, float], name: str, odds: Odds, *, aligned: bool = False) -> str:
     is_open = odds.open_below or odds.open_above
     return percent(uncertain(chances[name]) if is_open else chances[name], aligned=aligned)

@@ -79,6 +79,8 @@ def swept(typed: str, shelf: Shelf, name: str, values: Sequence[int]) -> dict[in
         try:
             rows[value] = solved(parse_one(typed, shelf, {name: value}))
         except Refusal as refusal:
+            if refusal.readings:
+                raise
             raise Refusal(f"With {quoted(f'{name}={value}')}: {refusal.cause}", _EXAMPLE) from None
         check_size(held := held + rows[value].odds.distribution.size, MOST_OUTCOMES, "outcomes")
     if not any(name in row.expression.used for row in rows.values()):
@@ -101,6 +103,7 @@ def sweep_report(name: str, rows: Mapping[int, Solved], view: View) -> Reply:
     text = lines(
         f"**{escaped(finding)}**",
         how_it_was_read([expression]),
+        _summary_table(name, [(values[place], answers[place]) for place in shown]),
         body.key,
         table((name[:5], *body.header), [(values[place], *body.cells[place]) for place in shown]),
         "-# The table shows some of the values, and the CSV has the rest."
@@ -112,6 +115,27 @@ def sweep_report(name: str, rows: Mapping[int, Solved], view: View) -> Reply:
     chart = _curves(name, rows, finding, view) if is_running else _lines(name, rows, finding, body)
     data = {"rows": {str(value): each.data for value, each in rows.items()}}
     return Reply(text, data, charts=[chart], files=[sheet] if sheet else ())
+
+
+def _amount_name(answers: Sequence[Solved]) -> str:
+    """What the number beside their outcomes is called, if it can be added up."""
+    expression = answers[0].expression
+    if not expression.naming or expression.naming.is_graded or not all(each.numbers for each in answers):
+        return ""
+    return expression.amount or "number"
+
+
+def _summary_table(name: str, rows: Sequence[tuple[int, Solved]]) -> str | None:
+    """What named outcomes come to: the chance of any success, and the mean amount."""
+    values, answers = zip(*rows, strict=True)
+    columns: dict[str, Sequence[object]] = {}
+    if all(each.expression.successes for each in answers):
+        columns["Success"] = [each.chance_text for each in answers]
+    if amount := _amount_name(answers):
+        columns[f"Mean {amount}"] = [f"{each.data['mean']:z,.2f}" for each in answers]
+    if not columns:
+        return None
+    return table((name[:5], *columns), zip(values, *columns.values(), strict=True))
 
 
 def _spread(count: int, most: int) -> list[int]:
@@ -179,7 +203,7 @@ def _of_outcomes(answers: Sequence[Solved], view: View) -> _Body:
         else ""
     )
     rest = f" The CSV has all {len(names):,} outcomes." if len(shown) < len(names) else ""
-    return _Body(
+    body = _Body(
         finding,
         letters if is_wide else shown,
         [[short_percent(row[name]) for name in shown] for row in rows],
@@ -187,6 +211,20 @@ def _of_outcomes(answers: Sequence[Solved], view: View) -> _Body:
         [Series(name, np.array([row[name] for row in rows])) for name in shown],
         f"Chance in % of each outcome{which}{key}.{rest}",
     )
+    if view != "exactly":
+        return body
+    if amount := _amount_name(answers):
+        means = [each.data["mean"] for each in answers]
+        return body._replace(
+            finding=_moves(f"Mean {amount}", figure(means[0]), figure(means[-1])),
+            y_label=f"Mean {amount}",
+            series=[Series(f"mean {amount}", np.array(means))],
+            in_percent=False,
+        )
+    if all(each.expression.successes for each in answers):
+        success = _of_a_test(answers, view)
+        return body._replace(finding=success.finding, series=[*success.series, *body.series][:MOST_SERIES])
+    return body
 
 
 def _lines(name: str, rows: Mapping[int, Solved], finding: str, body: _Body) -> LineChart:
@@ -228,11 +266,17 @@ def _csv(name: str, rows: Mapping[int, Solved]) -> File | None:
         )
     if expression.naming:
         names = list(dict.fromkeys(outcome for each in rows.values() for outcome in each.data["outcomes"]))
-        cells = (
+        if len(names) * len(rows) > MOST_CSV_ROWS:
+            return None
+        cells = [
             [value, *(_short(each.data["outcomes"].get(outcome, 0)) for outcome in names)]
             for value, each in rows.items()
-        )
-        return csv_file("odds", (name, *names), cells) if len(names) * len(rows) <= MOST_CSV_ROWS else None
+        ]
+        if amount := _amount_name(list(rows.values())):
+            names.append(f"mean {amount}")
+            for row, each in zip(cells, rows.values(), strict=True):
+                row.append(_short(each.data["mean"]))
+        return csv_file("odds", (name, *names), cells)
     all_found = {value: each.odds.distribution for value, each in rows.items()}
     if sum(found.size for found in all_found.values()) > MOST_CSV_ROWS:
         return None

@@ -9,7 +9,7 @@ from bot.dice.tools.in_hand import read_in_hand
 from bot.dice.tools.shapes import isohedra
 from bot.dice.tree import Dice, walk
 from bot.markdown import quoted
-from bot.reading.faces import as_die
+from bot.reading.faces import as_die, even_die
 from bot.render.text import figure, lines, percent, table, uncertain
 from bot.reply import Button, Refusal, Reply, write_line
 
@@ -109,4 +109,4 @@ def _from_common_dice(sides: int) -> str | None:
     if sides < 20:
         larger = next(die for die in _COMMON_DICE if die > sides)
         return f"With common dice: roll a d{larger}, and again on anything over {sides}."
-    return f"With common dice: `/dice convert want:d{sides} have:d%`"
+    return f"With common dice: `/dice convert want:{even_die(sides)} have:d%`"

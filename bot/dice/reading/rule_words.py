@@ -1,0 +1,149 @@
+"""Words after a roll that may be a rule, such as `crit`. Left as a label, they would change nothing."""
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.dice.reading.macros import Shelf
+from bot.dice.reading.respelling import spelled, spelled_among_others, which_reading
+from bot.dice.reading.syntax import Written
+from bot.dice.tree import (
+    COMPARISONS,
+    Call,
+    Dice,
+    Node,
+    Number,
+    Operation,
+    Variable,
+    rebuilt,
+    walk,
+    without_brackets,
+)
+from bot.markdown import quoted
+
+_CHECK_DICE = ("d20", "d100", "d%")
+_EDGES = ("advantage", "disadvantage")
+_LIKE_AN_EDGE = re.compile(r"\b[ad][a-z]{6,12}\b", re.IGNORECASE)
+
+
+def _with_dice_doubled(root: Node) -> Node:
+    def doubled(node: Node) -> Node | None:
+        if not isinstance(node, Dice):
+            return None
+        if isinstance(node.count, Number) and not node.trims:
+            return replace(node, count=Number(2 * node.count.value))
+        return Operation("()", (Operation("+", (node, node)),))
+
+    return rebuilt(root, doubled)
+
+
+def _halved(root: Node) -> Node:
+    return Operation("/", (Operation("()", (root,)), Number(2)))
+
+
+def _doubled(root: Node) -> Node:
+    return Operation("*", (Operation("()", (root,)), Number(2)))
+
+
+class _Rule(NamedTuple):
+    words: str  # a pattern
+    name: str
+    applied: Callable[[Node], Node]  # to a roll of damage
+    sign: str  # in a roll that has it, the words only describe what is written
+
+
+_RULES = (
+    _Rule(r"\bcrit(?:s|ted|ical(?:ly)?)?\b", "Double the dice", _with_dice_doubled, "*"),
+    _Rule(
+        r"\b(?:for half|half (?:on|if|when|with|to|against|dmg|damage)|half$|halves?"
+        r"|resist(?:ed|ant)|with resistance|^resistance$)\b",
+        "Halve it",
+        _halved,
+        "/",
+    ),
+    _Rule(
+        r"\b(?:vulnerab(?:le|ility)|double (?:on|if|against|dmg|damage)|double$)\b",
+        "Double it",
+        _doubled,
+        "*",
+    ),
+)
+
+
+def check_label(typed: str, written: Written, shelf: Shelf) -> None:
+    if not (words := written.loose_words):
+        return
+    _check_misspelt_edge(typed, written)
+    for rule in _RULES:
+        if not re.search(rule.words, words, re.IGNORECASE) or rule.sign in written.text:
+            continue
+        is_a_call = any(isinstance(node, Call) for node in walk(written.root))
+        if not (is_a_call or _is_damage(written.root)):  # as in `d100 critical injury`
+            continue
+        readings = {"Only a label": spelled(written)}
+        if followed := _following(rule, written, shelf):
+            readings = {rule.name: followed, **readings}
+        raise which_reading(typed, f"As a label, {quoted(words)} would change nothing.", readings)
+
+
+def _check_misspelt_edge(typed: str, written: Written) -> None:
+    for word in _LIKE_AN_EDGE.findall(written.loose_words):
+        if meant := difflib.get_close_matches(word.lower(), _EDGES, 1, 0.85):
+            readings = {
+                meant[0].capitalize(): typed.replace(word, meant[0]),
+                "Only a label": spelled(written),
+            }
+            raise which_reading(typed, f"As a label, {quoted(word)} would change nothing.", readings)
+
+
+def _following(rule: _Rule, written: Written, shelf: Shelf) -> str | None:
+    """The rolls with the rule applied to their damage, if that can be told from the rest."""
+    rolls = _rolls_behind(written, shelf)
+    if not any(_is_damage(each.root) for each in rolls):
+        return None
+    if not all(_is_arithmetic(node) for each in rolls for node in walk(each.root)):
+        return None
+    *first, last = (
+        replace(each, root=rule.applied(each.root)) if _is_damage(each.root) else each for each in rolls
+    )
+    return "; ".join([*map(spelled_among_others, first), spelled(last)])
+
+
+def _rolls_behind(written: Written, shelf: Shelf) -> list[Written]:
+    """A saved roll's own rolls, with its arguments in place; or else the roll itself."""
+    call = without_brackets(written.root)
+    if not isinstance(call, Call) or written.advantage or any(each.is_random for each in call.operands):
+        return [written]
+    macro = shelf.find(call.name)[0]
+    arguments = macro.arguments(call, ())
+
+    def argument(node: Node) -> Node | None:
+        if not (isinstance(node, Variable) and (value := arguments.get(node.name))):
+            return None
+        return value if isinstance(value, Number) and value.value >= 0 else Operation("()", (value,))
+
+    return [
+        replace(
+            roll,
+            root=rebuilt(roll.root, argument),
+            repeats=written.repeats * roll.repeats,
+            label=f"{roll.label} {written.label}".strip(),
+        )
+        for roll in macro.rolls
+    ]
+
+
+def _is_arithmetic(node: Node) -> bool:
+    if type(node) is Operation:
+        return node.name in ("+", "-", "*", "/", "neg", "()", "min", "max", *COMPARISONS)
+    return isinstance(node, Dice | Number | Variable)
+
+
+def _is_damage(root: Node) -> bool:
+    """Whether it adds up dice, and is no check or test."""
+    if type(root) is Operation and root.name in COMPARISONS:
+        return False
+    dice = [node for node in walk(root) if isinstance(node, Dice)]
+    return bool(dice) and not any(each.die.text in _CHECK_DICE or each.success for each in dice)
