@@ -1,4 +1,4 @@
-"""A game's roll as a shot: any success is one hit, and the game's amount is that hit's damage."""
+"""A game's attack as a shot: any success is one hit, and the game's amount is that hit's damage."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -22,7 +22,7 @@ class GameAttack(NamedTuple):
 
 
 def game_shot(roll: Expression) -> tuple[Distribution, GameAttack | None]:
-    """The hits of one roll, and its damage if the game has an amount."""
+    """The hits of one roll, and its damage, unless it cannot hit."""
     hits: dict[int, float] = {}  # by their amounts
     crits: dict[int, float] = {}
     miss = 0.0
@@ -37,7 +37,7 @@ def game_shot(roll: Expression) -> tuple[Distribution, GameAttack | None]:
         kind[amount or 0] = kind.get(amount or 0, 0.0) + chance
     crit = sum(crits.values())
     scored = score_distribution([miss, sum(hits.values()) + crit])
-    if not (roll.amount and (hits or crits)):
+    if not (hits or crits):
         return scored, None
     times = f"{roll.repeats}x " if roll.repeats > 1 else ""
     test = f'{times}{roll.text} >= "success"'

@@ -70,14 +70,14 @@ def read_shot(typed: str, shelf: Shelf, given: Mapping[str, int]) -> ShotRoll:
         )
     try:
         roll = parse_one(typed, shelf, given)
-        if not roll.successes:
+        if not roll.amount:
             roll = roll.as_number()
     except Refusal as refusal:
         if refusal.readings:
             raise
         raise Refusal(f"{refusal.cause}\n{_FORMS}", mend=mend_for(typed, refusal, shelf, given)) from None
     _check_as_meant(typed, roll)
-    hits, attack = game_shot(roll) if roll.successes else (_hits(typed, roll), None)
+    hits, attack = game_shot(roll) if roll.amount else (_hits(typed, roll), None)
     if hits.low < 0 or hits.high * roll.repeats > MOST_HITS_A_SHOT:
         raise _not_hits(typed, hits.low if hits.low < 0 else hits.high * roll.repeats)
     doubts = [doubt.note for doubt in (*doubts_about(typed, [roll]), *idle_words([roll]))]
@@ -99,7 +99,17 @@ def _hits(typed: str, roll: Expression) -> Distribution:
     low, high = check_solvable(roll.root).bounds
     if high - low > 1000 * MOST_HITS_A_SHOT:
         raise _not_hits(typed, low if low < 0 else high)
-    return odds_of(roll.root).distribution
+    hits = odds_of(roll.root).distribution
+    if hits.size >= 20 and not roll.used and any(map(_is_a_d20, walk(roll.root))):
+        raise Refusal(
+            f"{quoted(typed)} would be {hits.low:,} to {hits.high:,} hits from each figure."
+            " A roll to hit needs its target, as in `d20+3>=12`."
+        )
+    return hits
+
+
+def _is_a_d20(node: Node) -> bool:
+    return isinstance(node, Dice) and node.die.text == "d20"
 
 
 def _unpacks_a_number(node: Node) -> bool:

@@ -69,4 +69,6 @@ def even_die(sides: int) -> str:
 
 def as_die(typed: str) -> str:
     """Where a die is asked for, `12` means a d12."""
-    return even_die(int(typed)) if re.fullmatch(r"0|[1-9]\d{0,8}", typed.strip()) else typed
+    if (die := f"d{typed.strip()}") in DIGIT_DICE:
+        return even_die(int(typed))
+    return die if typed.strip().isdecimal() else typed

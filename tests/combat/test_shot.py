@@ -91,7 +91,7 @@ async def test_every_table_comes_as_a_pdf(drawing_table, options):
 @pytest.mark.parametrize(
     ("shot", "note"),
     [
-        ("d20+5", "never misses"),
+        ("d3", "never misses"),
         ("2d6>=7", "one total"),
         ("2d6>=4 and d6>=4", "one total"),
         ("2*d6>=4", "one total"),
@@ -147,3 +147,27 @@ async def test_few_hits_show_their_damage_one_by_one(table):
     assert (len(each), sum(each)) == (4, reply.data["damage"])
     assert ", ".join([*map(str, each[:plain]), *(f"{hit} (crit)" for hit in each[plain:])]) in reply.text
     assert "Hit by hit" not in (await table("/volley archers:40 need:1 damage:d8")).text
+
+
+@pytest.mark.parametrize(
+    ("shot", "times"), [("@attack(5, 15, 1, 8, 3)", 1), ("2x @attack(5, 15, 1, 8, 3)", 2)]
+)
+async def test_a_games_attack_hits_once_and_its_amount_is_damage(table, shot, times):
+    reply = await table(f"/volley archers:10 shot:{shot}")
+    assert reply.data["hit_chance"] == pytest.approx(1 - 0.45**times)
+    assert reply.data["damage_mean"] == pytest.approx(10 * times * (0.5 * 7.5 + 0.05 * 12))
+    assert 4 * reply.data["hits"] <= reply.data["damage"] <= 19 * reply.data["hits"]
+    shown = await table.press(reply, "Show the table")
+    assert (shown.data["hits"], "damage" in shown.data) == (reply.data["hits"], False)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("shot:@attack(5, 15) + @attack(5, 15)", "gives damage"),
+        ("shot:@attack(5, 15) damage:d6", "its own damage"),
+        ("shot:d20+3", "needs its target"),
+    ],
+)
+async def test_damage_and_totals_are_not_taken_for_hits(table, options, cause):
+    assert cause in await table.refusal(f"/volley archers:10 {options}")

@@ -36,7 +36,7 @@ from tests.helpers import ScriptedDice
         ("2d6+3 slashing + 1d6 fire", "2d6 + 3 + d6", "slashing, fire"),
         ("2d6[cold iron]+1d6 [fire]", "2d6 + d6", "cold iron, fire"),
         ("8d6/2 half damage", "8d6 / 2", "half damage"),
-        ("8d6 save for half", "8d6", "save for half"),
+        ("8d6 # save for half", "8d6", "save for half"),
         ("d20²", "d20 ** 2", ""),
         ("d6 != 1", "d6 ≠ 1", ""),
         ("d20 # vs AC 15", "d20", "vs AC 15"),

@@ -3,6 +3,7 @@
 A rule takes the game's parameters and yields (outcome, number, chance). Either of the first two may be None.
 """
 
+import re
 import tomllib
 from collections import Counter
 from fractions import Fraction
@@ -281,7 +282,7 @@ def traveller(bonus, target=8, boon=0):
         yield f"exceptional {result}" if abs(total - target) >= 6 else result, total, chance
 
 
-@checked_at(1, 12, 20, (12, 2), (12, 0), (14, 3, 4, 3), (9, 2, 9, 1), (5, 2, 8), (10, 10, 2, 3))
+@checked_at(1, 12, 20, (12, 2), (12, 0), (14, 3, 4, 3), (9, 2, 9, 1), (5, 2, 8), (10, 10, 2, 3), (8, 1, 0))
 def two_d20(target, difficulty=1, focus=1, dice=2):
     for faces, chance in handfuls(dice, 20):
         successes = sum(2 if face <= focus else 1 for face in faces if face <= target)
@@ -309,7 +310,7 @@ def yearzero(dice, stress=0):
     for (base, a), (stressed, b) in product(handfuls(dice, 6), handfuls(stress, 6)):
         sixes = (base + stressed).count(6)
         result = "success" if sixes else "failure"
-        yield f"{result} with panic" if 1 in stressed else result, sixes, a * b
+        yield f"{result} with panic roll" if 1 in stressed else result, sixes, a * b
 
 
 def call(game, values):
@@ -339,6 +340,110 @@ async def test_the_odds_follow_the_rule(table, game):
         data = await table.data(f"/odds expr:{call(game, values)} chart:false")
         assert_same(data.get("outcomes") or {}, outcomes, call(game, values))
         assert_same(data.get("pmf") or {}, pmf, call(game, values))
+
+
+def succeeds(outcome):
+    return not re.search("fail|miss|fumble|botch|tie|critical glitch", outcome)
+
+
+def example_of(game):
+    return tuple(map(int, re.findall(r"-?\d+", FILES[game]["example"].partition("(")[2])))
+
+
+@pytest.mark.parametrize("game", [game for game, file in FILES.items() if "succeeds" in file])
+async def test_odds_lead_with_the_chance_of_any_success(table, game):
+    roll = FILES[game]["example"]
+    chance = float(sum(chance for outcome, _, chance in RULES[game](*example_of(game)) if succeeds(outcome)))
+    reply = await table(f"/odds expr:{roll} chart:false")
+    assert reply.data["chance"] == pytest.approx(chance)
+    assert reply.text.splitlines()[0].endswith("%** to succeed")
+    for test in (f'{roll} >= "success"', f'("Success" <= {roll})', f'not {roll} < "success"'):
+        assert (await table.data(f"/odds expr:{test} chart:false"))["chance"] == pytest.approx(chance), test
+
+
+@pytest.mark.parametrize(
+    ("expr", "chance"),
+    [
+        ('@genesys(2,1,2) >= "success"', 0.6508),
+        ('@genesys(2,1,2) > "failure"', 0.6508),
+        ('@genesys(2,1,2) <= "failure"', 0.3492),
+        ('@genesys(2,1,2) = "success"', 0.1841),
+        ('@attack(5,15) >= "hit"', 0.55),
+        ('@attack(5,15) > "hit"', 0.05),
+        ('@attack(5,15) adv >= "hit"', 0.7975),
+        ('@pf2(7,18) > "success"', 0.05),
+        ('@pbta(0) = "success"', 21 / 36),
+        ('@pbta(0) = "failure"', 15 / 36),
+        ('@blades(1) >= "success"', 1 / 6),
+        ("@shadowrun(8) > @shadowrun(6)", 0.5358),
+        ("let a = @shadowrun(8), b = @shadowrun(6) in a > b", 0.5358),
+    ],
+)
+async def test_tests_of_a_games_outcome(table, expr, chance):
+    assert (await table.data(f"/odds expr:{expr} chart:false"))["chance"] == pytest.approx(chance, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("game", "first", "second"),
+    [
+        ("attack", (5, 15), (3, 15, 2, 6)),
+        ("cyberpunk", (11, 15), (9, 30)),
+        ("daggerheart", (2, 14), (0, 14)),
+        ("exalted", (4, 2), (3,)),
+        ("fate", (2, 3), (1, 0)),
+        ("genesys", (2, 1, 2), (2, 0, 1)),
+        ("gurps", (14,), (10,)),
+        ("pf2", (7, 18), (5, 10)),
+        ("rollkeep", (3, 2, 15), (2, 2, 15)),
+        ("savage", (8,), (6,)),
+        ("shadowrun", (8,), (6,)),
+        ("traveller", (1, 8), (1, 10)),
+        ("two_d20", (12, 2), (9, 1)),
+        ("yearzero", (5, 2), (4,)),
+    ],
+)
+async def test_two_rolls_of_a_game_compete_on_its_number(table, game, first, second):
+    def scores(values):
+        found = Counter()
+        for _, number, chance in RULES[game](*values):
+            if game == "gurps":
+                number = values[0] - number
+            elif game == "traveller":
+                number -= values[1]
+            found[number] += float(chance)
+        return found.items()
+
+    wins = sum(p * q for (a, p), (b, q) in product(scores(first), scores(second)) if a > b)
+    a, b = call(game, first), call(game, second)
+    assert (await table.data(f"/odds expr:{a} > {b} chart:false"))["chance"] == pytest.approx(wins)
+    assert (await table.data(f"/compare dice:{a}; {b} chart:false"))["wins"][0][1] == pytest.approx(wins)
+
+
+async def test_a_saved_roll_keeps_its_games_rules(table):
+    await table("/saved add name:sneak(n) expr:@shadowrun(n)")
+    assert (await table.data("/odds expr:@sneak(2)"))["chance"] == pytest.approx(5 / 9)
+    assert (await table.data("/odds expr:@sneak(8) > @sneak(6)"))["chance"] == pytest.approx(0.5358, abs=5e-5)
+
+
+async def test_different_games_do_not_compete(table):
+    assert "different games" in await table.refusal("/odds expr:@shadowrun(8) > @exalted(6)")
+    assert "one game" in await table.refusal("/compare dice:@shadowrun(8); @exalted(6)")
+
+
+async def test_vary_gives_an_attacks_damage(table):
+    reply = await table("/odds expr:@attack(5, 15) vary:ac=15..16")
+    assert reply.text.startswith("**Mean damage goes from 2.7 to 2.48 as ac goes from 15 to 16**")
+    assert "15      55%         2.70" in reply.text
+    assert b"mean damage" in reply.files[-1].content
+
+
+@pytest.mark.parametrize("name", ["scion", "starfinder", "fudge", "coriolis", "l5r", "7thsea"])
+async def test_a_game_with_another_rule_is_offered_none_of_ours(table, name):
+    assert "Did you mean" not in await table.refusal(f"/roll expr:@{name}(5)")
+
+
+async def test_a_misspelt_title_still_finds_its_game(table):
+    assert "`@coc(" in await table.refusal("/roll expr:@cthulu(50)")
 
 
 THROWN = [
@@ -404,7 +509,7 @@ THROWN = [
     ("@wounds(3,1,1)", "1 2 6 1 2", None, 1),
     ("@wounds(2,0,4,5)", "4 6 5 4", None, 1),
     ("@yearzero(2,1)", "1 2 6", "success", 1),
-    ("@yearzero(2,1)", "6 6 1", "success with panic", 2),
+    ("@yearzero(2,1)", "6 6 1", "success with panic roll", 2),
 ]
 
 

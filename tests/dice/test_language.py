@@ -165,15 +165,13 @@ async def test_odds_of_outcomes(table, expr, key, value):
 @pytest.mark.parametrize(
     ("expr", "total", "note", "other"),
     [
-        ("d66", "mean", "66 sides", 38.5),
-        ("+d20", "mean", "advantage", 13.825),
-        ("-d20", "mean", "disadvantage", 7.175),
         ("5d10x10", "mean", "Foundry", 275 / 9),
         ("d20cs>10", "mean", "Roll20", 10.5),
         ("2d6!=5", "mean", "exploding on 5", 8.4),
         ("4d6 drop lowest x6", "max", "To repeat", 18),
         ("d8r<2", "mean", "strict", 5.5),
-        ("5d10>=8", "mean", "count the dice", 1.5),
+        ("2d10>=8", "mean", "count the dice", 0.6),
+        ('@attack(5, 15) = "hit"', "chance", "other successes", 0.55),
         ("4d6 alien", "mean", "Year Zero", 4 / 6),
         ("8d6 ! Fireball", "mean", "starts a label", 33.6),
         ("4d6 k3 ! stats", "max", "starts a label", 18),
@@ -196,9 +194,7 @@ async def test_plain_notation_gets_no_note(table, expr):
 
 
 async def test_odds_say_that_words_changed_nothing(table):
-    assert (
-        "`save for half` are only a label" in (await table.data("/odds expr:8d6 save for half"))["notes"][0]
-    )
+    assert "`in the dark` are only a label" in (await table.data("/odds expr:8d6 in the dark"))["notes"][0]
     assert (await table.data("/odds expr:8d6 # fireball"))["notes"] == []
 
 
@@ -362,11 +358,14 @@ async def test_any_program_gives_a_result_or_a_refusal(table, text):
     ("line", "shown"),
     [
         ("/roll expr:6d6 sixes 6", "only a label"),
-        ("/roll expr:{3d6, 2d8}kh2", "list them"),
-        ("/roll expr:count({3d6, 2d8} >= 5)", "each member's total counts as one die"),
+        ("/odds expr:let a = 3d6, b = 2d8 in highest({a, b})", "each member's total counts as one die"),
+        ("/odds expr:draw(2, d{1..13:4}) > draw(2, d{1..13:4})", "a full deck of its own"),
+        ("/roll expr:{4x draw(2, d{1..13:4})}", "a full deck of its own"),
+        ("/roll expr:2x draw(2, d{1..13:4})", "a full deck of its own"),
+        ("/roll expr:count({3d6, 2d8} >= 12)", "each member's total counts as one die"),
         ("/roll expr:let a = d6, c = 2d10 in count(a > c)", "each die of a against the total of c"),
         ("/odds expr:let p = 2d6!! in highest(p) - lowest(p)", "range 0 to"),
-        ("/compare dice:8d6 save for half; 6d6", "`save for half` are only a label"),
+        ("/compare dice:8d6 in the dark; 6d6", "`in the dark` are only a label"),
         ("/odds expr:count(nd6 >= 5) vary:n=1..2 view:at_least", "2  55.6  11.1"),
     ],
 )

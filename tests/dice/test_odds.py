@@ -12,7 +12,7 @@ from scipy import stats
 
 from bot.dice.bounds import check_solvable
 from bot.dice.odds.solver import odds_of
-from bot.dice.reading.parser import parse
+from bot.dice.reading.parser import parse, parse_settled
 from bot.dice.rolling import total_of
 from bot.probability.source import DiceSource
 from tests.dice.cases import cases, dice_terms, exact_chances
@@ -219,7 +219,7 @@ def test_an_end_is_open_only_if_an_exploding_face_scores_that_way(text, low, hig
 
 @pytest.mark.parametrize(("count", "sides"), [(1, 2), (4, 6), (300, 6), (20, 100)])
 def test_a_pool_of_extra_dice_is_followed_until_less_than_1e_15_is_left(count, sides):
-    (depth,) = check_solvable(parse(f"{count}d{sides}!kh1").root).depths.values()
+    (depth,) = check_solvable(parse_settled(f"{count}d{sides}!kh1").root).depths.values()
     assert 1e-20 < stats.nbinom.sf(depth, count, 1 - 1 / sides) < 1e-15
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.budget import within_reach
-from bot.dice.bounds import Survey
 from bot.dice.odds.solver import odds_of
 from bot.dice.reading.macros import Shelf
 from bot.dice.reading.pooling import check_groups
@@ -17,6 +17,7 @@ from bot.dice.tree import COMPARISONS, Dice, Node, Number, Operation, rebuilt, w
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.reading.numbers import with_plain_signs
+from bot.reply import Refusal
 
 # Between these chances, a total is worth testing: `3d6<=4` is a critical in GURPS.
 _HOPELESS, _ALL_BUT_SURE = 0.002, 0.95
@@ -75,58 +76,67 @@ def _check_critical_range(typed: str) -> None:
         )
 
 
-def tests_of_a_face(written: Written) -> Iterator[tuple[Operation, Dice, int]]:
-    """Each test such as `5d10>=8`, with its dice and its target: unspaced, of a total, against one die's face."""
-    nodes = list(walk(written.root))
-    counted = {
-        id(without_brackets(node.operands[0]))
-        for node in nodes
-        if type(node) is Operation and node.name == "count"
-    }
-    for node in nodes:
-        match node:
-            case Operation(sign, (Dice() as dice, Number(target))) if sign in COMPARISONS:
+class FaceTest(NamedTuple):
+    """A test such as `5d10>=8`: unspaced, of a total, against a number that one die can show."""
+
+    test: Operation
+    dice: Dice
+    target: int
+
+    @property
+    def as_a_count(self) -> Node:
+        """In `5d10>=8+1`, what follows the target is then added to the count."""
+        sign, right = self.test.name, self.test.operands[1]
+        counting = modified(self.dice, [f"t{self.target}" if sign == ">=" else f"cs{sign}{self.target}"])
+        if isinstance(right, Number):
+            return counting
+        return right.with_children([counting, right.children[1]])
+
+    @property
+    def is_foregone(self) -> bool:
+        """A pool whose size is not given, or that is too large to try, is taken to be so."""
+        if not isinstance(self.dice.count, Number):
+            return True
+        try:
+            odds = within_reach(_MOST_TRIAL_SECONDS, lambda: odds_of(self.test), clock=None)
+        except Refusal:
+            return True
+        return odds is None or not _HOPELESS < odds.distribution.mean < _ALL_BUT_SURE
+
+
+def face_tests(written: Written) -> Iterator[FaceTest]:
+    operations = [node for node in walk(written.root) if isinstance(node, Operation)]
+    counted = {id(without_brackets(node.operands[0])) for node in operations if node.name == "count"}
+    for node in operations:
+        if node.name not in COMPARISONS or id(node) in counted:
+            continue
+        match node.operands:
+            case (Dice() as dice, Number(target) | Operation("+" | "-", (Number(target), Number()))):
                 is_a_face = dice.die.runs[0].low <= target <= dice.die.runs[-1].high
-                is_unspaced = re.search(
-                    re.escape(dice.die.text + dice.suffix) + "(?:[<>=]|!=)", written.text, re.IGNORECASE
-                )
-                if is_a_face and is_unspaced and _adds_several(dice) and id(node) not in counted:
-                    yield node, dice, target
+                unspaced = re.escape(dice.die.text + dice.suffix) + "(?:[<>=]|!=)"
+                if is_a_face and _adds_several(dice) and re.search(unspaced, written.text, re.IGNORECASE):
+                    yield FaceTest(node, dice, target)
 
 
 def _adds_several(dice: Dice) -> bool:
-    if dice.success or dice.die.symbols or dice.die.runs[0].low < 0:  # Fate dice are always added
+    is_a_fate_die = dice.die.runs[0].low < 0  # which nobody counts
+    if dice.success or dice.die.symbols or dice.is_drawn or is_a_fate_die:
         return False
     return not isinstance(dice.count, Number) or dice.kept(dice.count.value)[1] > 1
 
 
-def counting(dice: Dice, sign: str, target: int) -> Dice:
-    return modified(dice, [f"t{target}" if sign == ">=" else f"cs{sign}{target}"])
-
-
 def _check_totals(typed: str, written: Written) -> None:
-    foregone = [each for each in tests_of_a_face(written) if _is_foregone(each[0], each[1])]
+    foregone = [each for each in face_tests(written) if each.is_foregone]
     if not foregone:
         return
-    counts = {id(test): counting(dice, test.name, target) for test, dice, target in foregone}
+    counts = {id(each.test): each.as_a_count for each in foregone}
     counted = rebuilt(written.root, lambda node: counts.get(id(node)))
     readings = {"Count the dice": spelled(replace(written, root=counted)), "Test the total": spelled(written)}
     test, dice, target = foregone[0]
-    if test.name == "!=":
-        exploding = _with_part(written, test, f"{notation(dice)}e{target}")
+    if test.name == "!=" and not dice.suffix:
+        exploding = _with_part(written, test, f"{notation(dice)}e{notation(test.operands[1])}")
         readings = {f"Explode on {target}": exploding, **readings}
     raise which_reading(typed, f"Is {target} the target for each die of {quoted(notation(dice))}?", readings)
-
-
-def _is_foregone(test: Operation, dice: Dice) -> bool:
-    """A pool whose size is not given, or that is too large to try, is taken to be so."""
-    if not isinstance(dice.count, Number):
-        return True
-    survey = Survey(test)
-    if survey.obstacle or survey.bounds.low == survey.bounds.high:
-        return True
-    odds = within_reach(_MOST_TRIAL_SECONDS, lambda: odds_of(test), clock=None)
-    return odds is None or not _HOPELESS < odds.distribution.mean < _ALL_BUT_SURE
 
 
 def _check_explosions(typed: str, written: Written) -> None:

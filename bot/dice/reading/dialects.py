@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bot.dice.reading.ambiguities import counting, tests_of_a_face
+from bot.dice.reading.ambiguities import face_tests
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.parser import Expression
 from bot.dice.reading.syntax import Written
@@ -136,7 +136,7 @@ def _in_the_tree(expression: Expression) -> Iterator[Doubt]:
             f"Here {quoted(target[0])} is only a label, and nothing is compared.",
             f"{expression.written.text} >= {target[1]}",
         )
-    yield from _counting_instead(expression.written)
+    yield from _counting_instead(expression.called.roll if expression.called else expression.written)
     yield from _one_success_of_several(expression.written)
     for node in walk(root):
         if type(node) is Operation and node.name in ("and", "or") and any(map(_is_a_sum, node.operands)):
@@ -153,9 +153,9 @@ def _is_a_sum(node: Node) -> bool:
 def _counting_instead(written: Written) -> Iterator[Doubt]:
     """For `2d6>=5`, where the target is a face and the total is in doubt too."""
     note = "Some tools count the dice that pass."
-    for test, dice, target in tests_of_a_face(written):
-        if test is written.root and test.name != "!=":
-            yield Doubt(note, notation(counting(dice, test.name, target)))
+    for each in face_tests(written):
+        if each.test is written.root and each.test.name != "!=":
+            yield Doubt(note, notation(each.as_a_count))
     match written.root:
         case Operation(sign, (Group() as group, Number(target))) if sign in COMPARISONS and not group.success:
             yield Doubt(note, f"{notation(group)}cs{sign}{target}")

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from bot.budget import spend
 from bot.dice.reading.syntax import Written, check_name, read_written, split_rolls
@@ -17,6 +18,7 @@ from bot.reply import Mend, Refusal
 LONGEST_MACRO_NAME = 32
 MOST_PARAMETERS = 8
 
+_LIKE_AN_ALIAS = 0.85
 _SIGNATURE = re.compile(r"@?([^\W\d]\w*) ?(?:\((.*)\))?")
 _PARAMETER = re.compile(r"([a-z_][a-z0-9_]*)(?: ?= ?([-+]?[0-9]{1,9}))?")
 
@@ -161,4 +163,13 @@ class Shelf:
 
     def nearest(self, word: str) -> Macro | None:
         by_name = self.by_any_name()
-        return by_name.get(closest(word, by_name) or "")
+        name = closest(word, by_name) or ""
+        macro = by_name.get(name)
+        # A word that is only somewhat like another game's title, as "scion" is like "conan", is a third game.
+        if (
+            macro
+            and name != macro.name
+            and SequenceMatcher(None, word.lower(), name).ratio() < _LIKE_AN_ALIAS
+        ):
+            return None
+        return macro

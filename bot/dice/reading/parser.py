@@ -96,7 +96,10 @@ class Expression:
         if not self.naming:
             return self
         if self.naming.is_graded or not self.naming.are_all_numbered:
-            raise Refusal(f"{quoted(self.text)} gives a name, and a number is needed here.")
+            cause = f"{quoted(self.text)} gives a name, and a number is needed here."
+            if self.successes:
+                cause += ' For 1 on a success, add `>= "success"`.'
+            raise Refusal(cause)
         return replace(self, root=operation("//", self.root, Number(STRIDE)), naming=None)
 
 

@@ -7,7 +7,19 @@ from dataclasses import replace
 from bot.dice.looks import PATTERNS
 from bot.dice.reading.respelling import spelled, which_reading
 from bot.dice.reading.syntax import Written
-from bot.dice.tree import COMPARISONS, Dice, Group, Let, Node, Number, Operation, Variable, rebuilt, walk
+from bot.dice.tree import (
+    COMPARISONS,
+    ENDLESS,
+    Dice,
+    Group,
+    Let,
+    Node,
+    Number,
+    Operation,
+    Variable,
+    rebuilt,
+    walk,
+)
 from bot.dice.wording import notation
 from bot.markdown import quoted
 
@@ -35,6 +47,9 @@ def _groups_used_as_dice(root: Node, named: Mapping[str, Node]) -> Iterator[Grou
         match node:
             case Group() if node.trims and node.kept(len(node.members))[1] == len(node.members):
                 yield node
+            case Group(success=((low, high), *_)):
+                if _shows(node, low if low > -ENDLESS else high, named):
+                    yield node
             case Operation(look, (pool,)) if look in PATTERNS:
                 if isinstance(group := _resolved(pool, named), Group):
                     yield group

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.dice.reading.macros import Shelf
 from bot.dice.reading.respelling import spelled, spelled_among_others, which_reading
 from bot.dice.reading.syntax import Written
+from bot.dice.terms import modified
 from bot.dice.tree import (
     COMPARISONS,
     Call,
@@ -39,12 +40,15 @@ def _with_dice_doubled(root: Node) -> Node:
     return rebuilt(root, doubled)
 
 
-def _halved(root: Node) -> Node:
-    return Operation("/", (Operation("()", (root,)), Number(2)))
+def _at_their_most(root: Node) -> Node:
+    def topped(node: Node) -> Node | None:
+        return modified(node, [f"mi{node.die.runs[-1].high}"]) if isinstance(node, Dice) else None
+
+    return rebuilt(root, topped)
 
 
-def _doubled(root: Node) -> Node:
-    return Operation("*", (Operation("()", (root,)), Number(2)))
+def _scaled(sign: str, factor: int) -> Callable[[Node], Node]:
+    return lambda root: Operation(sign, (Operation("()", (root,)), Number(factor)))
 
 
 class _Rule(NamedTuple):
@@ -60,15 +64,18 @@ _RULES = (
         r"\b(?:for half|half (?:on|if|when|with|to|against|dmg|damage)|half$|halves?"
         r"|resist(?:ed|ant)|with resistance|^resistance$)\b",
         "Halve it",
-        _halved,
+        _scaled("/", 2),
         "/",
     ),
     _Rule(
         r"\b(?:vulnerab(?:le|ility)|double (?:on|if|against|dmg|damage)|double$)\b",
         "Double it",
-        _doubled,
+        _scaled("*", 2),
         "*",
     ),
+    _Rule(r"\btriple(?:d\b|$| damage)", "Triple it", _scaled("*", 3), "*"),
+    _Rule(r"\bquarter(?:ed\b|$| damage)", "Quarter it", _scaled("/", 4), "/"),
+    _Rule(r"\bmax(?:ed|imum)?(?:$| dmg| damage)", "Take the maximum", _at_their_most, "mi"),
 )
 
 
@@ -146,4 +153,6 @@ def _is_damage(root: Node) -> bool:
     if type(root) is Operation and root.name in COMPARISONS:
         return False
     dice = [node for node in walk(root) if isinstance(node, Dice)]
-    return bool(dice) and not any(each.die.text in _CHECK_DICE or each.success for each in dice)
+    return bool(dice) and not any(
+        each.die.text in _CHECK_DICE or each.success or each.die.symbols for each in dice
+    )

@@ -90,7 +90,7 @@ def read_written(typed: str, names: Collection[str] = ()) -> Written:
     advantage += reader.advantage
     if advantage and not any(isinstance(node, Call) for node in walk(root)):
         root, advantage = functools.reduce(with_advantage, advantage, root), []
-    loose_words = label if reader.label else ""
+    loose_words = label if reader.label or reader.has_loose_tag else ""
     return Written(
         notation, root, repeats, shortened(whole_label, _LONGEST_LABEL), tuple(advantage), loose_words
     )
@@ -128,6 +128,7 @@ class _Reader:
         self._has_kept = False  # whether any dice so far are kept or dropped
         self.end = len(text)  # of the notation
         self.tags: list[str] = []
+        self.has_loose_tag = False  # one with no brackets, as in `2d6 fire + 3`
         self.advantage: list[str] = []
         self.label = self.comment = ""
 
@@ -167,6 +168,7 @@ class _Reader:
         elif token.type == "TAG":
             if token[0] != "/" and (labels.is_a_rule(token) or token.lower() in self._names):
                 raise self._unreadable(start)
+            self.has_loose_tag |= token[0] not in "[/"
             self.tags.append(token.strip("[]/* "))
         elif token.type == "COMMENT" or (token == "//" and self._is_prose(self._text[start + 2 :])):
             self.end, self.comment = start, self._text[start:].lstrip("!/\\ ")

@@ -55,7 +55,11 @@ def _arguments(expression: Expression) -> str:
 
 
 def _is_a_pool(node: Node) -> bool:
-    return isinstance(node, Dice) and node.count != Number(1) and not (node.success or node.trims)
+    return (
+        isinstance(node, Dice)
+        and node.count != Number(1)
+        and not (node.success or node.trims or node.is_drawn)
+    )
 
 
 def doubt_lines(doubts: Sequence[Doubt]) -> list[str]:
