@@ -82,7 +82,7 @@ async def test_the_table_of_a_shot(table):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", ["", "need:12", "shot:d20"])
+@pytest.mark.parametrize("options", ["", "need:12", "shot:d{1..20}"])
 async def test_every_table_comes_as_a_pdf(drawing_table, options):
     reply = await drawing_table(f"/volley-table archers:60 {options} chart:false")
     assert {file.name: file.content for file in reply.files}["volley-table.pdf"].startswith(b"%PDF")

@@ -13,7 +13,19 @@ from bot.dice.reading.respelling import spelled, which_reading
 from bot.dice.reading.rule_words import check_label
 from bot.dice.reading.syntax import Written, read_written
 from bot.dice.terms import modified
-from bot.dice.tree import COMPARISONS, Dice, Node, Number, Operation, rebuilt, walk, within, without_brackets
+from bot.dice.tree import (
+    COMPARISONS,
+    Dice,
+    Group,
+    Node,
+    Number,
+    Operation,
+    Pool,
+    rebuilt,
+    walk,
+    within,
+    without_brackets,
+)
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.reading.numbers import with_plain_signs
@@ -80,22 +92,25 @@ class FaceTest(NamedTuple):
     """A test such as `5d10>=8`: unspaced, of a total, against a number that one die can show."""
 
     test: Operation
-    dice: Dice
+    total: Node  # one pool, or a sum of them
     target: int
 
     @property
     def as_a_count(self) -> Node:
         """In `5d10>=8+1`, what follows the target is then added to the count."""
         sign, right = self.test.name, self.test.operands[1]
-        counting = modified(self.dice, [f"t{self.target}" if sign == ">=" else f"cs{sign}{self.target}"])
+        modifier = f"t{self.target}" if sign == ">=" else f"cs{sign}{self.target}"
+        count = rebuilt(
+            self.total, lambda node: modified(node, [modifier]) if isinstance(node, Pool) else None
+        )
         if isinstance(right, Number):
-            return counting
-        return right.with_children([counting, right.children[1]])
+            return count
+        return right.with_children([count, right.children[1]])
 
     @property
     def is_foregone(self) -> bool:
         """A pool whose size is not given, or that is too large to try, is taken to be so."""
-        if not isinstance(self.dice.count, Number):
+        if not all(isinstance(size, Number) for pool in _added_pools(self.total) for size in _sizes(pool)):
             return True
         try:
             odds = within_reach(_MOST_TRIAL_SECONDS, lambda: odds_of(self.test), clock=None)
@@ -111,18 +126,49 @@ def face_tests(written: Written) -> Iterator[FaceTest]:
         if node.name not in COMPARISONS or id(node) in counted:
             continue
         match node.operands:
-            case (Dice() as dice, Number(target) | Operation("+" | "-", (Number(target), Number()))):
-                is_a_face = dice.die.runs[0].low <= target <= dice.die.runs[-1].high
-                unspaced = re.escape(dice.die.text + dice.suffix) + "(?:[<>=]|!=)"
-                if is_a_face and _adds_several(dice) and re.search(unspaced, written.text, re.IGNORECASE):
-                    yield FaceTest(node, dice, target)
+            case (total, Number(target) | Operation("+" | "-", (Number(target), Number()))):
+                if _could_be_counted(total, target, written.text):
+                    yield FaceTest(node, total, target)
 
 
-def _adds_several(dice: Dice) -> bool:
-    is_a_fate_die = dice.die.runs[0].low < 0  # which nobody counts
-    if dice.success or dice.die.symbols or dice.is_drawn or is_a_fate_die:
+def _could_be_counted(total: Node, target: int, text: str) -> bool:
+    pools = _added_pools(total)
+    if not any(map(_has_several, pools)) or any(pool.success for pool in pools):
         return False
-    return not isinstance(dice.count, Number) or dice.kept(dice.count.value)[1] > 1
+    dice = [node for node in walk(total) if isinstance(node, Dice)]
+    if any(each.die.symbols or each.is_drawn or each.die.runs[0].low < 0 for each in dice):
+        return False  # nobody counts cards or Fate dice in this way
+    is_a_face = any(each.die.runs[0].low <= target <= each.die.runs[-1].high for each in dice)
+    last = pools[-1]
+    ending = (last.die.text if isinstance(last, Dice) else "}") + last.suffix
+    return is_a_face and bool(re.search(re.escape(ending) + "(?:[<>=]|!=)", text, re.IGNORECASE))
+
+
+def _added_pools(total: Node) -> list[Dice | Group]:
+    """Empty unless it adds up nothing but dice, and groups of dice."""
+    match total:
+        case Dice():
+            return [total]
+        case Group() if all(isinstance(each, Dice) for each in total.members):
+            return [total]
+        case Operation("+", (left, right)):
+            first, second = _added_pools(left), _added_pools(right)
+            if first and second:
+                return first + second
+    return []
+
+
+def _sizes(pool: Dice | Group) -> list[Node]:
+    """Each number of dice or of copies in it."""
+    if isinstance(pool, Dice):
+        return [pool.count]
+    return [*pool.copies, *(each.count for each in pool.members if isinstance(each, Dice))]
+
+
+def _has_several(pool: Dice | Group) -> bool:
+    counts = [pool.count] if isinstance(pool, Dice) else pool.copies
+    known = [each.value for each in counts if isinstance(each, Number)]
+    return len(known) < len(counts) or pool.kept(sum(known))[1] > 1
 
 
 def _check_totals(typed: str, written: Written) -> None:
@@ -132,11 +178,11 @@ def _check_totals(typed: str, written: Written) -> None:
     counts = {id(each.test): each.as_a_count for each in foregone}
     counted = rebuilt(written.root, lambda node: counts.get(id(node)))
     readings = {"Count the dice": spelled(replace(written, root=counted)), "Test the total": spelled(written)}
-    test, dice, target = foregone[0]
-    if test.name == "!=" and not dice.suffix:
-        exploding = _with_part(written, test, f"{notation(dice)}e{notation(test.operands[1])}")
+    test, total, target = foregone[0]
+    if test.name == "!=" and isinstance(total, Dice) and not total.suffix:
+        exploding = _with_part(written, test, f"{notation(total)}e{notation(test.operands[1])}")
         readings = {f"Explode on {target}": exploding, **readings}
-    raise which_reading(typed, f"Is {target} the target for each die of {quoted(notation(dice))}?", readings)
+    raise which_reading(typed, f"Is {target} the target for each die of {quoted(notation(total))}?", readings)
 
 
 def _check_explosions(typed: str, written: Written) -> None:

@@ -9,7 +9,6 @@ from bot.dice.reading.games import GAMES
 from bot.dice.reading.parser import Expression
 from bot.dice.reading.syntax import Written
 from bot.dice.tree import (
-    COMPARISONS,
     Call,
     Dice,
     Group,
@@ -152,13 +151,9 @@ def _is_a_sum(node: Node) -> bool:
 
 def _counting_instead(written: Written) -> Iterator[Doubt]:
     """For `2d6>=5`, where the target is a face and the total is in doubt too."""
-    note = "Some tools count the dice that pass."
     for each in face_tests(written):
         if each.test is written.root and each.test.name != "!=":
-            yield Doubt(note, notation(each.as_a_count))
-    match written.root:
-        case Operation(sign, (Group() as group, Number(target))) if sign in COMPARISONS and not group.success:
-            yield Doubt(note, f"{notation(group)}cs{sign}{target}")
+            yield Doubt("Some tools count the dice that pass.", notation(each.as_a_count))
 
 
 def _several_decks(expressions: Sequence[Expression]) -> Iterator[Doubt]:
