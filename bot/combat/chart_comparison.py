@@ -74,7 +74,10 @@ def _truth(
 
 
 def _mechanic(visit: Visit, typed: str, figures: int, shoot: int | None) -> tuple[str, Distribution]:
-    expression = parse_one(typed, shelf_of(visit), {} if shoot is None else {SHOOT: shoot}).as_number()
+    expression = parse_one(typed, shelf_of(visit), {} if shoot is None else {SHOOT: shoot})
+    if expression.amounts and not expression.is_test:
+        raise Refusal(f"{quoted(typed)} gives {min(expression.amounts)}, and a `mechanic` gives hits.")
+    expression = expression.as_number()
     low, high = check_solvable(expression.root).bounds
     if expression.comparison and figures > 1:
         raise Refusal(

@@ -9,7 +9,7 @@ from bot.dice.rolling import total_of
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
 from bot.probability.source import DiceSource
-from bot.reading.faces import read_die, read_face
+from bot.reading.faces import DIGIT_DICE, even_die, read_die, read_face
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
@@ -20,16 +20,6 @@ EVEN_DIE = re.compile(r"d\{1\.\.(\d{1,9})\}")
 @functools.lru_cache(maxsize=32)
 def die_faces(die: str) -> Distribution:
     return odds_of(parse(die).root).distribution
-
-
-def has_digits(die: str) -> bool:
-    """Whether each digit of its roll comes from a die of its own."""
-    return die_faces(die).has_gaps
-
-
-def even_die(sides: int) -> str:
-    """The name of the die whose faces run from 1 to `sides`."""
-    return f"d{{1..{sides}}}" if has_digits(f"d{sides}") else f"d{sides}"
 
 
 def read_chart_die(typed: str) -> str:
@@ -51,13 +41,13 @@ def roll_on(die: str, dice: DiceSource) -> int:
 def read_roll(die: str, typed: str) -> int:
     """Several dice may be given one by one."""
     faces = die_faces(die)
-    if die != TWO_DICE and not has_digits(die):
+    if die != TWO_DICE and die not in DIGIT_DICE:
         return read_face(typed, faces.high)
     words = normalised(typed).replace("+", " ").replace(",", " ").split()
     if die == TWO_DICE and len(words) == 2:
         return sum(read_face(word, 6) for word in words)
-    digits = "".join(words) if has_digits(die) else " ".join(words)
+    digits = "".join(words) if die in DIGIT_DICE else " ".join(words)
     if re.fullmatch(r"[0-9]{1,4}", digits) and faces.chance_of(int(digits)):
         return int(digits)
-    each = f", with each digit from 1 to {faces.high % 10}" if has_digits(die) else ""
+    each = f", with each digit from 1 to {faces.high % 10}" if die in DIGIT_DICE else ""
     raise Refusal(f"{quoted(typed)} is not a roll of {die}, which gives {faces.low} to {faces.high}{each}.")

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.combat.cells import MOST_HITS
-from bot.combat.chart_dice import EVEN_DIE, TWO_DICE, die_faces, even_die, has_digits
+from bot.combat.chart_dice import EVEN_DIE, TWO_DICE, die_faces
 from bot.markdown import quoted
 from bot.reading import sheets
-from bot.reading.faces import COMMON_SIDES, MOST_PHYSICAL_SIDES
+from bot.reading.faces import COMMON_SIDES, DIGIT_DICE, MOST_PHYSICAL_SIDES, even_die
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
 from bot.render.text import counted
@@ -217,7 +217,7 @@ def _die(faces: list[int], heading: str) -> str:
     die = re.sub(r"^1d", "d", named[0]) if named else TWO_DICE if faces == _TWO_DICE else f"d{max(2, *faces)}"
     if not re.fullmatch(r"2d6|d(?:[2-9]|[1-9]\d\d?|1000)", die):
         raise Refusal(f"A chart's die is one die, 2d6 or d66, not {quoted(die)}.")
-    if die == TWO_DICE or (has_digits(die) and faces[0] >= die_faces(die).low):
+    if die == TWO_DICE or (die in DIGIT_DICE and faces[0] >= die_faces(die).low):
         return die
     die = even_die(int(die[1:]))
     if not named and faces[-1] not in COMMON_SIDES and len(faces) == faces[-1]:

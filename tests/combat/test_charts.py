@@ -148,3 +148,28 @@ async def test_only_the_maker_or_a_manager_replaces_or_deletes(table, muskets):
 )
 async def test_refusals_name_the_cause(table, muskets, line, cause):
     assert cause in await table.refusal(f"/crt {line}")
+
+
+async def test_a_d66_chart_has_36_rolls_and_an_even_die_66_and_each_reads_back(table, saved):
+    for typed, die, faces in (("d66", "d66", 36), ("d{1..66}", "d{1..66}", 66)):
+        made = await table(f"/crt design name:a figures:2 shoot:9-10 columns:3 die:{typed}")
+        assert (made.data["die"], len(made.data["card"]["columns"][0])) == (die, faces)
+        sheet = saved("a.csv", next(each.content for each in made.files if each.name == "crt.csv"))
+        again = await table.data(f"/crt fit name:b file:{sheet} keep_grid:true")
+        assert (again["die"], again["card"]) == (die, made.data["card"])
+    older = saved("old.csv", sheet.read_text("utf-8-sig").replace("d{1..66}", "d66"))
+    assert (await table.data(f"/crt fit name:b file:{older}"))["die"] == "d{1..66}"
+
+
+async def test_a_sheet_of_d66_ranges_is_rolled_by_its_digits(table, saved):
+    sheet = saved("a.csv", "d66,A\n11-36,0\n41-66,1")
+    assert (await table.data(f"/crt fit name:a file:{sheet}"))["card"]["columns"] == [[0] * 18 + [1] * 18]
+    line = "/crt roll name:a figures:1 shoot:9"
+    assert [(await table.data(f"{line} roll:{roll}"))["hits"] for roll in ("36", "4 1")] == [0, 1]
+    assert "each digit from 1 to 6" in await table.refusal(f"{line} roll:37")
+    rolls = {(await table.data(line))["roll"] for _ in range(300)}
+    assert rolls == {10 * tens + units for tens in range(1, 7) for units in range(1, 7)}
+
+
+async def test_a_games_damage_is_no_mechanic_for_hits(table):
+    assert "gives damage" in await table.refusal("/crt compare figures:4 shoot:10 mechanic:@attack(5,15,1,8)")

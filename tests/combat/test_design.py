@@ -173,7 +173,7 @@ async def test_a_design_comes_with_its_card(drawing_table, options, pages):
         ("shot:d6>9", "never hits"),
         ("shot:d6-shoot", "can give -1"),
         ("shot:d100<=shoot shoot:5-95", "`d100 <= 5*shoot`"),
-        ("shot:d20 figures:60", "up to 300 hits"),
+        ("shot:d{1..20} figures:60", "up to 300 hits"),
     ],
 )
 async def test_a_shot_that_cannot_be_charted_is_refused(table, options, cause):

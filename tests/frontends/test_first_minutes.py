@@ -167,7 +167,7 @@ async def test_a_table_picked_at_a_blank_encounter_says_what_it_is(table):
 async def test_a_saved_roll_without_its_sign_and_a_misspelt_edge_are_noticed(table):
     await table("/saved add name:fireball expr:8d6")
     assert (await table.refusal("/roll expr:fireball")).endswith("`/roll expr:@fireball`")
-    assert "`d20+5 disadvantage`" in (await table("/roll expr:d20+5 disadvantge")).text
+    assert "`d20+5 disadvantage`" in await table.refusal("/roll expr:d20+5 disadvantge")
 
 
 async def test_a_bare_rate_offers_a_table_and_keeps_its_wait(table):
