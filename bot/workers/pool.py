@@ -2,7 +2,7 @@
 
 Nobody knows how long a job is until it has run. So beside the workers that take anything, two spare ones take a
 job for a short budget only. One that outlasts it waits for a longer budget, and is out of the way of short jobs.
-The spare ones take the newest job first, since those that have waited in a crowd are most likely long.
+The spare ones serve whoever has had the fewest turns, and then the newest job, which is the least likely to be long.
 """
 
 import asyncio
@@ -124,12 +124,16 @@ class Workers(Runner):
                 self._waiting.remove(turn)
                 self._busy[worker] = turn.share
                 turn.called.set_result(worker)
+                if turn.share:
+                    turn.share.turns += 1
 
     def _next_for(self, worker: Worker) -> _Turn | None:
         suited = (each for each in self._waiting if self._suits(worker, each))
         if worker.seconds == self._seconds:
             return min(suited, key=lambda each: (each.rank, each.is_optional, each.number), default=None)
-        return min(suited, key=lambda each: (each.rank, -each.number), default=None)
+        return min(
+            suited, key=lambda each: (each.share.turns if each.share else 0, -each.number), default=None
+        )
 
     def _suits(self, worker: Worker, turn: _Turn) -> bool:
         """A share holds one worker at a time, apart from the one for brief jobs."""

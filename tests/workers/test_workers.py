@@ -164,6 +164,21 @@ async def test_a_flood_from_each_heavy_user_gets_ahead_of_no_chart_and_no_job_of
     assert long == [Refusal] * 30
 
 
+async def test_a_stream_of_newer_jobs_from_busy_users_starves_nobody(simulated):
+    workers = Workers(1)
+
+    async def stream(share):
+        for _ in range(10):
+            await share.send(float, 1.4)
+
+    async def light():
+        started = await Share(workers).send(float, 0.1)
+        return await Share(workers).send(float, 0.4) - started
+
+    streams = [stream(share) for share in [Share(workers) for _ in range(10)] for _ in range(3)]
+    assert (await simulated.ends(*streams, light()))[-1] < 3
+
+
 async def test_a_share_holds_one_worker_for_long_jobs_and_its_short_ones_go_on(simulated):
     share = Share(Workers(4))
     assert await simulated.ends(*(share.send(float, each) for each in (10, 10, 0.1))) == pytest.approx(
