@@ -4,8 +4,9 @@ It is a weighted sum of bets against a fair die. The bet on one chance also give
 so an interval cannot exclude the fair value unless the whole is decisive.
 """
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +26,9 @@ _FAMILY_WEIGHT = 1 / 3  # of any shape, of the faces, and of the chances to hit
 _CONCENTRATIONS = 4 ** np.arange(8)  # Dirichlet α of each face: from wild dice to the subtlest
 _PEOPLES_CONCENTRATIONS = _CONCENTRATIONS[:5]
 _FACE_SPREAD, _TO_HIT_SPREAD = 1 / 2, 1 / 4  # about how far a bias moves the log-odds
-_SPREAD_WEIGHTS = {1: 0.9, 0.1: 0.1}  # a tenth of each bet is on a bias a tenth the size, for large logs
+_USUAL_WEIGHT = 0.9  # within each bet. The rest is on a bias a tenth the size, for large logs,
+_DEAD_WEIGHT = 0.03  # less this much, for a face, on its hardly ever coming up
+_DEAD_SHARE, _DEAD_ALPHA = 1 / 20, 1 / 2  # such a face's mean, as a part of its due, and its beta's α
 _RAREST_PRIOR = 1e-6  # beyond it, a prior's terms would swamp the counts in floating point
 
 
@@ -36,6 +39,7 @@ class Bets:
     due: Chances
     weights: Chances  # in the whole evidence
     spread: float
+    dead_weight: float = 0
 
     def log_winnings(self, seen: Values, total: Any) -> Any:
         if seen.ndim == 2 and np.ptp(total) == 0 and (width := np.ptp(seen, axis=0).max()) < len(seen) // 2:
@@ -72,16 +76,24 @@ class Bets:
 
     def _log_mixture(self, seen: Values, total: Any) -> Any:
         """The weight times the chance of these rolls, where the chance itself is drawn from a beta."""
-        centre, parts = self.due.clip(_RAREST_PRIOR, 1 - _RAREST_PRIOR), []
-        for scale, weight in _SPREAD_WEIGHTS.items():
-            whole = 1 / ((scale * self.spread) ** 2 * centre * (1 - centre))
-            ways = _log_rising(whole * centre, seen) + _log_rising(whole * (1 - centre), total - seen)
-            parts.append(ways - _log_rising(whole, total) + np.log(weight * self.weights))
-        return np.logaddexp(*parts)
+        parts = []
+        for weight, alpha, beta in self._betas():
+            ways = _log_rising(alpha, seen) + _log_rising(beta, total - seen)
+            parts.append(ways - _log_rising(alpha + beta, total) + np.log(weight * self.weights))
+        return functools.reduce(np.logaddexp, parts)
+
+    def _betas(self) -> Iterator[tuple[float, Any, Any]]:
+        """The weight, α and β of each."""
+        centre = self.due.clip(_RAREST_PRIOR, 1 - _RAREST_PRIOR)
+        subtle_weight = 1 - _USUAL_WEIGHT - self.dead_weight
+        for weight, spread in ((_USUAL_WEIGHT, self.spread), (subtle_weight, self.spread / 10)):
+            yield weight, 1 / (spread**2 * (1 - centre)), 1 / (spread**2 * centre)
+        if self.dead_weight:
+            yield self.dead_weight, _DEAD_ALPHA, _DEAD_ALPHA * (1 / (_DEAD_SHARE * centre) - 1)
 
 
 def face_bets(fair: Chances) -> Bets:
-    return Bets(fair, np.full(len(fair), _FAMILY_WEIGHT / len(fair)), _FACE_SPREAD)
+    return Bets(fair, np.full(len(fair), _FAMILY_WEIGHT / len(fair)), _FACE_SPREAD, _DEAD_WEIGHT)
 
 
 def to_hit_bets(fair: Chances) -> Bets:
@@ -107,7 +119,7 @@ def log_evidence(tallies: ArrayLike, chances: Sequence[float] | None = None) -> 
     A fair die has these `chances`, or else even ones.
     """
     counts = np.asarray(tallies)
-    spend(counts.size * 6e-7)
+    spend(counts.size * 7e-7)
     fair, totals = fair_chances(counts.shape[-1], chances), counts.sum(axis=-1, keepdims=True)
     winnings = [
         _log_any_shape(counts, fair)[..., None] + math.log(_FAMILY_WEIGHT),

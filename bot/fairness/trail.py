@@ -11,7 +11,7 @@ from bot.fairness.reading.batches import Batch
 
 Trail = list[tuple[int, float]]  # the log evidence after so many rolls
 
-TRAIL_METHOD = 2  # raise it when the evidence changes, and each stored trail is worked out again
+TRAIL_METHOD = 3  # raise it when the evidence changes, and each stored trail is worked out again
 
 # Totals 5% apart, to past 10^10: the trail of a million rolls is hardly longer than that of a thousand.
 _MILESTONES = list(itertools.accumulate(range(450), lambda total, _: total + 1 + total // 20, initial=1))

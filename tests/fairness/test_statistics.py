@@ -30,15 +30,16 @@ def exact_evidence(counts):
     """The mixture of docs/methods.md, in fractions."""
     sides, total = len(counts), sum(counts)
 
-    def bet(seen, due, spread):
+    def bet(seen, due, spread, dead=0):
         mixture = sum(
             weight * urn([1 / (each**2 * (1 - due)), 1 / (each**2 * due)], [seen, total - seen])
-            for each, weight in ((spread, Fraction(9, 10)), (spread / 10, Fraction(1, 10)))
+            for each, weight in ((spread, Fraction(9, 10)), (spread / 10, Fraction(1, 10) - dead))
         )
+        mixture += dead * urn([Fraction(1, 2), (20 / due - 1) / 2], [seen, total - seen])
         return mixture / (due**seen * (1 - due) ** (total - seen))
 
     any_shape = sum(urn([4**power] * sides, counts) for power in range(8)) * sides**total / 8
-    faces = sum(bet(count, Fraction(1, sides), Fraction(1, 2)) for count in counts) / sides
+    faces = sum(bet(count, Fraction(1, sides), Fraction(1, 2), Fraction(3, 100)) for count in counts) / sides
     to_hit = {top: bet(sum(counts[-top:]), Fraction(top, sides), Fraction(1, 4)) for top in range(1, sides)}
     middle = (to_hit[sides // 2] + to_hit[(sides + 1) // 2]) / 2
     return (any_shape + faces + (middle + sum(to_hit.values()) / len(to_hit)) / 2) / 3
@@ -88,6 +89,15 @@ def test_a_biased_die_is_caught(chances, rolls, least):
     assert np.mean(caught) >= least
     first_caught = [die[(log_evidence(die) >= math.log(20)).argmax()] for die in dice[caught][:10]]
     assert {assess(look.tolist()).verdict for look in first_caught} == {"biased"}
+
+
+@pytest.mark.parametrize(("rolls", "strengths"), [(190, {"some", "decisive"}), (260, {"decisive"})])
+def test_a_face_that_never_comes_up_is_noticed(rolls, strengths):
+    """Even counts on the other faces are the hardest case."""
+    even = [rolls // 19 + (face < rolls % 19) for face in range(19)]
+    for others in [even, *np.random.default_rng(7).multinomial(rolls, [1 / 19] * 19, 5).tolist()]:
+        for place in (0, 6, 19):
+            assert assess([*others[:place], 0, *others[place:]]).strength in strengths
 
 
 def test_the_intervals_hold_the_true_chances_and_narrow_with_rolls():
