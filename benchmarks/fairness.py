@@ -57,7 +57,7 @@ async def report_costs(folder: Path) -> None:
             for name, batches in (("small", 1), ("large", 1000)):
                 for _ in range(batches):
                     await seconds(
-                        f"/fairness log die:{name} d20 rolls:{RANDOM.integers(1, 21, 1000).tolist()}"
+                        f"/fairness log die:{name} d20 rolls:{RANDOM.integers(1, 21, 1000).tolist()} again:true"
                     )
             for chart in ("false", "true"):
                 times = [
@@ -85,6 +85,10 @@ def main() -> None:
     print(f"d20s that roll 11+ 55% of the time, caught by 2,000: {share:.1%}", judged(share >= 0.8, "80%"))
     share = ever_accused(loaded_die(20, 2), 1000)
     print(f"Doubled faces of a d20 caught by 1,000 rolls: {share:.1%}", judged(share >= 0.95, "95%"))
+    no_ones = next(
+        rolls for rolls in range(19, 999, 19) if log_evidence([0] + [rolls // 19] * 19) >= LOG_DECISIVE
+    )
+    print(f"A d20 with no 1 is called biased by {no_ones} rolls", judged(no_ones <= 260, "260"))
     for sides, factor in ((20, 1.5), (20, 2), (6, 1.5)):
         found, die = plan(sides, factor, 0.8), loaded_die(sides, factor)
         print(

@@ -6,7 +6,8 @@ from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
 from bot.context import Context
-from bot.fairness import commands
+from bot.fairness import commands, log_commands
+from bot.fairness.export import export_log
 from bot.fairness.fit_reply import fit_reply
 from bot.fairness.plan_reply import plan_reply
 from bot.fairness.planning import USUAL_BIAS, USUAL_POWER
@@ -43,6 +44,7 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
         sides: Sides | None = None,
         where: Range[str, 1, 1000] | None = None,
         expected: Notation | None = None,
+        again: bool | None = None,
     ) -> Reply:
         """Add rolls of a physical die to the server's shared log.
 
@@ -53,8 +55,9 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
             column: Which column of the file: its heading or number, or all, or tally
             where: Which rows of the file, by their other columns: set=oak, die=d6
             expected: For a new die that is not even: a roll such as 2d6, or weights such as 1 4 4 1
+            again: True logs rolls even if they are already there; false skips any in doubt (default: ask)
         """
-        return await commands.log(ctx, die, rolls, counts, file, column, sides, where, expected)
+        return await log_commands.log(ctx, die, rolls, counts, file, column, sides, where, expected, again)
 
     @_die_command("/fairness pad die:red d20")
     async def pad(self, ctx: Context, die: Name, sides: Sides | None = None) -> Reply:
@@ -124,7 +127,7 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
     @_die_command("/fairness export die:red d20")
     async def export(self, ctx: Context, die: Name) -> Reply:
         """Get a die's log as a CSV, which /fairness log reads back."""
-        return await ctx.read(commands.export_log, die)
+        return await ctx.read(export_log, die)
 
     @_die_command("/fairness undo die:red d20")
     async def undo(

@@ -28,6 +28,7 @@ MIGRATION_DIGESTS = [
     "fc06f30c38c8",
     "a3df675c9e40",
     "bf1993b262a5",
+    "7d5999fac05d",
 ]
 
 

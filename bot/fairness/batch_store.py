@@ -1,27 +1,40 @@
 """Batches of rolls: adding and removing them, with the sums that follow from them."""
 
-import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from bot.context import Person, Visit
-from bot.fairness.die_store import LoggedDie, keep_trail, stored, trail_of
-from bot.fairness.reading.batches import Batch
+from bot.fairness.die_store import LoggedDie, just_changed, keep_trail, stored, trail_of
+from bot.fairness.reading.batches import Batch, added, subtracted
 from bot.fairness.trail import Trail, milestones, trail_through
-from bot.markdown import quoted
-from bot.reading.names import LONGEST_NAME
 from bot.reply import Refusal
 from bot.storage.records import decoded, encoded
 from bot.storage.transaction import ROWS_A_STEP, Transaction
 
 MOST_LOGGED_ROLLS = 100_000_000  # of one die
 
-_SHORTEST_REPEAT = 8
-_LOG_UNLIKELY = math.log(1e6)
 _PAGE = 500
+_PAGE_WITH_ROLLS = 50
+
+
+class Piece(NamedTuple):
+    """A stretch of rolls by which a sheet grew."""
+
+    length: int
+    is_leading: bool  # whether it came before all the old rolls
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a batch stands to those before it. Stored as JSON."""
+
+    is_again: bool = False  # it counts even where it repeats them
+    sheet: int = 0  # if it is what a sheet grew by, the number of that sheet's first batch
+    pieces: tuple[Piece, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,11 @@ class LoggedBatch:
     user: Person
     logged_at: int
     batch: Batch
+    origin: Origin = Origin()
+
+    @property
+    def sheet(self) -> int:
+        return self.origin.sheet or self.number
 
 
 @dataclass(frozen=True)
@@ -41,15 +59,17 @@ class Removal:
     trail: Trail
 
 
-def add(visit: Visit, die: LoggedDie, user: Person, batch: Batch, logged_at: int | None = None) -> LoggedDie:
+def add(
+    visit: Visit, die: LoggedDie, user: Person, batch: Batch, origin: Origin, logged_at: int | None = None
+) -> LoggedDie:
     """Returns the die after this batch, whose number is its `batches_begun`."""
     if die.total + batch.size > MOST_LOGGED_ROLLS:
         raise Refusal(f"That would take the die past {MOST_LOGGED_ROLLS:,} rolls, the limit.")
-    after = replace(die, counts=_sum(die.counts, batch.counts), batches_begun=die.batches_begun + 1)
+    after = replace(die, counts=added(die.counts, batch.counts), batches_begun=die.batches_begun + 1)
     visit.transaction.run(
-        "INSERT INTO fairness_batches VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO fairness_batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(die.id, after.batches_begun, user.id, logged_at or int(time.time())),
-        *(batch.size, encoded(batch.counts), batch.rolls),
+        *(batch.size, encoded(batch.counts), batch.rolls, None if origin == Origin() else encoded(origin)),
     )
     _credit(visit.transaction, die.id, user, batch.counts)
     _update(visit, after)
@@ -62,7 +82,7 @@ def add(visit: Visit, die: LoggedDie, user: Person, batch: Batch, logged_at: int
 def plan_removal(visit: Visit, die: LoggedDie, entry: LoggedBatch) -> Removal:
     if (trail := trail_of(visit, die)) is None:
         trail = whole_trail(visit, die)
-    counts = _sum(die.counts, _negated(entry.batch.counts))
+    counts = subtracted(die.counts, entry.batch.counts)
     start, later = _trail_since(visit, die, entry.number, counts)
     return Removal(die, entry, [point for point in trail if point[0] <= start] + later)
 
@@ -94,12 +114,12 @@ def _trail_since(visit: Visit, die: LoggedDie, number: int, at_end: list[int]) -
 def remove(visit: Visit, removal: Removal) -> LoggedDie:
     """Batches that were logged since it was planned are added to its trail."""
     die, entry, trail = stored(visit, removal.die), removal.entry, list(removal.trail)
-    counts = _sum(removal.die.counts, _negated(entry.batch.counts))
-    for newer in _entries(visit, die, "AND number > ? ORDER BY number LIMIT 50", removal.die.batches_begun):
+    counts = subtracted(removal.die.counts, entry.batch.counts)
+    for newer in since(visit, die, removal.die.batches_begun, _PAGE_WITH_ROLLS):
         trail += trail_through(counts, newer.batch, die.faces.chances)
-        counts = _sum(counts, newer.batch.counts)
-    if _sum(counts, entry.batch.counts) != die.counts:
-        raise Refusal(f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again.")
+        counts = added(counts, newer.batch.counts)
+    if added(counts, entry.batch.counts) != die.counts:
+        raise Refusal(just_changed(die))
     visit.transaction.run(
         "DELETE FROM fairness_batches WHERE die_id = ? AND number = ?", die.id, entry.number
     )
@@ -115,7 +135,7 @@ def handing_over(transaction: Transaction, die_id: int, old: Person, new: Person
     while rows := transaction.rows(sql, old.id, die_id, ROWS_A_STEP):
         move = "UPDATE fairness_batches SET user = ? WHERE die_id = ? AND number = ?"
         transaction.run_many(move, [(new.id, die_id, row["number"]) for row in rows])
-        counts = _sum(*(decoded(row["counts"], list[int]) for row in rows))
+        counts = added(*(decoded(row["counts"], list[int]) for row in rows))
         _credit(transaction, die_id, new, counts)
         _credit(transaction, die_id, old, _negated(counts))
         yield
@@ -143,31 +163,59 @@ def ordered_rolls(visit: Visit, die: LoggedDie) -> int:
     )
 
 
-def twin_of(visit: Visit, die: LoggedDie, batch: Batch) -> LoggedBatch | None:
-    """An earlier batch just like this one, if it is too long for that to be chance."""
-    if batch.size < _SHORTEST_REPEAT or batch.size * math.log(die.faces.sides) < _LOG_UNLIKELY:
-        return None
-    same = "AND size = ? AND b.counts = ? AND coalesce(rolls = ?, 1) ORDER BY number DESC LIMIT 1"
-    return next(iter(_entries(visit, die, same, batch.size, encoded(batch.counts), batch.rolls)), None)
+def since(visit: Visit, die: LoggedDie, number: int, count: int) -> list[LoggedBatch]:
+    """The first that follow that one."""
+    return _entries(visit, die, "AND number > ? ORDER BY number LIMIT ?", number, count)
+
+
+def in_order(visit: Visit, die: LoggedDie, *, after: int = 0, up_to: int) -> Iterator[LoggedBatch]:
+    clause = f"AND number > ? AND number <= ? ORDER BY number LIMIT {_PAGE_WITH_ROLLS}"
+    while page := _entries(visit, die, clause, after, up_to):
+        yield from page
+        after = page[-1].number
+
+
+def recent(visit: Visit, die: LoggedDie, up_to: int, count: int, least_size: int) -> list[LoggedBatch]:
+    """That many batches up to that number, and that many of at least that size, the oldest first."""
+    # The + keeps SQLite walking back from the newest, where the index by size would make it sort them all.
+    sql = (
+        "SELECT number FROM fairness_batches WHERE die_id = ?1 AND number <= ?2 AND +size >= {}"
+        " ORDER BY number DESC LIMIT ?3"
+    )
+    numbers = f"SELECT * FROM ({sql.format(0)}) UNION SELECT * FROM ({sql.format(least_size)})"
+    return _entries(visit, die, f"AND number IN ({numbers}) ORDER BY number", up_to, count)
+
+
+def has_again_since(visit: Visit, die: LoggedDie, number: int) -> bool:
+    sql = "SELECT 1 FROM fairness_batches WHERE die_id = ? AND number > ? AND json_extract(origin, '$.is_again')"
+    return bool(visit.transaction.value(f"{sql} LIMIT 1", die.id, number))
 
 
 def _entries(
     visit: Visit, die: LoggedDie, clause: str, *values: object, rolls: str = "rolls"
 ) -> list[LoggedBatch]:
     sql = (
-        f"SELECT number, user, user_name, logged_at, b.counts, {rolls}"
+        f"SELECT number, user, user_name, logged_at, b.counts, {rolls}, origin"
         f" FROM fairness_batches b CROSS JOIN fairness_contributors USING (die_id, user) WHERE die_id = ? {clause}"
     )
     return [
-        LoggedBatch(number, Person(user, name), logged_at, Batch(decoded(counts, list[int]), faces))
-        for number, user, name, logged_at, counts, faces in visit.transaction.rows(sql, die.id, *values)
+        LoggedBatch(
+            number, Person(user, name), logged_at, Batch(decoded(counts, list[int]), faces), _origin(origin)
+        )
+        for number, user, name, logged_at, counts, faces, origin in visit.transaction.rows(
+            sql, die.id, *values
+        )
     ]
+
+
+def _origin(text: str | None) -> Origin:
+    return decoded(text, Origin) if text else Origin()
 
 
 def _credit(transaction: Transaction, die_id: int, user: Person, change: list[int]) -> None:
     theirs = "FROM fairness_contributors WHERE die_id = ? AND user = ?"
     before = transaction.value(f"SELECT counts {theirs}", die_id, user.id)
-    if any(counts := _sum(decoded(before, list[int]), change) if before else change):
+    if any(counts := added(decoded(before, list[int]), change) if before else change):
         sql = "REPLACE INTO fairness_contributors VALUES (?, ?, ?, ?)"
         transaction.run(sql, die_id, user.id, user.name, encoded(counts))
     else:
@@ -177,10 +225,6 @@ def _credit(transaction: Transaction, die_id: int, user: Person, change: list[in
 def _update(visit: Visit, die: LoggedDie) -> None:
     sql = "UPDATE fairness_dice SET counts = ?, batches_begun = ? WHERE id = ?"
     visit.transaction.run(sql, encoded(die.counts), die.batches_begun, die.id)
-
-
-def _sum(*tallies: Sequence[int]) -> list[int]:
-    return list(map(sum, zip(*tallies, strict=True)))
 
 
 def _negated(tally: Sequence[int]) -> list[int]:

@@ -1,6 +1,5 @@
 """What /fairness does with the server's log."""
 
-import re
 import time
 from functools import partial
 
@@ -8,21 +7,21 @@ from bot.budget import spend
 from bot.context import Change, Context, Person, Visit
 from bot.fairness import batch_store, die_store, export, wording
 from bot.fairness.batch_store import LoggedBatch, Removal
-from bot.fairness.die_store import Contributor, LoggedDie
+from bot.fairness.die_store import LoggedDie
 from bot.fairness.planning import USUAL_BIAS, USUAL_POWER, plan
-from bot.fairness.reading.batches import Batch, Faces, read_tally
-from bot.fairness.reading.expected import read_expected
-from bot.fairness.reading.logs import MOST_LOG_MEGABYTES, read_roll_file, read_typed_rolls
+from bot.fairness.reading.batches import Batch, Faces
+from bot.fairness.repeats import unchecked
+from bot.fairness.repeats.restoring import TakenBack
+from bot.fairness.repeats.wording import left_out_line
 from bot.fairness.report import report_on
-from bot.fairness.trail import Trail, trail_through
-from bot.fairness.wording import Stamp
-from bot.markdown import escaped, quoted
+from bot.fairness.stamps import Stamp, check_stamp, existing_or_new
+from bot.fairness.trail import trail_through
+from bot.markdown import escaped
 from bot.probability.source import DiceSource
 from bot.reading.names import matching
-from bot.reading.uploads import Upload
 from bot.render.pages import paged
 from bot.render.text import counted, lines
-from bot.reply import Button, File, Form, NeedsText, Refusal, Reply, write_line
+from bot.reply import Button, File, Refusal, Reply, write_line
 from bot.storage.deleted import KEPT_NOTE, keep_deleted
 from bot.storage.records import encoded
 
@@ -34,53 +33,8 @@ async def names(_cog: object, ctx: Context, typed: str) -> list[str]:
     return matching(typed, await ctx.read(die_store.names))
 
 
-async def log(
-    ctx: Context,
-    die: str,
-    rolls: str | None,
-    counts: str | None,
-    file: Upload | None,
-    column: str | None,
-    sides: int | None,
-    where: str | None,
-    expected: str | None,
-) -> Reply:
-    has_signs = bool(re.fullmatch(r"[0\s,;]*+[-+−][-+−0\s,;]*+", rolls or ""))
-    found = await ctx.read(_existing_or_new, die, sides, expected, has_signs)
-    if not (rolls or counts or file):
-        line = write_line("fairness log", die=die, column=column, sides=sides, where=where, expected=expected)
-        form = Form(f"Rolls of {found.name}", "The faces that came up", line, "rolls", "3 17 20 1 12")
-        raise NeedsText("Give the `rolls`, their `counts`, or a `file`.", form)
-    batch = await _read_batch(ctx, found.faces, rolls, counts, file, column or "", where or "")
-    return await ctx.write_prepared(partial(_plan_adding, found, batch))
-
-
-def _plan_adding(die: LoggedDie, batch: Batch, visit: Visit) -> Change[Reply]:
-    return partial(_add, die, batch, batch_store.twin_of(visit, die, batch))
-
-
-def _add(die: LoggedDie, batch: Batch, twin: LoggedBatch | None, visit: Visit) -> Reply:
-    before = die_store.stored(visit, die)
-    after = batch_store.add(visit, before, visit.user, batch)
-    number = after.batches_begun
-    warning = wording.repeat_warning(twin, batch.counts == before.counts and batch.size >= 20)
-    data = {"added": batch.size, "total": after.total, "batch": number, "repeat": bool(warning)}
-    reading = wording.how_it_was_read(batch, after.faces)
-    if goal := Stamp.of(visit.stamp).goal:
-        added = wording.echo(batch, after.faces) if batch.size == 1 else f"{batch.size:,}. {reading}"
-        return Reply(
-            wording.pad_text(after, goal, f"{wording.who(visit.user)} logged {added}", warning), data
-        )
-    so_far = f"That makes {after.total:,} in all." if before.total else wording.new_log(after.faces)
-    text = lines(
-        f"**Logged {counted(batch.size, 'roll')}** for {escaped(after.name)}", reading, so_far, warning
-    )
-    undo = Button("Undo", write_line("fairness undo", die=after.name, batch=number), str(Stamp(after.id)))
-    return Reply(text, data, buttons=[wording.report_button(after), undo])
-
-
 async def pad(ctx: Context, die: str, sides: int | None) -> Reply:
-    found = await ctx.read(_existing_or_new, die, sides, None, False)
+    found = await ctx.read(existing_or_new, die, sides, None, False)
     planned = await ctx.workers.send(plan, found.faces.sides, 1 + USUAL_BIAS / 100, USUAL_POWER / 100)
     found = await ctx.write(die_store.stored, found)
     goal = planned.rolls_sequential
@@ -89,18 +43,26 @@ async def pad(ctx: Context, die: str, sides: int | None) -> Reply:
 
 
 async def report(ctx: Context, die: str) -> Reply:
-    reply, found, renewed = await ctx.read(_report, die)
-    if renewed is not None:
-        await ctx.aside.write_freely(die_store.keep_trail, found, renewed)
+    reply, upkeep = await ctx.read(_report, die)
+    for change in upkeep:
+        await ctx.aside.write_freely(change)
     return reply
 
 
-def _report(visit: Visit, name: str) -> tuple[Reply, LoggedDie, Trail | None]:
-    """With the die's trail, if that had to be worked out again."""
-    die = die_store.existing(visit, name)
-    kept, people = die_store.trail_of(visit, die), die_store.contributors(visit, die)
-    trail = batch_store.whole_trail(visit, die) if kept is None else kept
-    return report_on(die.name, die.faces, die.counts, trail, people), die, trail if kept is None else None
+def _report(visit: Visit, name: str) -> tuple[Reply, list[Change[None]]]:
+    """With the writes that spare the next report some work."""
+    die, upkeep = die_store.existing(visit, name), list[Change[None]]()
+    if die.unchecked_batches:
+        once = unchecked.counted_once(visit, die)
+        if once.repeating:
+            left_out = die.total - sum(once.counts)
+            note = left_out_line(left_out, once.repeating)
+            return report_on(die.name, die.faces, once.counts, once.trail, once.people, left_out, note), []
+        upkeep.append(partial(die_store.mark_checked, die=die))
+    if (trail := die_store.trail_of(visit, die)) is None:
+        trail = batch_store.whole_trail(visit, die)
+        upkeep.append(partial(die_store.keep_trail, die=die, trail=trail))
+    return report_on(die.name, die.faces, die.counts, trail, die_store.contributors(visit, die)), upkeep
 
 
 def own_dice(dice: DiceSource, sides: int, rolls: int) -> Reply:
@@ -133,27 +95,12 @@ def history(visit: Visit, die: str, page: int) -> Reply:
     return paged("fairness history", head, rows, page, {"batches": data}, die=found.name)
 
 
-def export_log(visit: Visit, die: str) -> Reply:
-    found, most = die_store.existing(visit, die), export.MOST_EXPORTED_ROWS
-    rolls_each = most if batch_store.ordered_rolls(visit, found) <= most else 0
-    if not (entries := batch_store.latest(visit, found, most + 1, rolls_each=rolls_each)[::-1]):
-        raise Refusal(f"{quoted(found.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20")
-    text = f"**{counted(found.total, 'roll')} of {escaped(found.name)}**"
-    if not (file := export.batches_csv(found.faces, entries)):
-        people, whose = die_store.contributors(visit, found), "each contributor's counts"
-        if len(people) * found.faces.sides > most:
-            people, whose = [Contributor("everyone", found.counts)], "the counts alone"
-        text += f"\nThere are too many batches to list, so this has {whose}."
-        file = export.totals_csv(found.faces, people)
-    return Reply(text, {"total": found.total}, files=[file])
-
-
 async def undo(ctx: Context, die: str, whose: Person | None, number: int | None) -> Reply:
     return await ctx.write_prepared(partial(_plan_undo, die, whose, number), is_free=True)
 
 
 def _plan_undo(name: str, whose: Person | None, number: int | None, visit: Visit) -> Change[Reply]:
-    _check_stamp(visit, name)
+    check_stamp(visit, name)
     die, is_on_pad = die_store.existing(visit, name), Stamp.of(visit.stamp).goal
     entry = _entry_to_remove(visit, die, whose, number)
     if is_on_pad and time.time() - entry.logged_at > _PAD_UNDO_SECONDS:
@@ -174,7 +121,7 @@ def _undo(removal: Removal, copy: File | None, visit: Visit) -> Reply:
                 visit.place.server,
                 "batch",
                 f"{rolls} of {after.name}",
-                encoded(entry),
+                encoded(TakenBack(**vars(entry), batches_begun=after.batches_begun)),
                 die=after.id,
                 user=entry.user.id,
             )
@@ -192,17 +139,15 @@ def _undo(removal: Removal, copy: File | None, visit: Visit) -> Reply:
 
 
 def delete(visit: Visit, die: str, confirm: bool) -> Reply:
-    _check_stamp(visit, die)
+    check_stamp(visit, die)
     found = die_store.existing(visit, die)
     if not found.answers_to(visit.user):
         raise Refusal(
             "Only the die's owner, who started its log, or a manager can delete it.", "/fairness list"
         )
     what = f"{escaped(found.name)} and its {counted(found.total, 'roll')}"
-    if confirm and Stamp.of(visit.stamp).batches in (
-        None,
-        found.batches_begun,
-    ):  # else there is more to lose now
+    has_more_to_lose = visit.stamp and Stamp.of(visit.stamp).batches != found.batches_begun
+    if confirm and not has_more_to_lose:
         return Reply(
             f"**Deleted {what}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[die_store.delete(visit, found)]
         )
@@ -213,45 +158,6 @@ def delete(visit: Visit, die: str, confirm: bool) -> Reply:
     ]
     text = f"**Delete {what}?**\n{KEPT_NOTE} To go on, use `confirm:true`."
     return Reply(text, {"deleted": False}, buttons=buttons)
-
-
-def _existing_or_new(
-    visit: Visit, name: str, sides: int | None, expected: str | None, has_signs: bool
-) -> LoggedDie:
-    _check_stamp(visit, name)
-    stated = read_expected(expected) if expected else None
-    return die_store.existing_or_new(visit, name, sides, stated, has_signs=has_signs)
-
-
-async def _read_batch(
-    ctx: Context,
-    faces: Faces,
-    rolls: str | None,
-    counts: str | None,
-    file: Upload | None,
-    column: str,
-    where: str,
-) -> Batch:
-    if sum(map(bool, (rolls, counts, file))) > 1:
-        raise Refusal("Give only one of `rolls`, `counts` and `file`.")
-    if counts and (column or where):
-        raise Refusal("`column` and `where` are for a `file`, not for `counts`.")
-    try:
-        if file:
-            return await ctx.read_upload(file, MOST_LOG_MEGABYTES, read_roll_file, faces, column, where)
-        if rolls:
-            return await ctx.workers.run(read_typed_rolls, rolls, faces, column, where)
-        return read_tally(counts or "", faces)
-    except Refusal as refusal:
-        refusal.cause += " Nothing was logged."
-        raise
-
-
-def _check_stamp(visit: Visit, name: str) -> None:
-    if visit.stamp:
-        found = die_store.find(visit, name)
-        if not found or found.id != Stamp.of(visit.stamp).die_id:
-            raise Refusal("The die that this button was for has been deleted.", "/fairness list")
 
 
 def _entry_to_remove(visit: Visit, die: LoggedDie, whose: Person | None, number: int | None) -> LoggedBatch:

@@ -1,6 +1,7 @@
 """The dice in a server's log, each with its running counts."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.context import Person, Visit
@@ -17,7 +18,7 @@ MOST_LOGGED_DICE = 1000
 FUDGE = Faces(3, is_fudge=True)
 
 _DIE_IN_NAME = re.compile(r"(?<![a-z0-9])(\d*)d[ -]?(\d{1,9}|%|f\b)")
-_COLUMNS = "id, name, is_fudge, expected, owner, counts, batches_begun"
+_COLUMNS = "id, name, is_fudge, expected, owner, counts, batches_begun, unchecked_batches"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class LoggedDie:
     owner: str
     counts: list[int]
     batches_begun: int = 0
+    unchecked_batches: int = 0  # those up to this number may repeat one another
 
     @property
     def total(self) -> int:
@@ -98,13 +100,24 @@ def existing_or_new(
     return LoggedDie(0, name, faces, visit.user.id, [0] * faces.sides)
 
 
-def stored(visit: Visit, die: LoggedDie) -> LoggedDie:
+def just_changed(die: LoggedDie) -> str:
+    return f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again."
+
+
+def current(visit: Visit, die: LoggedDie) -> LoggedDie:
     """The die as it is now, in a later transaction than the one that found it."""
     now = find(visit, die.name)
     if now and now.faces == die.faces and die.id in (0, now.id):
         return now
     if now or die.id:
-        raise Refusal(f"Someone has just changed {quoted(die.name, LONGEST_NAME)}. Please try again.")
+        raise Refusal(just_changed(die))
+    return die
+
+
+def stored(visit: Visit, die: LoggedDie) -> LoggedDie:
+    """As `current`, but a new die is stored."""
+    if (die := current(visit, die)).id:
+        return die
     check_room(visit)
     die_id = visit.transaction.insert(
         "INSERT INTO fairness_dice (server, name_key, name, is_fudge, expected, owner, counts, trail_method)"
@@ -153,19 +166,28 @@ def keep_trail(visit: Visit, die: LoggedDie, trail: Trail) -> None:
     )
 
 
+def mark_checked(visit: Visit, die: LoggedDie) -> None:
+    """No batch of it repeats another."""
+    visit.transaction.run("UPDATE fairness_dice SET unchecked_batches = 0 WHERE id = ?", die.id)
+
+
 def contributors(visit: Visit, die: LoggedDie) -> list[Contributor]:
-    """Those with the most rolls first."""
     rows = visit.transaction.rows(
         "SELECT user_name, counts FROM fairness_contributors WHERE die_id = ?", die.id
     )
-    found = [Contributor(row["user_name"], decoded(row["counts"], list[int])) for row in rows]
-    return sorted(found, key=lambda each: (-sum(each.counts), each.name))
+    return largest_first(Contributor(row["user_name"], decoded(row["counts"], list[int])) for row in rows)
+
+
+def largest_first(people: Iterable[Contributor]) -> list[Contributor]:
+    return sorted(people, key=lambda each: (-sum(each.counts), each.name))
 
 
 def _die(row: StoredRow) -> LoggedDie:
     counts = decoded(row["counts"], list[int])
     faces = Faces(len(counts), bool(row["is_fudge"]), row["expected"] and decoded(row["expected"], Expected))
-    return LoggedDie(row["id"], row["name"], faces, row["owner"], counts, row["batches_begun"])
+    return LoggedDie(
+        row["id"], row["name"], faces, row["owner"], counts, row["batches_begun"], row["unchecked_batches"]
+    )
 
 
 def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:

@@ -2,40 +2,97 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from bot.context import Visit
+from bot.fairness import batch_store, die_store
 from bot.fairness.batch_store import LoggedBatch
-from bot.fairness.die_store import Contributor
-from bot.fairness.reading.batches import Faces
+from bot.fairness.die_store import Contributor, LoggedDie
+from bot.fairness.reading.batches import Faces, added
+from bot.fairness.reading.headings import EXPORT_HEADINGS
+from bot.fairness.repeats import unchecked
+from bot.markdown import escaped, quoted
 from bot.render.sheets import csv_file
-from bot.reply import File
+from bot.render.text import counted, lines
+from bot.reply import File, Refusal, Reply
 
 MOST_EXPORTED_ROWS = 40_000  # of the longest names, this still fits an upload
 
-_HEADER = ("Batch", "Logged (UTC)", "By", "Face", "Count")
+
+def export_log(visit: Visit, name: str) -> Reply:
+    die = die_store.existing(visit, name)
+    if not die.total:
+        raise Refusal(f"{quoted(die.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20")
+    headline, data = f"**{counted(die.total, 'roll')} of {escaped(die.name)}**", {"total": die.total}
+    once, repeats = _without_and_with_repeats(visit, die)
+    if not repeats:
+        rolls_each = MOST_EXPORTED_ROWS if batch_store.ordered_rolls(visit, die) <= MOST_EXPORTED_ROWS else 0
+        entries = batch_store.latest(visit, die, MOST_EXPORTED_ROWS + 1, rolls_each=rolls_each)[::-1]
+        file, note = _fitting_csv(die.faces, entries, die_store.contributors(visit, die), "rolls")
+        return Reply(lines(headline, note), data, files=[file])
+    file, note = _fitting_csv(die.faces, once, _contributors(once), "rolls")
+    second, _ = _fitting_csv(die.faces, repeats, _contributors(repeats), "repeats")
+    apart = (
+        f"The {sum(each.batch.size for each in repeats):,} that repeat earlier ones are in `{second.name}`."
+    )
+    return Reply(lines(headline, apart, note), data, files=[file, second])
+
+
+def _without_and_with_repeats(visit: Visit, die: LoggedDie) -> tuple[list[LoggedBatch], list[LoggedBatch]]:
+    """Repeats go in a file of their own, so that a copy of the log does not count them."""
+    once, repeats = [], []
+    if die.unchecked_batches:
+        for entry, new, repeated in unchecked.sifted(visit, die):
+            once.append(replace(entry, batch=new))
+            if repeated:
+                repeats.append(replace(entry, batch=repeated))
+    return once, repeats
+
+
+def _contributors(entries: Sequence[LoggedBatch]) -> list[Contributor]:
+    people: dict[str, Contributor] = {}
+    for entry in entries:
+        unchecked.credit(people, entry.user, entry.batch)
+    return die_store.largest_first(people.values())
+
+
+def _fitting_csv(
+    faces: Faces, entries: Sequence[LoggedBatch], people: Sequence[Contributor], name: str
+) -> tuple[File, str | None]:
+    """With what it has in place of the batches, if they do not fit."""
+    if file := batches_csv(faces, entries, name):
+        return file, None
+    whose = "each contributor's counts"
+    if len(people) * faces.sides > MOST_EXPORTED_ROWS:
+        people, whose = (
+            [Contributor("everyone", added(*(each.counts for each in people)))],
+            "the counts alone",
+        )
+    return _totals_csv(faces, people, name), f"There are too many batches to list, so this has {whose}."
 
 
 def logged_at(entry: LoggedBatch) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.gmtime(entry.logged_at))
 
 
-def batches_csv(faces: Faces, entries: Sequence[LoggedBatch]) -> File | None:
+def batches_csv(faces: Faces, entries: Sequence[LoggedBatch], name: str = "rolls") -> File | None:
     """A row for each roll; if that is too many, for each face of each batch; if that is too, nothing."""
     for in_order in (True, False):
         if sum(_length(entry, in_order) for entry in entries) <= MOST_EXPORTED_ROWS:
             return csv_file(
-                "rolls", _HEADER, (row for entry in entries for row in _rows(faces, entry, in_order))
+                name, EXPORT_HEADINGS, (row for entry in entries for row in _rows(faces, entry, in_order))
             )
     return None
 
 
-def totals_csv(faces: Faces, contributors: Sequence[Contributor]) -> File:
+def _totals_csv(faces: Faces, contributors: Sequence[Contributor], name: str) -> File:
     rows = [
         ("all", "", each.name, faces.value(face), count)
         for each in contributors
         for face, count in enumerate(each.counts, start=1)
         if count
     ]
-    return csv_file("rolls", _HEADER, rows)
+    return csv_file(name, EXPORT_HEADINGS, rows)
 
 
 def _length(entry: LoggedBatch, in_order: bool) -> int:

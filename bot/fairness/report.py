@@ -19,12 +19,19 @@ from bot.reply import Reply
 _FACES_NAMED = 3
 _PEOPLE_NAMED = 5
 _MOST_SIDES_LISTED = 30
+_MOST_PLACES_IN_TABLE = 3  # more would not fit a phone
 _UNNOTICED = 0.01  # a change in a chance to hit
 _LARGEST_MULTIPLE_NAMED = 20  # the bound on a rare result says little
 
 
 def report_on(
-    name: str, faces: Faces, counts: Sequence[int], trail: Trail, people: Sequence[Contributor]
+    name: str,
+    faces: Faces,
+    counts: Sequence[int],
+    trail: Trail,
+    people: Sequence[Contributor],
+    left_out: int = 0,
+    why_left_out: str | None = None,
 ) -> Reply:
     if not any(counts):
         return Reply(
@@ -36,12 +43,19 @@ def report_on(
                 "p_value": None,
                 "verdict": "too_few",
                 "strength": "none",
+                "log_evidence": 0.0,
+                "mean": None,
+                "off_faces": [],
+                "contributors": [],
+                "odd_contributor": None,
+                "left_out": 0,
             },
         )
     found, odd = assess(counts, faces.chances), odd_one_out([each.counts for each in people], faces.chances)
     return Reply(
         lines(
             f"**{found.headline}**: {escaped(name)}, {counted(found.total, 'roll')}",
+            why_left_out,
             *_findings(found, faces),
             _counts_block(found, faces) if faces.sides <= _MOST_SIDES_LISTED else None,
             _contributors(people, odd),
@@ -61,6 +75,7 @@ def report_on(
             "off_faces": [faces.value(place + 1) for place in found.faces.off],
             "contributors": [{"name": each.name, "rolls": sum(each.counts)} for each in people],
             "odd_contributor": None if odd is None else people[odd].name,
+            "left_out": left_out,
         },
         charts=report_charts(name, faces, found, trail),
     )
@@ -77,9 +92,8 @@ def _findings(found: Assessment, faces: Faces) -> list[str]:
     if found.strength == "decisive":
         findings = [*_what_is_off(found, faces), f"At the table, {_effect(found, faces)}"]
     elif found.strength == "some":
-        odds = math.floor(math.exp(found.log_evidence))
         findings = [
-            f"That is not proof: up to 1 sound die in {odds} gets this far. Keep rolling.",
+            "That is not proof yet: the verdict allows for every kind of bias, and for looking often. Keep rolling.",
             f"If it is real, {_effect(found, faces)}",
         ]
     if found.verdict == "too_few":
@@ -91,11 +105,13 @@ def _findings(found: Assessment, faces: Faces) -> list[str]:
 
 def _what_is_off(found: Assessment, faces: Faces) -> list[str]:
     def share(place: int) -> str:
-        seen, (least, most) = found.faces.seen[place], _multiples(found, slice(place, place + 1))
+        seen, even, lowest, highest = (float(each[place]) for each in found.faces)
+        places = _places_of_multiples(lowest / even, highest / even)
+        least, most, places = _outward(lowest / even, highest / even, 1, range(places, 7))
         return (
             f"{faces.label(place + 1)} came up {percent(seen)} of the time,"
-            f" {figure(seen / found.faces.even[place])}× its share"
-            f" (95% sure: {figure(least, 3)}× to {figure(most, 3)}×)."
+            f" {figure(seen / even, places)}× its share"
+            f" (95% sure: {figure(least, places)}× to {figure(most, places)}×)."
         )
 
     if off := found.faces.off:
@@ -142,12 +158,27 @@ def _need(faces: Faces, place: int) -> str:
     return f"{faces.label(place + 2)}+"
 
 
-def _multiples(found: Assessment, faces: slice) -> tuple[float, float]:
-    """Bounds as multiples of a fair share, rounded outward."""
-    _, fair, lowest, highest = found.faces
-    least, most = (lowest / fair)[faces].min(), (highest / fair)[faces].max()
-    steps = 1000 if most - least < 0.1 else 100
-    return math.floor(steps * least) / steps, math.ceil(steps * most) / steps
+def _places_of_multiples(least: float, most: float) -> int:
+    return 3 if most - least < 0.1 else 2
+
+
+def _outward(least: float, most: float, due: float, choices: range) -> tuple[float, float, int]:
+    """Bounds rounded outward, and to how many places: the fewest at which they still exclude what they did.
+
+    If none is enough, the nearer bound stops one step short of what is due.
+    """
+    for places in choices:
+        scale = 10**places
+        low, high, shown_due = math.floor(least * scale), math.ceil(most * scale), round(due * scale)
+        if least <= due <= most or not low <= shown_due <= high:
+            return low / scale, high / scale, places
+    if least > due:
+        low = shown_due + 1
+        high = max(low, high)
+    else:
+        high = shown_due - 1
+        low = min(low, high)
+    return low / scale, high / scale, places
 
 
 def _values(faces: Faces) -> list[int]:
@@ -155,7 +186,10 @@ def _values(faces: Faces) -> list[int]:
 
 
 def _ruled_out(found: Assessment, faces: Faces) -> str:
-    least, most = _multiples(found, slice(None))
+    _, fair, lowest, highest = found.faces
+    least, most = float((lowest / fair).min()), float((highest / fair).max())
+    places = _places_of_multiples(least, most)
+    least, most, _ = _outward(least, most, 1, range(places, places + 1))
     is_telling = most < min(_LARGEST_MULTIPLE_NAMED, 1 / found.faces.even.min() - 1e-9)
     limits = [f"over {figure(most, 3)}×"] if is_telling else []
     if least > 0:
@@ -171,32 +205,26 @@ def _ruled_out(found: Assessment, faces: Faces) -> str:
 
 
 def _rates_table(found: Assessment, faces: Faces) -> str:
-    """Bounds are rounded outward."""
     decimals = min(2, _decimals(found.to_hit.widest_change))
 
-    def outward(least: float, most: float, places: int) -> str:
-        ends = math.floor(least * 10**places), math.ceil(most * 10**places)
-        return span(*(f"{end / 10**places:z.{places}f}" for end in ends))
+    def row(label: str, figures: Sequence[float], fewest_places: int, unit: str) -> tuple[str, ...]:
+        seen, due, least, most = figures
+        least, most, places = _outward(least, most, due, range(fewest_places, _MOST_PLACES_IN_TABLE + 1))
+        bounds = span(f"{least:z.{places}f}", f"{most:z.{places}f}")
+        return label, f"{seen:z.{places}f}{unit}", f"{due:z.{places}f}{unit}", f"{bounds}{unit}"
 
-    def row(label: str, shares: Shares, place: int) -> tuple[str, ...]:
-        seen, even, lowest, highest = (100 * float(each[place]) for each in shares)
-        return (
-            label,
-            f"{seen:.{decimals}f}%",
-            f"{even:.{decimals}f}%",
-            f"{outward(lowest, highest, decimals)}%",
-        )
+    def share_row(label: str, shares: Shares, place: int) -> tuple[str, ...]:
+        return row(label, [100 * float(each[place]) for each in shares], decimals, "%")
 
-    mean, due, least, most = found.means(_values(faces))
     rows = [
-        ("Mean", f"{mean:z.2f}", f"{due:z.2f}", outward(least, most, 2)),
-        *(row(faces.label(face), found.faces, face - 1) for face in (1, faces.sides)),
+        row("Mean", found.means(_values(faces)), 2, ""),
+        *(share_row(faces.label(face), found.faces, face - 1) for face in (1, faces.sides)),
     ]
     place = found.telling_need
     if found.strength == "none":
         place = int(np.abs(found.to_hit.even - 0.5).argmin())
     if place + 2 < faces.sides:
-        rows.append(row(_need(faces, place), found.to_hit, place))
+        rows.append(share_row(_need(faces, place), found.to_hit, place))
     return table(("", "Seen", "Due" if faces.expected else "Even", "95% sure"), rows, "<")
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
 
 from bot.context import Person
 from bot.fairness.batch_store import LoggedBatch
@@ -10,6 +9,7 @@ from bot.fairness.die_store import LoggedDie
 from bot.fairness.export import logged_at
 from bot.fairness.planning import USUAL_BIAS
 from bot.fairness.reading.batches import Batch, Faces
+from bot.fairness.stamps import Stamp
 from bot.markdown import escaped, shortened
 from bot.render.text import counted, lines, percent
 from bot.reply import Button, write_line
@@ -19,21 +19,6 @@ _ECHOED = 20
 _MOST_FACE_BUTTONS = 20
 _BUTTONS_ACROSS = 5
 _BAR_LENGTH = 12
-
-
-class Stamp(NamedTuple):
-    """Ties a button to one die, rather than to a later one of the same name."""
-
-    die_id: int
-    goal: int = 0  # of rolls, on a pad
-    batches: int | None = None  # how many had been begun, where a later one makes the button stale
-
-    @classmethod
-    def of(cls, text: str) -> Self:
-        return cls(*map(int, (text or "0").split(".")))
-
-    def __str__(self) -> str:
-        return ".".join(str(each) for each in self if each is not None)
 
 
 def echo(batch: Batch, faces: Faces, most: int = _ECHOED) -> str:
@@ -55,12 +40,6 @@ def new_log(faces: Faces) -> str:
     shares = [f"{faces.label(face)}: {percent(chance)}" for face, chance in enumerate(faces.chances, start=1)]
     more = "…" if len(shares) > _ECHOED else "."
     return f"This starts a new log, which expects {', '.join(shares[:_ECHOED])}{more}"
-
-
-def repeat_warning(twin: LoggedBatch | None, is_whole_log: bool) -> str | None:
-    if twin:
-        return f"**This repeats {described(twin)}.** If it was sent twice, undo it."
-    return "**This repeats the whole log so far.** If it was sent twice, undo it." if is_whole_log else None
 
 
 def described(entry: LoggedBatch) -> str:

@@ -12,8 +12,8 @@ from bot.campaign.stored import world_store as worlds
 from bot.campaign.timeline.journey import Zone
 from bot.combat.chart_store import ChartStore, SavedChart
 from bot.context import Change, Context, Place, Visit
-from bot.fairness import batch_store, die_store
-from bot.fairness.batch_store import LoggedBatch
+from bot.fairness import die_store
+from bot.fairness.repeats.restoring import plan_restoring
 from bot.markdown import channel_link, escaped, quoted
 from bot.reading.names import LONGEST_NAME, name_key
 from bot.render.pages import paged
@@ -85,6 +85,10 @@ async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
 def _plan_return(item: int, visit: Visit) -> Change[Reply]:
     """A table must still fit among the others, as they are in this version of the campaign."""
     (thing,) = store.visible(visit, item)
+    if thing.kind == "batch":
+        return partial(
+            _bring_back_batch, item, plan_restoring(visit, thing.die_id, store.content_of(visit, thing))
+        )
     if thing.kind != "table":
         return partial(_bring_back, item, "")
     campaign, table = (
@@ -108,6 +112,17 @@ def _bring_back(item: int, version: str, visit: Visit) -> Reply:
         f"It replaced another. {KEPT_NOTE}" if undo else None,
     )
     return Reply(text, {"restored": thing.kind}, buttons=[undo] if undo else [])
+
+
+def _bring_back_batch(item: int, restore: Change[int], visit: Visit) -> Reply:
+    (thing,) = store.visible(visit, item)
+    skipped = restore(visit)
+    store.strike_off(visit, thing)
+    text = lines(
+        f"**Brought back {_named(thing, visit.place)}**",
+        f"Skipped {skipped:,} that the log already has." if skipped else None,
+    )
+    return Reply(text, {"restored": thing.kind})
 
 
 def _campaign(visit: Visit, thing: Deleted, channel: str) -> Button | None:
@@ -157,12 +172,6 @@ def _die(visit: Visit, thing: Deleted, _content: str) -> Button | None:
     return undo
 
 
-def _batch(visit: Visit, thing: Deleted, content: str) -> None:
-    """As the die's newest."""
-    entry = decoded(content, LoggedBatch)
-    batch_store.add(visit, die_store.with_id(visit, thing.die_id), entry.user, entry.batch, entry.logged_at)
-
-
 _RESTORERS: Mapping[Kind, Callable[[Visit, Deleted, str], Button | None]] = {
     "campaign": _campaign,
     "world": _world,
@@ -170,7 +179,6 @@ _RESTORERS: Mapping[Kind, Callable[[Visit, Deleted, str], Button | None]] = {
     "zone": _zone,
     "chart": _chart,
     "die": _die,
-    "batch": _batch,
 }
 
 

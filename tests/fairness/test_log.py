@@ -16,8 +16,6 @@ from bot.fairness.evidence import log_evidence
 from bot.fairness.trail import milestones
 from bot.frontends.console.shell import console_context
 
-LONG = "3 17 20 1 12 12 8 19 4 4"
-
 
 def rolls_of(counts):
     return " ".join(str(face) for face, count in enumerate(counts, start=1) for _ in range(count))
@@ -64,13 +62,6 @@ async def test_delete_asks_first_and_old_buttons_spare_a_new_die(table):
     assert await counts(table) == [1, 0, 0, 0, 0, 0]
 
 
-async def test_only_a_long_repeat_is_flagged(table):
-    batches = ["rolls:3 17", "rolls:3 17", f"rolls:{LONG}", "rolls:5", f"rolls:{LONG}", f"rolls:{LONG} 1"]
-    replies = [await table(f"/fairness log die:d20 {each}") for each in batches]
-    assert [each.data["repeat"] for each in replies] == [False, False, False, False, True, False]
-    assert "repeats batch 3" in replies[4].text
-
-
 @pytest.mark.parametrize("most_rows", [1000, 12, 2])
 @pytest.mark.parametrize(
     ("kind", "rolls", "tally"), [("d10", "0 1 1 " * 9, "3:40 0:2"), ("dF", "+-0" * 9, "+:7 -:1")]
@@ -79,14 +70,15 @@ async def test_an_export_imports_back(table, saved, monkeypatch, most_rows, kind
     monkeypatch.setattr(export, "MOST_EXPORTED_ROWS", most_rows)
     for user in ("=1+1", "Total", "12"):
         await table(
-            f"/fairness log die:{kind} {f'counts:{tally}' if user == '12' else f'rolls:{rolls}'}", user=user
+            f"/fairness log die:{kind} {f'counts:{tally}' if user == '12' else f'rolls:{rolls}'} again:true",
+            user=user,
         )
     (file,) = (await table(f"/fairness export die:{kind}", user="onlooker")).files
     names = {row["By"] for row in csv.DictReader(io.StringIO(file.content.decode()))}
     assert names == ({"everyone"} if most_rows == 2 else {"'=1+1", "Total", "12"})
     await table(f"/fairness log die:copy {kind} file:{saved(file.name, file.content)}")
     assert await counts(table, f"copy {kind}") == await counts(table, kind)
-    assert (await table.data(f"/fairness log die:{kind} file:{saved(file.name, file.content)}"))["repeat"]
+    assert (await table.data(f"/fairness log die:{kind} file:{saved(file.name, file.content)}"))["added"] == 0
 
 
 @pytest.mark.usefixtures("wherever_jobs_run")
@@ -119,7 +111,7 @@ async def test_the_sums_and_the_trail_follow_the_batches_through_any_removals(ta
 
 async def test_the_report_notes_the_contributor_who_disagrees(table):
     for user in ("ann", "bo"):
-        await table("/fairness log die:d6 counts:50 48 52 49 51 50", user=user)
+        await table("/fairness log die:d6 counts:50 48 52 49 51 50 again:true", user=user)
     assert (await table.data("/fairness report die:d6"))["odd_contributor"] is None
     await table("/fairness log die:d6 counts:5 5 5 5 5 45", user="cy")
     text = (await table("/fairness report die:d6")).text
@@ -161,6 +153,7 @@ async def test_the_whole_server_feeds_one_tally(table):
         "added": 3,
         "total": 3,
         "batch": 1,
+        "skipped": 0,
         "repeat": False,
     }
     await table("/fairness log die:Red  D20 rolls:1, 12, 12", user="player", channel="other")

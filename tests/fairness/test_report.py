@@ -61,6 +61,32 @@ def test_no_figure_is_contrasted_with_itself(counts):
     assert not re.search(r"([\d.]+%), not \1", report(counts).text)
 
 
+def test_some_evidence_is_not_given_as_the_rarity_of_the_rolls():
+    text = report([0] * 19 + [6]).text
+    assert text.startswith("**Some evidence")
+    assert not re.search(r"\b1 (sound die )?in \d", text.partition("If it is real")[0])
+
+
+@pytest.mark.parametrize(
+    ("each", "excesses"),
+    [(10**7, range(14_000, 24_000, 900)), (70, range(42, 60)), (50_000, range(950, 1400, 30))],
+)
+def test_an_interval_that_proves_a_face_off_never_rounds_to_hold_its_share(each, excesses):
+    replies = [report([each] * 5 + [each + way * excess]) for excess in excesses for way in (1, -1)]
+    proven = [reply.text for reply in replies if reply.data["off_faces"] == [6]]
+    assert len(proven) > 5
+    for text in proven:
+        seen, least, most = map(
+            float, re.search(r"([\d.]+)× its share .* ([\d.]+)× to ([\d.]+)×", text).groups()
+        )
+        assert least <= seen <= most
+        assert not least <= 1 <= most
+        row = re.search(r"(?m)^6 .*% +([\d.]+)% +([\d.]+)–([\d.]+)%", text)
+        even, least, most = map(float, row.groups())
+        assert not least <= even <= most
+        assert len(row[0]) <= 40
+
+
 def test_the_first_face_and_rolling_higher_than_it_have_one_interval():
     rows = report([0, 20, 20, 20, 20, 20]).text
     (most,), (least,) = re.findall(r"(?m)^1 .*–([\d.]+)%", rows), re.findall(r"(?m)^2\+ .* ([\d.]+)–", rows)

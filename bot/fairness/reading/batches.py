@@ -86,6 +86,7 @@ class Batch:
     counts: list[int]
     rolls: bytes | None = None  # in order; a tally has none
     notes: Sequence[str] = ()  # on how it was read
+    is_export: bool = False  # whether it was read from one
 
     @classmethod
     def of_rolls(cls, rolls: Sequence[int], sides: int, notes: Sequence[str] = ()) -> Self:
@@ -95,6 +96,14 @@ class Batch:
     @property
     def size(self) -> int:
         return sum(self.counts)
+
+
+def added(*tallies: Sequence[int]) -> list[int]:
+    return list(map(sum, zip(*tallies, strict=True)))
+
+
+def subtracted(tally: Sequence[int], part: Sequence[int]) -> list[int]:
+    return [count - taken for count, taken in zip(tally, part, strict=True)]
 
 
 def read_list(typed: str, faces: Faces) -> Batch:

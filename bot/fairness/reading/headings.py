@@ -6,6 +6,8 @@ from enum import Enum, auto
 from bot.budget import spend
 from bot.reading.numbers import normalised
 
+EXPORT_HEADINGS = ("Batch", "Logged (UTC)", "By", "Face", "Count")
+
 
 class Meaning(Enum):
     FACE = auto()  # a roll, or what a tally counts

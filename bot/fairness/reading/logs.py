@@ -10,6 +10,7 @@ from bot.fairness.reading import which_die
 from bot.fairness.reading.batches import Batch, Faces, read_list
 from bot.fairness.reading.cells import CellReader, rows_of_text
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE, TOO_MANY, RollLog
+from bot.fairness.reading.headings import EXPORT_HEADINGS
 from bot.fairness.reading.outline import outline_of
 from bot.fairness.reading.shapes import batch_as_told, batch_by_shape, upright
 from bot.markdown import quoted
@@ -100,7 +101,8 @@ def _read(rows: Sequence[Row], reader: CellReader, column: str, where: str, *, i
         raise Refusal("There are no rolls in that.")
     if log is not whole:
         notes.append(f"From {len(log.rows):,} of its {len(whole.rows):,} rows.")
-    return replace(batch, notes=[*batch.notes, *notes, *_skipped_numbers(whole), *_passed_over(whole)])
+    notes = [*batch.notes, *notes, *_skipped_numbers(whole), *_passed_over(whole)]
+    return replace(batch, notes=notes, is_export=tuple(whole.headings) == EXPORT_HEADINGS)
 
 
 def _skipped_numbers(log: RollLog) -> list[str]:

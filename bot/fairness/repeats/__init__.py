@@ -1,0 +1,1 @@
+"""Telling the rolls that a log already holds from new ones."""

@@ -1,0 +1,112 @@
+"""What a log already holds, and so which of some rolls are new."""
+
+from typing import NamedTuple, Self
+
+from bot.budget import spend
+from bot.context import Visit
+from bot.fairness import batch_store
+from bot.fairness.batch_store import LoggedBatch, Origin, Piece
+from bot.fairness.die_store import LoggedDie
+from bot.fairness.evidence import fair_chances
+from bot.fairness.reading.batches import Batch, Faces, subtracted
+from bot.fairness.repeats.runs import SHORTEST_REPEAT, Found, RollIndex
+from bot.fairness.repeats.tallies import Doubt, TallyIndex
+
+MOST_COMPARED_ROLLS = 2_000_000  # the newest, by their order; older ones go by their counts
+LONGEST_HANDFUL = 50
+_BATCHES_FOR_A_HANDFUL = 50  # handfuls are most of the traffic, so they are spared the whole log
+
+
+class Overlap(NamedTuple):
+    """A batch in two parts. With a `doubt`, this is one of two readings: the other is that all of it is new."""
+
+    new: Batch
+    repeated: Batch
+    number: int  # of a batch that it repeats
+    origin: Origin
+    doubt: Doubt | None
+
+
+class Known:
+    def __init__(self, faces: Faces, ordered_rolls: int, longest_sent: int) -> None:
+        """It will be given that many rolls in order, and asked about batches of up to that length."""
+        match = float((fair_chances(faces.sides, faces.chances) ** 2).sum())
+        self._too_old = ordered_rolls - MOST_COMPARED_ROLLS
+        self._by_order = RollIndex(match, max(1, min(ordered_rolls, MOST_COMPARED_ROLLS) * longest_sent))
+        self._by_counts = TallyIndex(faces.sides, match)
+        self._sheet_of: dict[int, int] = {}
+
+    @classmethod
+    def of_log(cls, visit: Visit, die: LoggedDie, size: int, up_to: int) -> Self:
+        """The batches up to that number, as far as a batch of that size is compared with them."""
+        if size <= LONGEST_HANDFUL:
+            recent = batch_store.recent(visit, die, up_to, _BATCHES_FOR_A_HANDFUL, SHORTEST_REPEAT)
+            known = cls(die.faces, sum(len(each.batch.rolls or b"") for each in recent), size)
+            entries = iter(recent)
+        else:
+            known = cls(die.faces, batch_store.ordered_rolls(visit, die), size)
+            entries = batch_store.in_order(visit, die, up_to=up_to)
+        for entry in entries:
+            known.add(entry)
+        return known
+
+    def add(self, entry: LoggedBatch) -> None:
+        spend()
+        self._sheet_of[entry.number] = entry.sheet
+        self._by_counts.add(entry)
+        if rolls := entry.batch.rolls:
+            self._too_old -= len(rolls)
+            if self._too_old < 0:
+                self._by_order.add(entry, rolls)
+
+    def overlap(self, batch: Batch) -> Overlap | None:
+        """None if all of it is new."""
+        if not may_repeat(batch):
+            return None
+        by_order = self._overlap_by_order(batch)
+        if by_order and not by_order.new.size and not by_order.doubt:
+            return by_order
+        readings = filter(None, (by_order, self._overlap_by_counts(batch)))
+        return max(readings, key=lambda each: each.repeated.size, default=None)
+
+    def _overlap_by_order(self, batch: Batch) -> Overlap | None:
+        if batch.rolls is None or len(batch.rolls) < SHORTEST_REPEAT:
+            return None
+        for rolls in (batch.rolls, batch.rolls[::-1]):  # a sheet may since have been sorted newest first
+            if found := self._by_order.find(batch, rolls):
+                return self._split_by_order(batch, rolls, found)
+        return None
+
+    def _overlap_by_counts(self, batch: Batch) -> Overlap | None:
+        index = self._by_counts
+        if not (held := index.same(batch) or index.outgrown(batch) or index.corrected(batch)):
+            return None
+        new = Batch(subtracted(batch.counts, held.counts))
+        repeated = Batch(held.counts) if new.size else batch
+        return Overlap(new, repeated, held.number, Origin(sheet=self._sheet_of[held.number]), held.doubt)
+
+    def _split_by_order(self, batch: Batch, rolls: bytes, found: Found) -> Overlap:
+        starts = [0, *(each.stop for each in found.new)]
+        stops = [*(each.start for each in found.new), len(rolls)]
+        new = b"".join(rolls[each] for each in found.new)
+        repeated = b"".join(rolls[start:stop] for start, stop in zip(starts, stops, strict=True))
+        pieces = tuple(Piece(each.stop - each.start, each.start == 0) for each in found.new)
+        sides = len(batch.counts)
+        return Overlap(
+            Batch.of_rolls(new, sides),
+            Batch.of_rolls(repeated, sides),
+            found.number,
+            Origin(sheet=self._sheet_of[found.number], pieces=pieces),
+            Doubt.CHANGED if found.is_changed else None,
+        )
+
+
+def may_repeat(batch: Batch) -> bool:
+    """Two short handfuls that match are two."""
+    return batch.size >= SHORTEST_REPEAT or batch.is_export
+
+
+def overlap_with_log(visit: Visit, die: LoggedDie, batch: Batch, up_to: int) -> Overlap | None:
+    if not may_repeat(batch):
+        return None
+    return Known.of_log(visit, die, batch.size, up_to).overlap(batch)

@@ -1,0 +1,154 @@
+"""Finding rolls that are already logged by their counts, where their order is lost or has changed."""
+
+import math
+import operator
+from collections import Counter
+from enum import Enum, auto
+from itertools import islice
+from typing import NamedTuple
+
+from scipy.special import bdtrc
+
+from bot.budget import spend
+from bot.fairness.batch_store import LoggedBatch
+from bot.fairness.reading.batches import Batch, added
+
+_SHORTEST_IN_DOUBT = 20
+_SHEETS_TRIED = 20
+_UNLIKELY, _WORTH_ASKING = 1e-4, 1e-2
+_MOST_GROWTH = 4  # times its size, for a sheet that has also changed between a list and a tally
+
+
+class Doubt(Enum):
+    CHANGED = auto()
+    GROWN = auto()
+    SAME_COUNTS = auto()
+
+
+class Held(NamedTuple):
+    """Counts that were sent, and that the log has or may have."""
+
+    counts: list[int]
+    number: int  # of the last batch that holds them
+    doubt: Doubt | None
+
+
+class _Sheet(NamedTuple):
+    """A batch, with those by which it grew."""
+
+    counts: list[int]
+    size: int
+    number: int  # of the last
+    is_tally: bool
+    first_rolls: bytes | None
+    has_grown: bool = False
+
+
+class TallyIndex:
+    def __init__(self, sides: int, fair_match: float) -> None:
+        self._fair_match = fair_match
+        self._sheets: dict[int, _Sheet] = {}  # the one that grew last comes last
+        self._whole = _Sheet([0] * sides, 0, 0, False, None)
+        # By the hash of its counts, each batch, sheet and export that there has been: its number, and if it is a tally.
+        self._seen: dict[int, tuple[int, bool]] = {}
+        self._sizes: Counter[int] = Counter()
+
+    def add(self, entry: LoggedBatch) -> None:
+        batch = entry.batch
+        sheet = own = _Sheet(batch.counts, batch.size, entry.number, _has_no_order(batch), batch.rolls)
+        if earlier := self._sheets.pop(entry.sheet, None):
+            sheet = _joined(earlier, own)._replace(first_rolls=earlier.first_rolls, has_grown=True)
+        if sheet.size >= _SHORTEST_IN_DOUBT or entry.origin.sheet:
+            self._sheets[entry.sheet] = sheet
+        self._whole = _joined(self._whole, own)
+        self._sizes[own.size] += 1
+        for each in (own, sheet, self._whole):
+            self._seen[hash(tuple(each.counts))] = each.number, each.is_tally
+
+    def same(self, batch: Batch) -> Held | None:
+        """If the log has just these counts, and that is more than chance."""
+        if not (seen := self._seen.get(hash(tuple(batch.counts)))):
+            return None
+        number, was_tally = seen
+        is_unlikely = math.exp(_log_chance_of(batch.counts)) * max(1, self._sizes[batch.size]) < _UNLIKELY
+        is_tally = was_tally or _has_no_order(batch)
+        if batch.is_export or (is_tally and is_unlikely):
+            return Held(batch.counts, number, None)
+        if batch.size >= _SHORTEST_IN_DOUBT and (is_tally or is_unlikely):
+            return Held(batch.counts, number, Doubt.SAME_COUNTS)
+        return None
+
+    def outgrown(self, batch: Batch) -> Held | None:
+        """The largest sheet that this may have grown from. Counts alone can never make that sure."""
+        if (size := batch.size) <= _SHORTEST_IN_DOUBT:
+            return None
+        smaller = [
+            each for each in islice(reversed(self._sheets.values()), _SHEETS_TRIED) if each.size < size
+        ]
+        sheets = [*sorted(smaller, key=lambda each: -each.size), self._whole]
+        if batch.is_export:
+            sheets.insert(0, self._whole)
+        for sheet in sheets:
+            is_inside = all(map(operator.le, sheet.counts, batch.counts))
+            if is_inside and _SHORTEST_IN_DOUBT <= sheet.size < size and self._may_have_grown(sheet, batch):
+                return Held(sheet.counts, sheet.number, Doubt.GROWN)
+        return None
+
+    def corrected(self, batch: Batch) -> Held | None:
+        """A tally that is too near to an earlier one for chance, though some count has fallen."""
+        if batch.size < _SHORTEST_IN_DOUBT or batch.rolls is not None:
+            return None
+        sheets = list(islice(reversed(self._sheets.values()), _SHEETS_TRIED))
+        for sheet in sheets:
+            if _log_chance_of_nearness(sheet.counts, batch.counts) < math.log(_WORTH_ASKING / len(sheets)):
+                if batch.size <= sheet.size:
+                    return Held(batch.counts, sheet.number, Doubt.CHANGED)
+                return Held(list(map(min, sheet.counts, batch.counts)), sheet.number, Doubt.CHANGED)
+        return None
+
+    def _may_have_grown(self, sheet: _Sheet, batch: Batch) -> bool:
+        is_tally = _has_no_order(batch)
+        if sheet.is_tally and (is_tally or sheet.has_grown):
+            return True
+        if sheet.is_tally or is_tally:
+            return batch.size <= _MOST_GROWTH * sheet.size
+        # A new column puts new rolls between the old ones, which keep their order.
+        if sheet.first_rolls and batch.rolls and _is_spread_through(sheet.first_rolls, batch.rolls):
+            match = max(self._fair_match, sum((count / batch.size) ** 2 for count in batch.counts))
+            if bdtrc(len(sheet.first_rolls) - 1, batch.size, match) < _UNLIKELY**2:
+                return True
+        return _log_chance_of_nearness(sheet.counts, batch.counts) < math.log(_UNLIKELY)
+
+
+def _joined(first: _Sheet, second: _Sheet) -> _Sheet:
+    counts = added(first.counts, second.counts)
+    return _Sheet(counts, first.size + second.size, second.number, first.is_tally or second.is_tally, None)
+
+
+def _has_no_order(batch: Batch) -> bool:
+    """Rolls that were sorted say no more than their tally."""
+    if (rolls := batch.rolls) is None:
+        return True
+    is_rising, is_falling = all(map(operator.le, rolls, rolls[1:])), all(map(operator.ge, rolls, rolls[1:]))
+    return len(rolls) >= _SHORTEST_IN_DOUBT and (is_rising or is_falling)
+
+
+def _log_chance_of(counts: list[int]) -> float:
+    """On the die that makes them likeliest."""
+    size = sum(counts)
+    logs = (count * math.log(count / size) - math.lgamma(count + 1) for count in counts if count)
+    return math.lgamma(size + 1) + sum(logs)
+
+
+def _log_chance_of_nearness(old: list[int], new: list[int]) -> float:
+    """That fresh rolls come as near to the old counts: one tally's chance, times how many are that near."""
+    shared = list(map(min, old, new))
+    gaps, size = len(old) - 1, sum(shared)
+    ways = math.comb(sum(old) - size + gaps, gaps) * math.comb(sum(new) - size + gaps, gaps)
+    return _log_chance_of(shared) + math.log(ways)
+
+
+def _is_spread_through(old: bytes, sent: bytes) -> bool:
+    spend(len(sent) * 3e-8)
+    rest = iter(sent)
+    return all(roll in rest for roll in old)
