@@ -37,13 +37,16 @@ class Origin:
     pieces: tuple[Piece, ...] = ()
 
 
+_ORDINARY = Origin()
+
+
 @dataclass(frozen=True)
 class LoggedBatch:
     number: int
     user: Person
     logged_at: int
     batch: Batch
-    origin: Origin = Origin()
+    origin: Origin = _ORDINARY
 
     @property
     def sheet(self) -> int:
@@ -69,7 +72,7 @@ def add(
     visit.transaction.run(
         "INSERT INTO fairness_batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(die.id, after.batches_begun, user.id, logged_at or int(time.time())),
-        *(batch.size, encoded(batch.counts), batch.rolls, None if origin == Origin() else encoded(origin)),
+        *(batch.size, encoded(batch.counts), batch.rolls, None if origin == _ORDINARY else encoded(origin)),
     )
     _credit(visit.transaction, die.id, user, batch.counts)
     _update(visit, after)
@@ -168,9 +171,9 @@ def since(visit: Visit, die: LoggedDie, number: int, count: int) -> list[LoggedB
     return _entries(visit, die, "AND number > ? ORDER BY number LIMIT ?", number, count)
 
 
-def in_order(visit: Visit, die: LoggedDie, *, after: int = 0, up_to: int) -> Iterator[LoggedBatch]:
-    clause = f"AND number > ? AND number <= ? ORDER BY number LIMIT {_PAGE_WITH_ROLLS}"
-    while page := _entries(visit, die, clause, after, up_to):
+def in_order(visit: Visit, die: LoggedDie, *, after: int = 0) -> Iterator[LoggedBatch]:
+    clause = f"AND number > ? ORDER BY number LIMIT {_PAGE_WITH_ROLLS}"
+    while page := _entries(visit, die, clause, after):
         yield from page
         after = page[-1].number
 
@@ -209,7 +212,7 @@ def _entries(
 
 
 def _origin(text: str | None) -> Origin:
-    return decoded(text, Origin) if text else Origin()
+    return decoded(text, Origin) if text else _ORDINARY
 
 
 def _credit(transaction: Transaction, die_id: int, user: Person, change: list[int]) -> None:

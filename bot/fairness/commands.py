@@ -53,11 +53,10 @@ def _report(visit: Visit, name: str) -> tuple[Reply, list[Change[None]]]:
     """With the writes that spare the next report some work."""
     die, upkeep = die_store.existing(visit, name), list[Change[None]]()
     if die.unchecked_batches:
-        once = unchecked.counted_once(visit, die)
-        if once.repeating:
-            left_out = die.total - sum(once.counts)
-            note = left_out_line(left_out, once.repeating)
-            return report_on(die.name, die.faces, once.counts, once.trail, once.people, left_out, note), []
+        sums, counted_trail, repeating = unchecked.counted_once(visit, die)
+        if left_out := die.total - sums.total:
+            why = left_out_line(left_out, repeating)
+            return report_on(die.name, die.faces, sums.counts, counted_trail, sums.people, left_out, why), []
         upkeep.append(partial(die_store.mark_checked, die=die))
     if (trail := die_store.trail_of(visit, die)) is None:
         trail = batch_store.whole_trail(visit, die)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from bot.context import Visit
 from bot.fairness import batch_store, die_store
 from bot.fairness.batch_store import LoggedBatch
-from bot.fairness.die_store import Contributor, LoggedDie
-from bot.fairness.reading.batches import Faces, added
+from bot.fairness.die_store import Contributor
+from bot.fairness.reading.batches import Batch, Faces, added
 from bot.fairness.reading.headings import EXPORT_HEADINGS
 from bot.fairness.repeats import unchecked
 from bot.markdown import escaped, quoted
@@ -24,36 +24,39 @@ def export_log(visit: Visit, name: str) -> Reply:
     if not die.total:
         raise Refusal(f"{quoted(die.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20")
     headline, data = f"**{counted(die.total, 'roll')} of {escaped(die.name)}**", {"total": die.total}
-    once, repeats = _without_and_with_repeats(visit, die)
-    if not repeats:
-        rolls_each = MOST_EXPORTED_ROWS if batch_store.ordered_rolls(visit, die) <= MOST_EXPORTED_ROWS else 0
-        entries = batch_store.latest(visit, die, MOST_EXPORTED_ROWS + 1, rolls_each=rolls_each)[::-1]
-        file, note = _fitting_csv(die.faces, entries, die_store.contributors(visit, die), "rolls")
-        return Reply(lines(headline, note), data, files=[file])
-    file, note = _fitting_csv(die.faces, once, _contributors(once), "rolls")
-    second, _ = _fitting_csv(die.faces, repeats, _contributors(repeats), "repeats")
-    apart = (
-        f"The {sum(each.batch.size for each in repeats):,} that repeat earlier ones are in `{second.name}`."
-    )
-    return Reply(lines(headline, apart, note), data, files=[file, second])
-
-
-def _without_and_with_repeats(visit: Visit, die: LoggedDie) -> tuple[list[LoggedBatch], list[LoggedBatch]]:
-    """Repeats go in a file of their own, so that a copy of the log does not count them."""
-    once, repeats = [], []
+    once, repeats = _Part(die.faces, "rolls"), _Part(die.faces, "repeats")
     if die.unchecked_batches:
         for entry, new, repeated in unchecked.sifted(visit, die):
-            once.append(replace(entry, batch=new))
-            if repeated:
-                repeats.append(replace(entry, batch=repeated))
-    return once, repeats
+            once.add(entry, new)
+            repeats.add(entry, repeated)
+    if repeats.sums.total:  # they get a file of their own, so that a copy of the log does not count them
+        (file, note), (second, _) = once.csv(), repeats.csv()
+        apart = f"The {repeats.sums.total:,} that repeat earlier ones are in `{second.name}`."
+        return Reply(lines(headline, apart, note), data, files=[file, second])
+    rolls_each = MOST_EXPORTED_ROWS if batch_store.ordered_rolls(visit, die) <= MOST_EXPORTED_ROWS else 0
+    entries = batch_store.latest(visit, die, MOST_EXPORTED_ROWS + 1, rolls_each=rolls_each)[::-1]
+    file, note = _fitting_csv(die.faces, entries, die_store.contributors(visit, die), "rolls")
+    return Reply(lines(headline, note), data, files=[file])
 
 
-def _contributors(entries: Sequence[LoggedBatch]) -> list[Contributor]:
-    people: dict[str, Contributor] = {}
-    for entry in entries:
-        unchecked.credit(people, entry.user, entry.batch)
-    return die_store.largest_first(people.values())
+class _Part:
+    """Some of a log's rolls, for one file."""
+
+    def __init__(self, faces: Faces, name: str) -> None:
+        self._faces, self._name = faces, name
+        self._entries: list[LoggedBatch] = []
+        self.sums = unchecked.Sums(faces.sides)
+
+    def add(self, entry: LoggedBatch, batch: Batch | None) -> None:
+        if batch:
+            self.sums.add(entry, batch)
+            if (
+                len(self._entries) <= MOST_EXPORTED_ROWS
+            ):  # one too many is enough to show that they do not fit
+                self._entries.append(replace(entry, batch=batch))
+
+    def csv(self) -> tuple[File, str | None]:
+        return _fitting_csv(self._faces, self._entries, self.sums.people, self._name)
 
 
 def _fitting_csv(

@@ -17,7 +17,7 @@ from bot.fairness.assessment import assess
 from bot.fairness.batch_store import LoggedBatch, Origin
 from bot.fairness.evidence import log_evidence
 from bot.fairness.reading.batches import Batch, Faces
-from bot.fairness.repeats import known
+from bot.fairness.repeats import known, unchecked
 from bot.storage.database import open_database
 from tests.helpers import FROZEN, query
 
@@ -310,6 +310,14 @@ async def test_past_the_rolls_that_are_compared_by_order_a_copy_is_still_noticed
     assert "Are they the same rolls?" in (await send(table, A)).text
 
 
+async def test_past_the_batches_that_are_compared_an_export_still_adds_nothing(table, saved, monkeypatch):
+    monkeypatch.setattr(known, "MOST_COMPARED_BATCHES", 1)
+    for rolls in (A, B, C):
+        await send(table, rolls)
+    (file,) = (await table("/fairness export die:d20")).files
+    assert outcome(await table(f"/fairness log die:d20 file:{saved(file.name, file.content)}")) == (0, 240)
+
+
 @asynccontextmanager
 async def stored_unchecked(table, tmp_path, *batches):
     """A d20 in format 9, which stored whatever was sent. Each batch is who sent it, its rolls, and if in order."""
@@ -380,6 +388,14 @@ async def test_a_stored_logs_export_keeps_its_repeats_apart(table, tmp_path, sav
         assert outcome(await table(f"/fairness log die:d20 file:{file}")) == (0, 160)
         await table(f"/fairness log die:copy d20 file:{file}")
         assert await counts(table, "copy d20") == tally(A + B)
+
+
+async def test_past_the_batches_that_are_compared_a_stored_copy_is_still_left_out(
+    table, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(unchecked, "MOST_COMPARED_BATCHES", 1)
+    async with stored_unchecked(table, tmp_path, *[("ann", each, True) for each in (A, B, B, C)]):
+        assert await counts(table) == tally(A + B + C)
 
 
 async def test_a_stored_log_with_no_repeats_is_counted_whole_and_searched_once(table, tmp_path):

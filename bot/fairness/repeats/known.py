@@ -1,5 +1,7 @@
 """What a log already holds, and so which of some rolls are new."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple, Self
 
 from bot.budget import spend
@@ -13,6 +15,7 @@ from bot.fairness.repeats.runs import SHORTEST_REPEAT, Found, RollIndex
 from bot.fairness.repeats.tallies import Doubt, TallyIndex
 
 MOST_COMPARED_ROLLS = 2_000_000  # the newest, by their order; older ones go by their counts
+MOST_COMPARED_BATCHES = 10_000
 LONGEST_HANDFUL = 50
 _BATCHES_FOR_A_HANDFUL = 50  # handfuls are most of the traffic, so they are spared the whole log
 
@@ -28,24 +31,28 @@ class Overlap(NamedTuple):
 
 
 class Known:
-    def __init__(self, faces: Faces, ordered_rolls: int, longest_sent: int) -> None:
-        """It will be given that many rolls in order, and asked about batches of up to that length."""
+    def __init__(
+        self, faces: Faces, ordered_rolls: int, longest_sent: int, others: Sequence[int] = ()
+    ) -> None:
+        """It will be given that many rolls in order, and asked about batches of up to that length.
+
+        `others` are the counts of the log's batches that it will not be given.
+        """
         match = float((fair_chances(faces.sides, faces.chances) ** 2).sum())
         self._too_old = ordered_rolls - MOST_COMPARED_ROLLS
         self._by_order = RollIndex(match, max(1, min(ordered_rolls, MOST_COMPARED_ROLLS) * longest_sent))
-        self._by_counts = TallyIndex(faces.sides, match)
+        self._by_counts = TallyIndex(list(others) or [0] * faces.sides, match)
         self._sheet_of: dict[int, int] = {}
 
     @classmethod
     def of_log(cls, visit: Visit, die: LoggedDie, size: int, up_to: int) -> Self:
         """The batches up to that number, as far as a batch of that size is compared with them."""
-        if size <= LONGEST_HANDFUL:
-            recent = batch_store.recent(visit, die, up_to, _BATCHES_FOR_A_HANDFUL, SHORTEST_REPEAT)
-            known = cls(die.faces, sum(len(each.batch.rolls or b"") for each in recent), size)
-            entries = iter(recent)
-        else:
-            known = cls(die.faces, batch_store.ordered_rolls(visit, die), size)
-            entries = batch_store.in_order(visit, die, up_to=up_to)
+        count = _BATCHES_FOR_A_HANDFUL if size <= LONGEST_HANDFUL else MOST_COMPARED_BATCHES
+        entries = batch_store.recent(visit, die, up_to, count, SHORTEST_REPEAT)
+        others = die.counts
+        for entry in chain(entries, batch_store.in_order(visit, die, after=up_to)):
+            others = subtracted(others, entry.batch.counts)
+        known = cls(die.faces, sum(len(each.batch.rolls or b"") for each in entries), size, others)
         for entry in entries:
             known.add(entry)
         return known
@@ -58,6 +65,10 @@ class Known:
             self._too_old -= len(rolls)
             if self._too_old < 0:
                 self._by_order.add(entry, rolls)
+
+    def pass_over(self, entry: LoggedBatch) -> None:
+        """In place of `add`, for a batch that nothing will be compared with."""
+        self._too_old -= len(entry.batch.rolls or b"")
 
     def overlap(self, batch: Batch) -> Overlap | None:
         """None if all of it is new."""

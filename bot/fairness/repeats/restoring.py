@@ -39,7 +39,7 @@ def plan_restoring(visit: Visit, die_id: int, content: str) -> Change[int]:
 
 def _check_no_tally_holds(visit: Visit, die: LoggedDie, entry: TakenBack) -> None:
     since = max(entry.number, entry.batches_begun)
-    for newer in batch_store.in_order(visit, die, after=since, up_to=die.batches_begun):
+    for newer in batch_store.in_order(visit, die, after=since):
         is_tally = newer.batch.rolls is None or entry.batch.rolls is None
         is_inside = all(map(operator.le, entry.batch.counts, newer.batch.counts))
         if is_tally and is_inside and not newer.origin.is_again:

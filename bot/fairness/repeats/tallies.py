@@ -45,10 +45,11 @@ class _Sheet(NamedTuple):
 
 
 class TallyIndex:
-    def __init__(self, sides: int, fair_match: float) -> None:
+    def __init__(self, earlier: list[int], fair_match: float) -> None:
+        """`earlier` are the counts that the log had before the first batch to be added."""
         self._fair_match = fair_match
         self._sheets: dict[int, _Sheet] = {}  # the one that grew last comes last
-        self._whole = _Sheet([0] * sides, 0, 0, False, None)
+        self._whole = _Sheet(earlier, sum(earlier), 0, False, None)
         # By the hash of its counts, each batch, sheet and export that there has been: its number, and if it is a tally.
         self._seen: dict[int, tuple[int, bool]] = {}
         self._sizes: Counter[int] = Counter()
@@ -129,8 +130,9 @@ def _has_no_order(batch: Batch) -> bool:
     """Rolls that were sorted say no more than their tally."""
     if (rolls := batch.rolls) is None:
         return True
-    is_rising, is_falling = all(map(operator.le, rolls, rolls[1:])), all(map(operator.ge, rolls, rolls[1:]))
-    return len(rolls) >= _SHORTEST_IN_DOUBT and (is_rising or is_falling)
+    if len(rolls) < _SHORTEST_IN_DOUBT:
+        return False
+    return all(map(operator.le, rolls, rolls[1:])) or all(map(operator.ge, rolls, rolls[1:]))
 
 
 def _log_chance_of(counts: list[int]) -> float:

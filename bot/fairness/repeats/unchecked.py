@@ -1,59 +1,110 @@
 """A log with batches that were stored before repeats were skipped. It stays as it is, and is read without them."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from bot.context import Person, Visit
+import numpy as np
+
+from bot.context import Visit
 from bot.fairness import batch_store
 from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import Contributor, LoggedDie, largest_first
-from bot.fairness.reading.batches import Batch, added
+from bot.fairness.reading.batches import Batch
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE
-from bot.fairness.repeats.known import Known
-from bot.fairness.trail import Trail, trail_through
+from bot.fairness.repeats.known import LONGEST_HANDFUL, MOST_COMPARED_BATCHES, Known
+from bot.fairness.trail import Trail, milestones, trail_through
+from bot.probability.distribution import Values
+
+_LOG_SURE_COPY = math.log(1e12)  # the odds against chance, among the billions of pairs in such a log
 
 
-@dataclass
-class CountedOnce:
-    counts: list[int]
-    trail: Trail = field(default_factory=list)
-    people: list[Contributor] = field(default_factory=list)
-    repeating: list[int] = field(default_factory=list)  # the numbers of the batches that held repeats
+class Sifted(NamedTuple):
+    entry: LoggedBatch
+    new: Batch | None
+    repeated: Batch | None
 
 
-def sifted(visit: Visit, die: LoggedDie) -> Iterator[tuple[LoggedBatch, Batch, Batch | None]]:
-    """Each batch, with its rolls that count and any that do not.
+class Sums:
+    """Of some batches: in all, and by who logged them."""
+
+    def __init__(self, sides: int) -> None:
+        self._sides = sides
+        self._people: dict[tuple[str, str], Values] = {}
+        self.total = 0
+
+    def add(self, entry: LoggedBatch, batch: Batch) -> None:
+        person = entry.user.id, entry.user.name
+        if person not in self._people:
+            self._people[person] = np.zeros(self._sides, dtype=np.int64)
+        self._people[person] += batch.counts
+        self.total += batch.size
+
+    @property
+    def counts(self) -> list[int]:
+        return list(sum(self._people.values(), np.zeros(self._sides, dtype=np.int64)).tolist())
+
+    @property
+    def people(self) -> list[Contributor]:
+        return largest_first(Contributor(name, each.tolist()) for (_, name), each in self._people.items())
+
+
+class CountedOnce(NamedTuple):
+    sums: Sums
+    trail: Trail
+    repeating: list[int]  # the numbers of the batches that held repeats
+
+
+def sifted(visit: Visit, die: LoggedDie) -> Iterator[Sifted]:
+    """Each batch, with its rolls that count and those that do not.
 
     There is nobody to ask, so rolls in doubt do not count: fewer rolls cannot accuse a fair die.
+    Past so many handfuls, or so many sheets, only an exact copy is found.
     """
     ordered = batch_store.ordered_rolls(visit, die)
     known = Known(die.faces, ordered, min(ordered, MOST_ROLLS_IN_A_FILE))
-    for entry in batch_store.in_order(visit, die, up_to=die.batches_begun):
-        overlap = None
-        if entry.number <= die.unchecked_batches:
-            overlap = known.overlap(entry.batch)
+    compared, seen = Counter[str](), set[int]()
+    for entry in batch_store.in_order(visit, die):
+        batch = entry.batch
+        if entry.number > die.unchecked_batches:
+            yield Sifted(entry, batch, None)
+            continue
+        kind = "handfuls" if batch.size <= LONGEST_HANDFUL else "sheets"
+        compared[kind] += 1
+        if compared[kind] <= MOST_COMPARED_BATCHES:
+            yield _compared(entry, known)
             known.add(entry)
-        if overlap:
-            yield entry, overlap.new, overlap.repeated
         else:
-            yield entry, entry.batch, None
+            yield _unless_a_copy(entry, seen)
+            known.pass_over(entry)
+        seen.add(hash(batch.rolls))
+
+
+def _compared(entry: LoggedBatch, known: Known) -> Sifted:
+    if not (overlap := known.overlap(entry.batch)):
+        return Sifted(entry, entry.batch, None)
+    return Sifted(entry, overlap.new if overlap.new.size else None, overlap.repeated)
+
+
+def _unless_a_copy(entry: LoggedBatch, seen: set[int]) -> Sifted:
+    batch = entry.batch
+    if (
+        batch.rolls
+        and len(batch.rolls) * math.log(len(batch.counts)) >= _LOG_SURE_COPY
+        and hash(batch.rolls) in seen
+    ):
+        return Sifted(entry, None, batch)
+    return Sifted(entry, batch, None)
 
 
 def counted_once(visit: Visit, die: LoggedDie) -> CountedOnce:
-    found, people = CountedOnce([0] * die.faces.sides), dict[str, Contributor]()
+    sums, trail, repeating = Sums(die.faces.sides), Trail(), []
     for entry, new, repeated in sifted(visit, die):
         if repeated:
-            found.repeating.append(entry.number)
-        if new.size:
-            found.trail += trail_through(found.counts, new, die.faces.chances)
-            found.counts = added(found.counts, new.counts)
-            credit(people, entry.user, new)
-    found.people = largest_first(people.values())
-    return found
-
-
-def credit(people: dict[str, Contributor], user: Person, batch: Batch) -> None:
-    counts = batch.counts
-    if earlier := people.get(user.id):
-        counts = added(earlier.counts, counts)
-    people[user.id] = Contributor(user.name, counts)
+            repeating.append(entry.number)
+        if new:
+            if milestones(sums.total, sums.total + new.size):
+                trail += trail_through(sums.counts, new, die.faces.chances)
+            sums.add(entry, new)
+    return CountedOnce(sums, trail, repeating)
