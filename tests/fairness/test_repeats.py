@@ -104,6 +104,16 @@ def test_a_sheet_may_grow_by_a_roll_or_two(grow):
         sheet = grow(sheet, thrown(1 + week % 3, week + 50))
 
 
+@pytest.mark.parametrize("grow", GROWTH.values(), ids=GROWTH)
+def test_a_sheet_that_began_short_is_still_known_as_the_log_grows(grow):
+    for seed in range(30):
+        log, sheet = Log(20), thrown(10, seed)
+        for week in range(8):
+            log.send(sheet)
+            assert log.counts == tally(sheet)
+            sheet = grow(sheet, thrown(10, 100 + 10 * seed + week))
+
+
 def test_a_group_that_sends_its_sheet_each_week_has_few_fair_dice_accused():
     accused = accused_by_every_upload = 0
     for seed in range(120):

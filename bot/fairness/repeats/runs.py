@@ -58,6 +58,8 @@ class RollIndex:
         self._edges, self._numbers = [0], list[int]()
         self._starts_of_batches: dict[bytes, int] = {}
         self._additions: list[_Addition] = []
+        self._short_batches: dict[int, bytes] = {}  # by number
+        self._short_beginnings: dict[int, bytes] = {}  # those of them that have grown
 
     def add(self, entry: LoggedBatch, rolls: bytes) -> None:
         spend(len(rolls) * _SECONDS_TO_INDEX_A_ROLL)
@@ -66,6 +68,10 @@ class RollIndex:
         self._starts_of_batches[rolls] = start
         for place in range(start - start % step, len(self._rolls) - step + 1, step):
             self._seeds[bytes(self._rolls[place : place + step])] = place
+        if SHORTEST_REPEAT <= len(rolls) <= _LONGEST_SEED:
+            self._short_batches[entry.number] = rolls
+        if beginning := self._short_batches.get(entry.origin.sheet):
+            self._short_beginnings[entry.sheet] = beginning
         for piece in entry.origin.pieces:
             self._additions.append(_Addition(self._edges[-1], piece))
             self._end_piece(entry.number, piece.length)
@@ -80,6 +86,7 @@ class RollIndex:
         sure = max(SHORTEST_REPEAT, _length_for(_LOG_SURE + math.log(len(sent) * len(self._rolls)), match))
         runs = [
             *self._batches_at_the_ends(sent, match, 2 * sure),
+            *self._beginnings(sent, match),
             *self._runs(sent, sure, likely=_length_for(_LOG_LIKELY, match)),
         ]
         if not runs:
@@ -114,6 +121,14 @@ class RollIndex:
             for start in {0, len(sent) - length}:
                 if (place := self._starts_of_batches.get(sent[start : start + length])) is not None:
                     yield Run(start, start + length, place)
+
+    def _beginnings(self, sent: bytes, match: float) -> Iterator[Run]:
+        """A sheet that is known to grow is expected again, so its first batch need not be as long."""
+        for rolls in self._short_beginnings.values():
+            spend()
+            odds = _LOG_LIKELY + math.log(len(sent) * len(self._short_beginnings))
+            if len(rolls) >= _length_for(odds, match) and (start := sent.find(rolls)) >= 0:
+                yield Run(start, start + len(rolls), self._starts_of_batches[rolls])
 
     def _runs(self, sent: bytes, sure: int, likely: int) -> Iterator[Run]:
         if sure > len(sent):
@@ -212,7 +227,8 @@ def _own_match(batch: Batch, sent: bytes) -> float:
     size = len(sent)
     any_two = (sum(map(operator.mul, batch.counts, batch.counts)) - size) / (size * (size - 1))
     neighbours = sum(map(operator.eq, sent, sent[1:])) / (size - 1)
-    return max(any_two, neighbours)
+    seen = max(any_two, neighbours)
+    return seen - math.sqrt(seen * (1 - seen) / size)  # less its error, which is large in a handful
 
 
 def _strayed(parts: list[tuple[int, int]], sure: int, likely: int, *, is_at_end: bool) -> int:
