@@ -26,8 +26,8 @@ _FAMILY_WEIGHT = 1 / 3  # of any shape, of the faces, and of the chances to hit
 _CONCENTRATIONS = 4 ** np.arange(8)  # Dirichlet α of each face: from wild dice to the subtlest
 _PEOPLES_CONCENTRATIONS = _CONCENTRATIONS[:5]
 _FACE_SPREAD, _TO_HIT_SPREAD = 1 / 2, 1 / 4  # about how far a bias moves the log-odds
-_USUAL_WEIGHT = 0.9  # within each bet. The rest is on a bias a tenth the size, for large logs,
-_DEAD_WEIGHT = 0.03  # less this much, for a face, on its hardly ever coming up
+_SUBTLE_WEIGHT = 0.1  # of each bet, on a bias a tenth the size, for large logs
+_DEAD_WEIGHT = 0.02  # of a face's bet, on its hardly ever coming up
 _DEAD_SHARE, _DEAD_ALPHA = 1 / 20, 1 / 2  # such a face's mean, as a part of its due, and its beta's α
 _RAREST_PRIOR = 1e-6  # beyond it, a prior's terms would swamp the counts in floating point
 
@@ -85,8 +85,8 @@ class Bets:
     def _betas(self) -> Iterator[tuple[float, Any, Any]]:
         """The weight, α and β of each."""
         centre = self.due.clip(_RAREST_PRIOR, 1 - _RAREST_PRIOR)
-        subtle_weight = 1 - _USUAL_WEIGHT - self.dead_weight
-        for weight, spread in ((_USUAL_WEIGHT, self.spread), (subtle_weight, self.spread / 10)):
+        usual_weight = 1 - _SUBTLE_WEIGHT - self.dead_weight
+        for weight, spread in ((usual_weight, self.spread), (_SUBTLE_WEIGHT, self.spread / 10)):
             yield weight, 1 / (spread**2 * (1 - centre)), 1 / (spread**2 * centre)
         if self.dead_weight:
             yield self.dead_weight, _DEAD_ALPHA, _DEAD_ALPHA * (1 / (_DEAD_SHARE * centre) - 1)

@@ -33,13 +33,13 @@ def exact_evidence(counts):
     def bet(seen, due, spread, dead=0):
         mixture = sum(
             weight * urn([1 / (each**2 * (1 - due)), 1 / (each**2 * due)], [seen, total - seen])
-            for each, weight in ((spread, Fraction(9, 10)), (spread / 10, Fraction(1, 10) - dead))
+            for each, weight in ((spread, Fraction(9, 10) - dead), (spread / 10, Fraction(1, 10)))
         )
         mixture += dead * urn([Fraction(1, 2), (20 / due - 1) / 2], [seen, total - seen])
         return mixture / (due**seen * (1 - due) ** (total - seen))
 
     any_shape = sum(urn([4**power] * sides, counts) for power in range(8)) * sides**total / 8
-    faces = sum(bet(count, Fraction(1, sides), Fraction(1, 2), Fraction(3, 100)) for count in counts) / sides
+    faces = sum(bet(count, Fraction(1, sides), Fraction(1, 2), Fraction(2, 100)) for count in counts) / sides
     to_hit = {top: bet(sum(counts[-top:]), Fraction(top, sides), Fraction(1, 4)) for top in range(1, sides)}
     middle = (to_hit[sides // 2] + to_hit[(sides + 1) // 2]) / 2
     return (any_shape + faces + (middle + sum(to_hit.values()) / len(to_hit)) / 2) / 3
