@@ -8,7 +8,7 @@ from bot.context import Change, Context, Person, Visit
 from bot.fairness import batch_store, die_store, export, wording
 from bot.fairness.batch_store import LoggedBatch, Removal
 from bot.fairness.die_store import LoggedDie
-from bot.fairness.planning import USUAL_BIAS, USUAL_POWER, plan
+from bot.fairness.planning import USUAL_BIAS, USUAL_POWER, plan, rolls_for_uneven
 from bot.fairness.reading.batches import Batch, Faces
 from bot.fairness.repeats import unchecked
 from bot.fairness.repeats.restoring import TakenBack
@@ -35,9 +35,14 @@ async def names(_cog: object, ctx: Context, typed: str) -> list[str]:
 
 async def pad(ctx: Context, die: str, sides: int | None) -> Reply:
     found = await ctx.read(existing_or_new, die, sides, None, False)
-    planned = await ctx.workers.send(plan, found.faces.sides, 1 + USUAL_BIAS / 100, USUAL_POWER / 100)
+    factor, power = 1 + USUAL_BIAS / 100, USUAL_POWER / 100
+    if uneven := found.faces.expected:
+        goal = await ctx.workers.send(
+            rolls_for_uneven, uneven.chances, factor, power, batch_store.MOST_LOGGED_ROLLS
+        )
+    else:
+        goal = (await ctx.workers.send(plan, found.faces.sides, factor, power)).rolls_sequential
     found = await ctx.write(die_store.stored, found)
-    goal = planned.rolls_sequential
     data = {"total": found.total, "goal": goal}
     return Reply(wording.pad_text(found, goal), data, buttons=wording.pad_buttons(found, goal))
 

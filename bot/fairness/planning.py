@@ -3,6 +3,7 @@
 import bisect
 import functools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,25 @@ def plan(sides: int, factor: float, power: float) -> Plan:
     return Plan(gap, sequential, watched, at_last_look, fixed, textbook_power(old_rolls), tested)
 
 
+def planned_result(chances: Sequence[float]) -> int:
+    """The place of the likeliest result that has room to be too common."""
+    return max((place for place, chance in enumerate(chances) if chance <= 0.5), key=chances.__getitem__)
+
+
+@functools.lru_cache(maxsize=32)
+def rolls_for_uneven(chances: tuple[float, ...], factor: float, power: float, most: int) -> int:
+    """As a plan's `rolls_sequential`, where the fair die has those chances; but no more than `most`."""
+    place = planned_result(chances)
+    due = chances[place]
+    telling = _TELLING_SIGNAL * (1 - due) / (due * (factor - 1) ** 2)
+    if telling >= most:
+        return most
+    die = np.array(chances) * (1 - factor * due) / (1 - due)
+    die[place] = factor * due
+    gap = _round_gap(telling / _MOST_LOOKS_PAST_A_D20)
+    return min(most, int(_watched(die / die.sum(), gap, power, chances).rolls[-1]))
+
+
 def _round_gap(least: float) -> int:
     """10, 20, 50, 100…"""
     unit: int = 10 ** math.floor(math.log10(max(least, _USUAL_GAP)))
@@ -86,12 +106,12 @@ def _caught_by_one_test(die: Chances, rolls: int, critical: float) -> float:
     return float((((_tallies(die, rolls) - expected) ** 2).sum(axis=1) / expected > critical).mean())
 
 
-def _watched(die: Chances, gap: int, until: float) -> Curve:
+def _watched(die: Chances, gap: int, until: float, fair: Sequence[float] | None = None) -> Curve:
     random, dice = _random(), min(_MOST_SIMULATED_DICE, _MOST_COUNTS // len(die))
     uncaught, shares = np.zeros((dice, len(die)), dtype=np.int64), [0.0]
     while shares[-1] < until:
         spend()
         uncaught += random.multinomial(gap, die, len(uncaught))
-        uncaught = uncaught[log_evidence(uncaught) < LOG_DECISIVE]
+        uncaught = uncaught[log_evidence(uncaught, fair) < LOG_DECISIVE]
         shares.append(1 - len(uncaught) / dice)
     return Curve(gap * np.arange(len(shares)), np.array(shares))

@@ -7,7 +7,7 @@ from bot.context import Person
 from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.export import logged_at
-from bot.fairness.planning import USUAL_BIAS
+from bot.fairness.planning import USUAL_BIAS, planned_result
 from bot.fairness.reading.batches import Batch, Faces
 from bot.fairness.stamps import Stamp
 from bot.markdown import escaped, shortened
@@ -62,12 +62,14 @@ def report_button(die: LoggedDie, row: int | None = None) -> Button:
 def pad_text(die: LoggedDie, goal: int, *news: str | None) -> str:
     filled = min(_BAR_LENGTH, _BAR_LENGTH * die.total // goal)
     progress = f"{'▰' * filled}{'▱' * (_BAR_LENGTH - filled)} {die.total * 100 // goal}% of {goal:,}"
-    caveat = ", on an even die; a rare result takes more" if die.faces.expected else ""
+    face = "a face"
+    if chances := die.faces.chances:
+        face = f"a result of {die.faces.label(planned_result(chances) + 1)}"
     return lines(
         f"**{escaped(die.name)}: {counted(die.total, 'roll')}**",
         progress if die.total < goal else f"The plan's {goal:,} rolls are in. Press Report.",
         *news,
-        f"-# Anyone may log here. {goal:,} rolls usually expose a face that is {USUAL_BIAS}% too common{caveat}.",
+        f"-# Anyone may log here. {goal:,} rolls usually expose {face} that is {USUAL_BIAS}% too common.",
     )
 
 

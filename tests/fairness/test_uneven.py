@@ -63,3 +63,12 @@ async def test_a_face_with_no_weight_is_not_on_the_die(table, expected):
         [1, 3, 4, 6],
     )
     assert "2 to 120 possible results" in await table.refusal("/fairness log die:big expected:3d100 rolls:5")
+
+
+async def test_a_pads_goal_is_for_the_dies_own_chances(table):
+    await table("/fairness log die:pair expected:2d6 rolls:7")
+    pad = await table("/fairness pad die:pair")
+    assert "a result of 7 that is 50% too common" in pad.text
+    loaded = np.array([0.9 * ways / 36 for ways in (1, 2, 3, 4, 5, 10, 5, 4, 3, 2, 1)])
+    dice = np.random.default_rng(3).multinomial(10, loaded, (500, pad.data["goal"] // 10)).cumsum(axis=1)
+    assert (log_evidence(dice, TWO_D6) >= math.log(20)).any(axis=1).mean() == pytest.approx(0.8, abs=0.06)
