@@ -205,7 +205,7 @@ def _long_log(database: Path) -> Iterator[Typed]:
     for die in ("kept d20", "deleted d20"):
         yield "fairness log", {"die": die, "rolls": "1 2 3 4 5 6 7 8 9 10"}
         _repeat_batch(database, die)
-    yield "fairness log", {"die": "kept d20", "rolls": "1 2 3 4 5 6 7 8 9 10"}
+    yield "fairness log", {"die": "kept d20", "rolls": "1 2 3 4 5 6 7 8 9 10", "again": True}
     for command in ("fairness report", "fairness history", "fairness export"):
         yield command, {"die": "kept d20"}
     yield "fairness undo", {"die": "kept d20", "batch": 1}
@@ -220,7 +220,7 @@ def _repeat_batch(database: Path, die: str) -> None:
     with closing(sqlite3.connect(database)) as connection, connection:
         ((die_id,),) = connection.execute("SELECT id FROM fairness_dice WHERE name = ?", [die])
         connection.executemany(
-            "INSERT INTO fairness_batches SELECT die_id, ?, user, logged_at, size, counts, rolls"
+            "INSERT INTO fairness_batches SELECT die_id, ?, user, logged_at, size, counts, rolls, origin"
             " FROM fairness_batches WHERE die_id = ? AND number = 1",
             [(number, die_id) for number in range(2, _BATCHES + 1)],
         )

@@ -17,7 +17,9 @@ async def test_every_confirmed_write_survives_a_kill_at_any_moment(wire, tmp_pat
     async def keep_logging(die):
         while True:
             sent.add(user := 1000 + len(sent))
-            reply = await wire.slash("fairness log", {"user": user}, die=die, rolls="1 2 3 4 5 6 " * 50)
+            reply = await wire.slash(
+                "fairness log", {"user": user}, die=die, rolls="1 2 3 4 5 6 " * 50, again=True
+            )
             assert "Logged 300 rolls" in reply.text
             confirmed.add(user)
 
