@@ -74,7 +74,7 @@ async def test_a_trip_worked_out_for_a_campaign_that_has_since_changed_is_not_ma
 
     slow = Table(table.commands, replace(table.services, workers=Slow()))
     assert "changed while I was working" in await slow.refusal("/clock advance by:9d")
-    assert await table.data("/clock show") == {"now_minute": 480}
+    assert (await table.data("/clock show"))["now_minute"] == 480
 
 
 @pytest.mark.parametrize(

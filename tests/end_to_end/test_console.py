@@ -52,7 +52,7 @@ def test_each_piped_line_is_answered_before_the_next_is_read(tmp_path):
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(b"/clock show\n")
         process.stdin.flush()
-        assert json.loads(process.stdout.readline())["data"] == {"now_minute": 480}
+        assert json.loads(process.stdout.readline())["data"]["now_minute"] == 480
 
 
 @pytest.mark.parametrize(
