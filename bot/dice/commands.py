@@ -87,7 +87,8 @@ def _entrant(typed: str, shelf: Shelf) -> tuple[Expression, Odds]:
             expression = replace(expression, root=expression.score, naming=None)
         found = odds_of(expression.root)
     except Refusal as refusal:
-        raise Refusal(f"In {quoted(typed)}: {refusal.cause}", readings=refusal.readings) from None
+        cause = f"In {quoted(typed)}: {refusal.cause}"
+        raise Refusal(cause, buttons=refusal.buttons, readings=refusal.readings) from None
     if expression.repeats > 1:
         raise Refusal(f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.")
     return expression, Odds(

@@ -4,12 +4,11 @@ from collections import ChainMap
 from functools import partial
 
 from bot.context import Change, Visit
-from bot.dice.reading.ambiguities import read_as_meant
 from bot.dice.reading.dialects import check_has_dice
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.macros import Macro, Shelf, check_is_no_loop, read_signature
 from bot.dice.reading.parser import check_rollable, parse_rolls
-from bot.dice.reading.syntax import split_rolls
+from bot.dice.reading.resaving import check_saved
 from bot.dice.tree import Call, walk
 from bot.markdown import one_line, quoted
 from bot.reading.names import matching, unknown
@@ -23,6 +22,7 @@ from bot.storage.quota import DIRECT
 MOST_SAVED = {"me": 100, "server": 200}
 
 _WHOSE = {"me": "you, in every server", "server": "everyone in this server"}
+_A_FACE = 6  # so that `6d6>=target` is asked about now, and not when it is first called
 _TRIAL_VALUES = (6, 1, 0, 20, "2d6")  # for parameters with no default: one of them should make sense
 
 
@@ -33,8 +33,8 @@ def add(visit: Visit, *, name: str, expr: str, scope: Scope) -> Change[Reply]:
     own = SavedRolls(visit, scope)
     behind = servers_shelf(visit) if scope == "me" else GAMES
     shelf = Shelf(ChainMap({macro.name: macro}, own), behind)  # type: ignore[arg-type]
-    for text in split_rolls(macro.text):
-        read_as_meant(text, [each.name for each in macro.parameters], shelf)
+    likely = {each.name: [_A_FACE if each.default is None else each.default] for each in macro.parameters}
+    check_saved(macro, shelf, likely)
     if scope == "server":
         _check_calls_none_of(SavedRolls(visit, "me"), macro, own)
     _check_rolls(macro, shelf)
@@ -76,6 +76,8 @@ def _check_rolls(macro: Macro, shelf: Shelf) -> None:
             for each in expressions:
                 check_has_dice(each)
         except Refusal as refusal:
+            if refusal.readings:
+                raise
             refusals.append(Refusal(f"With {quoted(given, 100)}: {refusal.cause}") if given else refusal)
         else:
             return

@@ -72,7 +72,8 @@ class SavedRolls(Mapping[str, Macro]):
         self._transaction.run(f"DELETE FROM saved_rolls WHERE {self._where} AND name = ?", self._owner, name)
 
     def _saved(self, row: StoredRow) -> SavedRoll:
-        return SavedRoll(Macro(*read_signature(row["signature"]), row["expression"]), self.scope, row["user"])
+        macro = Macro(*read_signature(row["signature"]), row["expression"], self.scope)
+        return SavedRoll(macro, self.scope, row["user"])
 
 
 def shelf_of(visit: Visit, user: str | None = None) -> Shelf:

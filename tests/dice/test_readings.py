@@ -63,6 +63,9 @@ def has_a_pair(*faces):
 KEPT_THEN_EXPLODED = d8.highest(4).map({8: 8 + exploding(d8)})
 QUESTIONS = {
     "6d6>=5": {"Count": 2, "Test": 1},
+    "6d6 >=5": {"Count": 2, "Test": 1},
+    "6d6>= 5": {"Count": 2, "Test": 1},
+    "let t = 5 in 6d6>=t": {"Count": 2, "Test": 1},
     "6d6<=2 stealth": {"Count": 2, "Test": 0},
     "5d10>=8+1": {"Count": 2.5, "Test": (5 @ d10 >= 9).probability(True)},
     "3d6+2d8>=5": {"Count": 2, "Test": 1},
@@ -148,3 +151,12 @@ async def test_digit_dice_in_a_saved_roll_a_shot_and_a_log(table):
 
 async def test_a_need_with_a_plus_is_offered_as_its_number(table):
     assert "`/volley archers:10 need:15`" in await table.refusal("/volley archers:10 need:15+")
+
+
+async def test_a_target_that_varies_over_the_faces_is_asked_about(table):
+    question = await table.answer("/odds expr:6d6>=t vary:t=2..6")
+    counted = await table.press(question, "Count")
+    assert [row["mean"] for row in counted.data["rows"]] == pytest.approx([5, 4, 3, 2, 1])
+    assert (await table.press(question, "Test")).ok
+    await table("/odds expr:2d6>=t vary:t=2..12")
+    await table("/odds expr:6d6>=t vary:t=6..36")

@@ -2,6 +2,7 @@ import pytest
 
 from bot.frontends import dispatch
 from bot.frontends.console.shell import console_context
+from bot.rolls import saved_commands
 
 
 async def mean(table, expr, **who):
@@ -142,3 +143,52 @@ async def test_expr_suggests_whole_rolls(table, typed, first):
     assert found[0].value == first
     for each in found:
         await table(f"/roll expr:{each.value}")
+
+
+async def save_unasked(table, monkeypatch, options):
+    with monkeypatch.context() as patch:
+        patch.setattr(saved_commands, "check_saved", lambda *_: None)
+        patch.setattr(saved_commands, "_check_rolls", lambda *_: None)
+        await table(f"/saved add {options}")
+
+
+@pytest.mark.parametrize("scope", ["me", "server"])
+@pytest.mark.parametrize(
+    ("expr", "reading", "means"),
+    [
+        ("6d6>=5", "Count", [2]),
+        ("6d6>=5", "Test", [1]),
+        ("1d20cs>19+5", "The die's", [15.5]),
+        ("d20+5 and 2d6", "Roll each", [15.5, 7]),
+        ("2d2k1!", "Keep", [4]),
+        ("8d6 save for half", "Halve", [13.75]),
+        ("d20; 8d6 save for half; d4", "Only", [10.5, 28, 2.5]),
+    ],
+)
+async def test_a_stored_roll_in_doubt_is_saved_again(table, monkeypatch, scope, expr, reading, means):
+    await save_unasked(table, monkeypatch, f"name:old expr:{expr} scope:{scope}")
+    assert (await table.data("/saved list"))["rolls"][0]["expr"] == expr
+    await table("/saved export")
+    question = await table.answer("/roll expr:@old")
+    assert "`@old` must be saved again" in question.text
+    assert (await table.press(question, reading)).data == {"name": "old", "scope": scope}
+    odds = await table.data("/odds expr:@old")
+    assert [each["mean"] for each in odds.get("rolls", [odds])] == pytest.approx(means)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/roll expr:1 + @pool(5)",
+        "/odds expr:@pool(t) vary:t=2..6",
+        "/compare dice:@pool(5); d6",
+        "/crt compare figures:3 shot:@pool(5)",
+        "/saved add name:outer(n) expr:n + @pool(5)",
+    ],
+)
+async def test_a_stored_roll_in_doubt_is_asked_about_wherever_it_is_called(table, monkeypatch, line):
+    assert not (await table.answer("/saved add name:pool(t) expr:6d6>=t")).ok
+    await save_unasked(table, monkeypatch, "name:pool(t) expr:6d6>=t")
+    assert await mean(table, "@pool(36)") == pytest.approx(6**-6)
+    await table.press(await table.answer(line), "Count")
+    assert await mean(table, "@pool(5)") == pytest.approx(2)

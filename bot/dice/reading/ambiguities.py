@@ -1,7 +1,7 @@
 """Notation that has a meaning here which hardly anyone intends. It is asked about, and not rolled."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,10 +17,12 @@ from bot.dice.tree import (
     COMPARISONS,
     Dice,
     Group,
+    Let,
     Node,
     Number,
     Operation,
     Pool,
+    Variable,
     rebuilt,
     walk,
     within,
@@ -46,14 +48,18 @@ _CRITICAL_RANGE = re.compile(
     r"(?<![\w)])(?P<die>(?:1?d20|[23]d20k[hl]?1?)(?:r[o<>=\d]+|![<>=\d]*)?)(?P<marks>(?:c[sf][<>=]*\d+)+)",
     re.IGNORECASE,
 )
+_SIGN = "(?:[<>=]=?|!=|<>)"
+
+Values = Mapping[str, Sequence[int]]  # all that each name will stand for
+_NO_VALUES: Values = {}
 
 
-def read_as_meant(typed: str, names: Collection[str], shelf: Shelf) -> Written:
-    """Read one roll that has just been typed."""
+def read_as_meant(typed: str, names: Collection[str], shelf: Shelf, values: Values = _NO_VALUES) -> Written:
+    """Read one roll that someone is there to be asked about."""
     _check_sign(typed)
     _check_critical_range(typed)
     written = read_written(typed, names)
-    _check_totals(typed, written)
+    _check_totals(typed, written, values)
     _check_explosions(typed, written)
     _check_joined_rolls(typed, written)
     check_groups(typed, written)
@@ -89,59 +95,90 @@ def _check_critical_range(typed: str) -> None:
 
 
 class FaceTest(NamedTuple):
-    """A test such as `5d10>=8`: unspaced, of a total, against a number that one die can show."""
+    """A test such as `5d10>=8`: of a total, against what one die can show, and not spaced on both sides."""
 
     test: Operation
     total: Node  # one pool, or a sum of them
-    target: int
+    target: Number | Variable
+    values: Sequence[int]  # of the target
 
     @property
     def as_a_count(self) -> Node:
         """In `5d10>=8+1`, what follows the target is then added to the count."""
-        sign, right = self.test.name, self.test.operands[1]
-        modifier = f"t{self.target}" if sign == ">=" else f"cs{sign}{self.target}"
-        count = rebuilt(
-            self.total, lambda node: modified(node, [modifier]) if isinstance(node, Pool) else None
-        )
-        if isinstance(right, Number):
+        count = rebuilt(self.total, lambda node: self._counted(node) if isinstance(node, Pool) else None)
+        right = self.test.operands[1]
+        if right is self.target:
             return count
         return right.with_children([count, right.children[1]])
 
+    def _counted(self, pool: Pool) -> Node:
+        sign = self.test.name
+        if isinstance(self.target, Variable):  # a modifier takes only a number
+            return Operation("count", (Operation(sign, (pool, self.target)),))
+        return modified(pool, [f"t{self.target.value}" if sign == ">=" else f"cs{sign}{self.target.value}"])
+
     @property
     def is_foregone(self) -> bool:
+        """At some face. A target that goes on to totals in doubt, as from 2 to 12 for `2d6`, is a total's."""
+        faces = [value for value in self.values if _is_a_face(value, self.total)]
+        others = [value for value in self.values if value not in faces]
+        return any(map(self._is_foregone_at, faces)) and all(map(self._is_foregone_at, others))
+
+    def _is_foregone_at(self, value: int) -> bool:
         """A pool whose size is not given, or that is too large to try, is taken to be so."""
         if not all(isinstance(size, Number) for pool in _added_pools(self.total) for size in _sizes(pool)):
             return True
+        test = rebuilt(self.test, lambda node: Number(value) if node is self.target else None)
         try:
-            odds = within_reach(_MOST_TRIAL_SECONDS, lambda: odds_of(self.test), clock=None)
+            odds = within_reach(_MOST_TRIAL_SECONDS, lambda: odds_of(test), clock=None)
         except Refusal:
             return True
         return odds is None or not _HOPELESS < odds.distribution.mean < _ALL_BUT_SURE
 
 
-def face_tests(written: Written) -> Iterator[FaceTest]:
-    operations = [node for node in walk(written.root) if isinstance(node, Operation)]
+def face_tests(written: Written, values: Values = _NO_VALUES) -> Iterator[FaceTest]:
+    nodes = list(walk(written.root))
+    operations = [node for node in nodes if isinstance(node, Operation)]
     counted = {id(without_brackets(node.operands[0])) for node in operations if node.name == "count"}
+    named = dict(values)
+    for node in nodes:
+        if isinstance(node, Let):
+            named[node.name] = [node.value.value] if isinstance(node.value, Number) else []
     for node in operations:
         if node.name not in COMPARISONS or id(node) in counted:
             continue
-        match node.operands:
-            case (total, Number(target) | Operation("+" | "-", (Number(target), Number()))):
-                if _could_be_counted(total, target, written.text):
-                    yield FaceTest(node, total, target)
+        total, right = node.operands
+        if (target := _target_in(right)) and _could_be_counted(total, target, written.text):
+            targets = [target.value] if isinstance(target, Number) else named.get(target.name, [])
+            if any(_is_a_face(value, total) for value in targets):
+                yield FaceTest(node, total, target, targets)
 
 
-def _could_be_counted(total: Node, target: int, text: str) -> bool:
+def _target_in(right: Node) -> Number | Variable | None:
+    match right:
+        case Number() | Variable():
+            return right
+        case Operation("+" | "-", (Number() | Variable() as target, Number())):
+            return target
+    return None
+
+
+def _could_be_counted(total: Node, target: Node, text: str) -> bool:
     pools = _added_pools(total)
     if not any(map(_has_several, pools)) or any(pool.success for pool in pools):
         return False
     dice = [node for node in walk(total) if isinstance(node, Dice)]
     if any(each.die.symbols or each.is_drawn or each.die.runs[0].low < 0 for each in dice):
         return False  # nobody counts cards or Fate dice in this way
-    is_a_face = any(each.die.runs[0].low <= target <= each.die.runs[-1].high for each in dice)
     last = pools[-1]
     ending = (last.die.text if isinstance(last, Dice) else "}") + last.suffix
-    return is_a_face and bool(re.search(re.escape(ending) + "(?:[<>=]|!=)", text, re.IGNORECASE))
+    unspaced = rf"{re.escape(ending)}(?:{_SIGN} ?| {_SIGN})[+0]*{notation(target)}\b"
+    return bool(re.search(unspaced, text, re.IGNORECASE))
+
+
+def _is_a_face(value: int, total: Node) -> bool:
+    dice = (node for node in walk(total) if isinstance(node, Dice))
+    return any(each.die.runs[0].low <= value <= each.die.runs[-1].high for each in dice)
 
 
 def _added_pools(total: Node) -> list[Dice | Group]:
@@ -171,15 +208,15 @@ def _has_several(pool: Dice | Group) -> bool:
     return len(known) < len(counts) or pool.kept(sum(known))[1] > 1
 
 
-def _check_totals(typed: str, written: Written) -> None:
-    foregone = [each for each in face_tests(written) if each.is_foregone]
+def _check_totals(typed: str, written: Written, values: Values) -> None:
+    foregone = [each for each in face_tests(written, values) if each.is_foregone]
     if not foregone:
         return
     counts = {id(each.test): each.as_a_count for each in foregone}
     counted = rebuilt(written.root, lambda node: counts.get(id(node)))
     readings = {"Count the dice": spelled(replace(written, root=counted)), "Test the total": spelled(written)}
-    test, total, target = foregone[0]
-    if test.name == "!=" and isinstance(total, Dice) and not total.suffix:
+    test, total, target = foregone[0].test, foregone[0].total, notation(foregone[0].target)
+    if test.name == "!=" and target.isdecimal() and isinstance(total, Dice) and not total.suffix:
         exploding = _with_part(written, test, f"{notation(total)}e{notation(test.operands[1])}")
         readings = {f"Explode on {target}": exploding, **readings}
     raise which_reading(typed, f"Is {target} the target for each die of {quoted(notation(total))}?", readings)

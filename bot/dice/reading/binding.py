@@ -13,6 +13,7 @@ from bot.dice.reading.comparing import compared_outcomes
 from bot.dice.reading.kinds import RESULT, Sense, joined, packed
 from bot.dice.reading.macros import Macro, Parameter, Shelf, check_is_no_loop
 from bot.dice.reading.pool_binding import PoolBinder, Surroundings, check_operands, folded
+from bot.dice.reading.resaving import check_saved
 from bot.dice.reading.syntax import Written, read_written
 from bot.dice.terms import with_advantage
 from bot.dice.tree import (
@@ -52,6 +53,7 @@ class Binder(PoolBinder):
         self._serials = itertools.count()
         self._parts = self._depth = 0
         self.called: list[Macro] = []
+        self._checked_calls: set[tuple[object, ...]] = set()
         self.competes_on = ""  # if it sets two rolls of a game against each other
 
     def bind(self, root: Node) -> Sense:
@@ -144,6 +146,8 @@ class Binder(PoolBinder):
                 each.name: _checked(macro, each, values[each.name], arguments[each.name])
                 for each in macro.parameters
             }
+        if macro.scope:
+            self._check_saved(macro, shelf, values)
         since = len(self.called)
         self.called.append(macro)
         found = self._with_values(values, roll.root, Surroundings(shelf, callers=(*scope.callers, macro)))
@@ -163,6 +167,12 @@ class Binder(PoolBinder):
             return found
         shown = f"@{macro.name}#{next(self._serials)}"  # so that the reply gives what it came to
         return replace(found, node=Let(shown, found.node, Variable(shown), found.kind))
+
+    def _check_saved(self, macro: Macro, shelf: Shelf, values: Mapping[str, Sense]) -> None:
+        numbers = {name: (each.node.value,) for name, each in values.items() if isinstance(each.node, Number)}
+        if (call := (id(macro), *numbers.items())) not in self._checked_calls:
+            self._checked_calls.add(call)
+            check_saved(macro, shelf, numbers)
 
     def with_advantage(self, root: Node, words: Sequence[str], since: int = 0) -> Node:
         for macro in self.called[since:] if words else ():

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from bot.budget import spend
@@ -46,6 +46,7 @@ class Macro:
     name: str
     parameters: tuple[Parameter, ...]
     text: str
+    scope: str = field(default="", compare=False)  # whose it is, once it is stored
     title: str = ""  # only a game has this and the rest
     rule: str = ""
     example: str = ""

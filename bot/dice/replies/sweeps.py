@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.budget import check_size
+from bot.dice.reading.ambiguities import read_as_meant
 from bot.dice.reading.macros import Shelf
 from bot.dice.reading.parser import parse_one
-from bot.dice.reading.syntax import check_name
+from bot.dice.reading.syntax import check_name, split_rolls
 from bot.dice.replies.echo import how_it_was_read
 from bot.dice.replies.odds import (
     MOST_CSV_ROWS,
@@ -77,6 +78,8 @@ def swept(typed: str, shelf: Shelf, name: str, values: Sequence[int]) -> dict[in
     rows, held = {}, 0
     for value in values:
         try:
+            if not rows:  # whether the name is each die's target shows only in all its values together
+                read_as_meant(split_rolls(typed)[0], [name], shelf, {name: values})
             rows[value] = solved(parse_one(typed, shelf, {name: value}))
         except Refusal as refusal:
             if refusal.readings:
