@@ -48,6 +48,11 @@ async def test_digit_dice_thrown_by_hand(table):
         ("2d20kh1>=2", 399 / 400),
         ("3d20cs<12+1", 2.65),
         ("d100 critical injury", 50.5),
+        ("d66 critical injury", 38.5),
+        ("2d6 crit table", 7),
+        ("2d6+1 critical injury", 8),
+        ("2d10 critical table", 11),
+        ("2d6 max hp", 7),
         ("2d6 half-elf", 7),
         ("widest({2x 2d2})", 1.375),
     ],
@@ -87,6 +92,11 @@ QUESTIONS = {
     "{3d6, 2d8}t5": {"Pool": 2, "Each": 212 / 216 + 58 / 64},
     "{3d6, 2d8}kh2": {"Pool": icepool.Pool([d6] * 3 + [d8] * 2).highest(2).sum().mean(), "Each": 19.5},
     "8d6 save for half": {"Halve": (8 @ d6 // 2).mean(), "Only": 28},
+    "8d6 fire resistance": {"Halve": 13.75, "Only": 28},
+    "8d6 fire, resistance": {"Halve": 13.75},
+    "8d6 resistant to fire": {"Halve": 13.75},
+    "2d6 critical hit": {"Double": 14},
+    "2d6 crit slashing": {"Double": 14},
     "2d6+3 crit": {"Double": 17, "Only": 10},
     "2d6 crit + 3": {"Double": 17, "Only": 10},
     "2d6+3 vulnerable": {"Double": 20},
@@ -160,3 +170,9 @@ async def test_a_target_that_varies_over_the_faces_is_asked_about(table):
     assert (await table.press(question, "Test")).ok
     await table("/odds expr:2d6>=t vary:t=2..12")
     await table("/odds expr:6d6>=t vary:t=6..36")
+
+
+@pytest.mark.parametrize("words", ["crit 19", "resistance 5"])
+async def test_a_rule_with_a_number_is_not_offered_as_the_rule_without(table, words):
+    question = await table.answer(f"/volley archers:10 need:12 damage:d8 {words}")
+    assert [each.label for each in question.buttons] == ["Only a label"]

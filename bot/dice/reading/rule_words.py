@@ -1,8 +1,9 @@
 """Words after a roll that may be a rule, such as `crit`. Left as a label, they would change nothing."""
 
 import difflib
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from bot.dice.tree import (
 )
 from bot.markdown import quoted
 
-_CHECK_DICE = ("d20", "d100", "d%")
+_CHECK_DICE = ("d20", "d100", "d%", "d66", "d666", "d88")
 _EDGES = ("advantage", "disadvantage")
 _LIKE_AN_EDGE = re.compile(r"\b[ad][a-z]{6,12}\b", re.IGNORECASE)
 
@@ -52,30 +53,24 @@ def _scaled(sign: str, factor: int) -> Callable[[Node], Node]:
 
 
 class _Rule(NamedTuple):
-    words: str  # a pattern
+    word: str  # a pattern
     name: str
     applied: Callable[[Node], Node]  # to a roll of damage
     sign: str  # in a roll that has it, the words only describe what is written
 
 
 _RULES = (
-    _Rule(r"\bcrit(?:s|ted|ical(?:ly)?)?\b", "Double the dice", _with_dice_doubled, "*"),
-    _Rule(
-        r"\b(?:for half|half (?:on|if|when|with|to|against|dmg|damage)|half$|halves?"
-        r"|resist(?:ed|ant)|with resistance|^resistance$)\b",
-        "Halve it",
-        _scaled("/", 2),
-        "/",
-    ),
-    _Rule(
-        r"\b(?:vulnerab(?:le|ility)|double (?:on|if|against|dmg|damage)|double$)\b",
-        "Double it",
-        _scaled("*", 2),
-        "*",
-    ),
-    _Rule(r"\btriple(?:d\b|$| damage)", "Triple it", _scaled("*", 3), "*"),
-    _Rule(r"\bquarter(?:ed\b|$| damage)", "Quarter it", _scaled("/", 4), "/"),
-    _Rule(r"\bmax(?:ed|imum)?(?:$| dmg| damage)", "Take the maximum", _at_their_most, "mi"),
+    _Rule("crit(?:s|ted|ical(?:ly)?)?", "Double the dice", _with_dice_doubled, "*"),
+    _Rule("half|halves?|resist(?:s|ed|ant|ance)?", "Halve it", _scaled("/", 2), "/"),
+    _Rule("double|vulnerab(?:le|ility)", "Double it", _scaled("*", 2), "*"),
+    _Rule("tripled?", "Triple it", _scaled("*", 3), "*"),
+    _Rule("quarter(?:ed)?", "Quarter it", _scaled("/", 4), "/"),
+    _Rule("max(?:ed|imum)?", "Take the maximum", _at_their_most, "mi"),
+)
+_BETWEEN_PHRASES = re.compile(r"[,.:;!?()]| (?:-|on|if|when|with|to|against|for|from|by|vs|and|or) ")
+_DAMAGE = re.compile(
+    "damage|dmg|dice|hit|attack|smite|acid|bludgeoning|cold|fire|force|lightning|necrotic"
+    "|piercing|poison|psychic|radiant|slashing|thunder"
 )
 
 
@@ -83,16 +78,26 @@ def check_label(typed: str, written: Written, shelf: Shelf) -> None:
     if not (words := written.loose_words):
         return
     _check_misspelt_edge(typed, written)
-    for rule in _RULES:
-        if not re.search(rule.words, words, re.IGNORECASE) or rule.sign in written.text:
-            continue
-        is_a_call = any(isinstance(node, Call) for node in walk(written.root))
-        if not (is_a_call or _is_damage(written.root)):  # as in `d100 critical injury`
+    is_a_call = any(isinstance(node, Call) for node in walk(written.root))
+    if not (is_a_call or _is_damage(written.root)):  # as in `d20+5 crit`
+        return
+    phrases = [phrase.split() for phrase in _BETWEEN_PHRASES.split(words.lower())]
+    for rule, phrase in itertools.product(_RULES, phrases):
+        if rule.sign in written.text or not _states(rule, phrase):
             continue
         readings = {"Only a label": spelled(written)}
-        if followed := _following(rule, written, shelf):
+        # With a number it is another rule: `crit 19` is a range, and `resistance 5` subtracts.
+        if not phrase[-1].isdecimal() and (followed := _following(rule, written, shelf)):
             readings = {rule.name: followed, **readings}
         raise which_reading(typed, f"As a label, {quoted(words)} would change nothing.", readings)
+
+
+def _states(rule: _Rule, phrase: Sequence[str]) -> bool:
+    """A phrase is about its last word: `fire resistance` and `crit damage` are rules, and `crit table` is a table."""
+    words = [word for word in phrase if not word.isdecimal()]
+    if not any(re.fullmatch(rule.word, word) for word in words):
+        return False
+    return bool(re.fullmatch(rule.word, words[-1]) or _DAMAGE.fullmatch(words[-1]))
 
 
 def _check_misspelt_edge(typed: str, written: Written) -> None:
