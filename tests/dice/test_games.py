@@ -367,7 +367,11 @@ async def test_odds_lead_with_the_chance_of_any_success(table, game):
         ('@genesys(2,1,2) >= "success"', 0.6508),
         ('@genesys(2,1,2) > "failure"', 0.6508),
         ('@genesys(2,1,2) <= "failure"', 0.3492),
-        ('@genesys(2,1,2) = "success"', 0.1841),
+        ('@genesys(2,1,2) = "plain success"', 0.1841),
+        ("@shadowrun(8) >= 3", 0.5318),
+        ("3 <= @shadowrun(8)", 0.5318),
+        ("@shadowrun(8) > 6d6t5", 0.5358),
+        ("@gurps(12) >= 2", 0.5),
         ('@attack(5,15) >= "hit"', 0.55),
         ('@attack(5,15) > "hit"', 0.05),
         ('@attack(5,15) adv >= "hit"', 0.7975),
@@ -552,3 +556,25 @@ async def test_the_example_and_the_ends_of_each_range_roll_and_have_odds(table, 
 @pytest.mark.parametrize("game", FILES)
 def test_a_definition_is_short(game):
     assert len(" ".join(FILES[game]["roll"].split())) < 1000
+
+
+@pytest.mark.parametrize(
+    ("expr", "whole_class", "alone"),
+    [
+        ('@genesys(2,1,2) = "failure"', 0.3492, 0.0640),
+        ('@genesys(2,1,2) = "success"', 0.6508, 0.1841),
+        ('"Success" != @genesys(2,1,2)', 0.3492, 0.8159),
+        ('@pf2(7,18) != "failure"', 0.5, 0.55),
+        ('@attack(5,15) adv = "hit"', 0.7975, 0.7),
+        ('let r = @blades(2) in r = "success"', 11 / 36, 10 / 36),
+    ],
+)
+async def test_an_outcome_that_names_its_class_is_asked_about(table, expr, whole_class, alone):
+    question = await table.answer(f"/odds expr:{expr} chart:false")
+    for label, chance in (("Any", whole_class), ("Plain", alone)):
+        assert (await table.press(question, label)).data["chance"] == pytest.approx(chance, abs=5e-4)
+
+
+async def test_a_comparison_with_a_number_says_what_it_compares(table):
+    assert "compares its hits" in (await table("/roll expr:@shadowrun(8) >= 3")).text
+    assert '`>= "weak hit"`' in await table.refusal("/odds expr:@pbta(1) >= 7")

@@ -171,7 +171,6 @@ async def test_odds_of_outcomes(table, expr, key, value):
         ("4d6 drop lowest x6", "max", "To repeat", 18),
         ("d8r<2", "mean", "strict", 5.5),
         ("2d10>=8", "mean", "count the dice", 0.6),
-        ('@attack(5, 15) = "hit"', "chance", "other successes", 0.55),
         ("4d6 alien", "mean", "Year Zero", 4 / 6),
         ("8d6 ! Fireball", "mean", "starts a label", 33.6),
         ("4d6 k3 ! stats", "max", "starts a label", 18),

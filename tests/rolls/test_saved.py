@@ -160,6 +160,7 @@ async def save_unasked(table, monkeypatch, options):
         ("6d6>=5", "Test", [1]),
         ("1d20cs>19+5", "The die's", [15.5]),
         ("d20+5 and 2d6", "Roll each", [15.5, 7]),
+        ('@attack(5,15) = "hit"', "Any", [0.55]),
         ("2d2k1!", "Keep", [4]),
         ("8d6 save for half", "Halve", [13.75]),
         ("d20; 8d6 save for half; d4", "Only", [10.5, 28, 2.5]),
@@ -192,3 +193,8 @@ async def test_a_stored_roll_in_doubt_is_asked_about_wherever_it_is_called(table
     assert await mean(table, "@pool(36)") == pytest.approx(6**-6)
     await table.press(await table.answer(line), "Count")
     assert await mean(table, "@pool(5)") == pytest.approx(2)
+
+
+async def test_an_outcome_that_names_its_class_is_asked_about_on_saving(table):
+    await table.press(await table.answer('/saved add name:hits(ac) expr:@attack(5, ac) = "hit"'), "Any")
+    assert await mean(table, "@hits(15)") == pytest.approx(0.55)

@@ -9,12 +9,13 @@ from typing import Any
 from bot.budget import spend
 from bot.dice import limits
 from bot.dice.looks import PATTERNS, WINDOWS
-from bot.dice.reading.comparing import compared_outcomes
+from bot.dice.reading.comparing import class_or_outcome, compared_number, compared_outcomes
 from bot.dice.reading.kinds import RESULT, Sense, joined, packed
 from bot.dice.reading.macros import Macro, Parameter, Shelf, check_is_no_loop
 from bot.dice.reading.pool_binding import PoolBinder, Surroundings, check_operands, folded
-from bot.dice.reading.resaving import check_saved
-from bot.dice.reading.syntax import Written, read_written
+from bot.dice.reading.resaving import about_saved, check_saved
+from bot.dice.reading.respelling import PartInDoubt
+from bot.dice.reading.syntax import Written, read_written, split_rolls
 from bot.dice.terms import with_advantage
 from bot.dice.tree import (
     COMPARISONS,
@@ -54,7 +55,8 @@ class Binder(PoolBinder):
         self._parts = self._depth = 0
         self.called: list[Macro] = []
         self._checked_calls: set[tuple[object, ...]] = set()
-        self.competes_on = ""  # if it sets two rolls of a game against each other
+        self.compared = ""  # what it compares of a game's rolls, such as "their hits"
+        self.in_doubt: list[PartInDoubt] = []
 
     def bind(self, root: Node) -> Sense:
         return self._meaning(root, self._top)
@@ -148,9 +150,12 @@ class Binder(PoolBinder):
             }
         if macro.scope:
             self._check_saved(macro, shelf, values)
-        since = len(self.called)
+        since, doubts_before = len(self.called), len(self.in_doubt)
         self.called.append(macro)
         found = self._with_values(values, roll.root, Surroundings(shelf, callers=(*scope.callers, macro)))
+        if new_doubts := self.in_doubt[doubts_before:]:
+            typed = split_rolls(macro.text)[macro.rolls.index(roll)]
+            raise about_saved(macro, new_doubts[0].question(typed, roll))
         if roll.advantage:
             found = replace(found, node=self.with_advantage(found.node, roll.advantage, since))
         if macro.title and found.kind == "outcome":
@@ -230,10 +235,15 @@ class Binder(PoolBinder):
         is_by_name = any(each.unnumbered or each.has_symbols or each.is_graded for each in (a, b))
         if a.is_named and b.is_named and is_by_name:
             if a.game and b.game:
-                self.competes_on = a.game.competes_on or "outcomes"
+                self.compared = f"their {a.game.competes_on or 'outcomes'}"
+            elif doubt := class_or_outcome(node, a, b):
+                self.in_doubt.append(doubt)
             test = compared_outcomes(node.name, a.as_outcome(node), b.as_outcome(node), self.codes)
             return Sense(test, "condition")
-        return Sense(Operation(node.name, tuple(map(Sense.as_number, (a, b), node.operands))), "condition")
+        for side in (a, b):
+            if side.game and side.is_graded:
+                self.compared = f"its {side.game.competes_on}"
+        return Sense(Operation(node.name, tuple(map(compared_number, (a, b), node.operands))), "condition")
 
     def _logic(self, node: Operation, scope: Surroundings) -> Sense:
         if isinstance(node.operands[-1], Number | Quoted) and getattr(node.operands[0], "name", "") in (

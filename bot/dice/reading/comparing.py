@@ -3,13 +3,59 @@
 from collections.abc import Sequence
 
 from bot.dice.reading.kinds import Codes, Sense, in_quotes, operation
-from bot.dice.tree import COMPARISONS, Branch, Let, Node, Number, Variable
+from bot.dice.reading.respelling import PartInDoubt
+from bot.dice.tree import COMPARISONS, Branch, Let, Node, Number, Operation, Quoted, Variable
+from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.reply import Refusal
 
 MIRRORED = dict(zip(COMPARISONS, (">", ">=", "=", "<=", "<", "!="), strict=True))
 
 _CODE = Variable("_#grade")
+_PLAIN = "plain "  # before a game's outcome, it means that one alone
+# For a word that may name a whole class of outcomes, the signs that test for being in it and out of it.
+_CLASS_SIGNS = {
+    "success": {"=": ">=", "!=": "<"},
+    "hit": {"=": ">=", "!=": "<"},
+    "failure": {"=": "<=", "!=": ">"},
+}
+
+
+def class_or_outcome(test: Operation, a: Sense, b: Sense) -> PartInDoubt | None:
+    """In Genesys, `= "failure"` may mean any failure, or the one with no advantage or threat."""
+    roll, name = test.operands
+    if b.game:
+        a, b, roll, name = b, a, name, roll
+    if test.name not in ("=", "!=") or not a.game or len(b.names) != 1:
+        return None
+    word, names = b.names[0].casefold(), [each.casefold() for each in a.names]
+    if word not in _CLASS_SIGNS or word not in names:
+        return None
+    signs = _CLASS_SIGNS[word]
+    place = names.index(word)
+    as_far_or_further = names[place:] if word == "failure" else names[: place + 1]
+    members = _passing(signs["="], a, word) or as_far_or_further
+    if len(members) == 1:
+        return None
+    readings = {
+        f"Any {word}": operation(signs[test.name], roll, name),
+        f"Plain {word} only": operation(test.name, roll, Quoted(_PLAIN + word)),
+    }
+    cause = f"Does {quoted(in_quotes(word))} take in all of {quoted(', '.join(members), 200)}?"
+    return PartInDoubt(test, cause, readings)
+
+
+def compared_number(side: Sense, written: Node) -> Node:
+    """Against a number, a game's roll stands for the number that it competes on."""
+    if not (side.game and side.is_graded):
+        return side.as_number(written)
+    if side.game.competes_on:
+        return side.as_score()
+    example = quoted(f">= {in_quotes(side.names[len(side.names) // 2])}")
+    raise Refusal(
+        f"{quoted(notation(written))} gives an outcome, and no number to compare."
+        f" Test it against one of {quoted(', '.join(side.names), 200)}, as in {example}."
+    )
 
 
 def compared_outcomes(sign: str, a: Sense, b: Sense, codes: Codes) -> Node:
@@ -28,7 +74,10 @@ def compared_outcomes(sign: str, a: Sense, b: Sense, codes: Codes) -> Node:
 
 def _by_name(sign: str, a: Sense, b: Sense, codes: Codes) -> Node:
     """Two outcomes are equal or not. A game's is also better or worse than another."""
-    if len(b.names) == 1 and (passing := _passing(sign, a, b.names[0].casefold())) is not None:
+    if a.game and len(b.names) == 1 and b.names[0].casefold().startswith(_PLAIN):
+        names = (codes.spelled(b.names[0][len(_PLAIN) :]),)
+        b = Sense(Number(codes.of(names[0])), "outcome", names, names)
+    elif len(b.names) == 1 and (passing := _passing(sign, a, b.names[0].casefold())) is not None:
         return _looked_up(a, dict.fromkeys(passing, 1), codes)
     if not set(a.names) & set(b.names):
         lone, others = sorted((b, a), key=lambda each: len(each.names))

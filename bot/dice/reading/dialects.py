@@ -9,13 +9,11 @@ from bot.dice.reading.games import GAMES
 from bot.dice.reading.parser import Expression
 from bot.dice.reading.syntax import Written
 from bot.dice.tree import (
-    Call,
     Dice,
     Group,
     Node,
     Number,
     Operation,
-    Quoted,
     RolledSides,
     walk,
     without_brackets,
@@ -136,7 +134,6 @@ def _in_the_tree(expression: Expression) -> Iterator[Doubt]:
             f"{expression.written.text} >= {target[1]}",
         )
     yield from _counting_instead(expression.called.roll if expression.called else expression.written)
-    yield from _one_success_of_several(expression.written)
     for node in walk(root):
         if type(node) is Operation and node.name in ("and", "or") and any(map(_is_a_sum, node.operands)):
             yield Doubt(
@@ -181,12 +178,3 @@ def _draws_in(root: Node) -> int:
 
 def _is_a_draw(node: Node) -> bool:
     return isinstance(node, Dice | RolledSides) and node.is_drawn and "u" not in node.suffix
-
-
-def _one_success_of_several(written: Written) -> Iterator[Doubt]:
-    match written.root:
-        case Operation("=", (Call() as call, Quoted(name))):
-            game = GAMES.macros.get(call.name.removeprefix("@"))
-            if game and len(game.successes) > 1 and name.lower() in {"success", "hit"} & {*game.successes}:
-                other = f'{notation(call)} >= "{name}"'
-                yield Doubt("`=` takes that one outcome, and leaves out the other successes.", other)

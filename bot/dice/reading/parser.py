@@ -11,6 +11,7 @@ from bot.dice.reading.binding import Binder
 from bot.dice.reading.games import GAMES
 from bot.dice.reading.kinds import Sense, joined, operation
 from bot.dice.reading.macros import Macro, Shelf
+from bot.dice.reading.respelling import PartInDoubt
 from bot.dice.reading.syntax import Written, read_written, split_rolls
 from bot.dice.results import BLANK, STRIDE, Naming, Result, Tallying
 from bot.dice.tree import (
@@ -49,7 +50,8 @@ class Expression:
     used: frozenset[str] = frozenset()  # of the names that were given
     outcomes_of: Macro | None = None  # the game that its result is from, even through a saved roll
     score: Node | None = None  # what that game's rolls compete on, if not their outcomes
-    competes_on: str = ""  # if it sets two rolls of a game against each other
+    compared: str = ""  # what it compares of a game's rolls, such as "their hits"
+    in_doubt: tuple[PartInDoubt, ...] = ()
     amounts: frozenset[str] = frozenset()  # of the games that it calls
 
     @property
@@ -130,7 +132,11 @@ def parse_rolls(
 ) -> list[Expression]:
     expressions: list[Expression] = []
     for text in split_rolls(typed):
-        expressions += _expressions(read_as_meant(text, given, shelf), shelf, given)
+        written = read_as_meant(text, given, shelf)
+        for expression in _expressions(written, shelf, given):
+            if expression.in_doubt:
+                raise expression.in_doubt[0].question(text, written)
+            expressions.append(expression)
         if sum(each.repeats for each in expressions) > limits.MOST_REPEATS:
             raise Refusal(f"That is too many rolls: the limit is {limits.MOST_REPEATS} at once.")
     return expressions
@@ -183,7 +189,8 @@ def _finished(written: Written, binder: Binder, meaning: Sense, called: Called |
         used=frozenset(binder.used),
         outcomes_of=game,
         score=score,
-        competes_on=binder.competes_on,
+        compared=binder.compared,
+        in_doubt=tuple(binder.in_doubt),
         amounts=frozenset(each.amount for each in binder.called if each.amount),
     )
 

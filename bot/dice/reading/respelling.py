@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.dice.reading.syntax import Written
+from bot.dice.tree import Node, rebuilt
 from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.render.text import listed
@@ -33,3 +35,19 @@ def which_reading(typed: str, cause: str, readings: Mapping[str, str]) -> Refusa
     choices = listed((f"{quoted(text, 200)} ({name.lower()})" for name, text in readings.items()), "or")
     mends = {name: Mend(typed, text) for name, text in readings.items()}
     return Refusal(f"{cause} Write {choices}.", readings=mends)
+
+
+class PartInDoubt(NamedTuple):
+    """What binding finds, since it knows the games. It is asked by whoever has the roll's text."""
+
+    part: Node
+    cause: str
+    readings: Mapping[str, Node]
+
+    def question(self, typed: str, written: Written) -> Refusal:
+        readings = {name: self._spelled_with(new, written) for name, new in self.readings.items()}
+        return which_reading(typed, self.cause, readings)
+
+    def _spelled_with(self, new: Node, written: Written) -> str:
+        root = rebuilt(written.root, lambda node: new if node == self.part else None)
+        return spelled(replace(written, root=root))

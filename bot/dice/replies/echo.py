@@ -36,8 +36,8 @@ def how_it_was_read(expressions: Sequence[Expression]) -> str:
 def _rules(expression: Expression) -> list[str]:
     if not (called := expression.called):
         rules = [shortened(rule, 120) for rule in rules_in_words(expression.written.root)]
-        if expression.competes_on:
-            return [*rules, f"compares their {expression.competes_on}"]
+        if expression.compared:
+            return [*rules, f"compares {expression.compared}"]
         return [*rules, "compares the total"] if expression.comparison else rules
     return [(called.macro.title or quoted(called.roll.text, _LONGEST_ECHO // 2)) + _arguments(expression)]
 
