@@ -166,7 +166,7 @@ async def test_a_need_with_a_plus_is_offered_as_its_number(table):
 async def test_a_target_that_varies_over_the_faces_is_asked_about(table):
     question = await table.answer("/odds expr:6d6>=t vary:t=2..6")
     counted = await table.press(question, "Count")
-    assert [row["mean"] for row in counted.data["rows"]] == pytest.approx([5, 4, 3, 2, 1])
+    assert [row["mean"] for row in counted.data["rows"].values()] == pytest.approx([5, 4, 3, 2, 1])
     assert (await table.press(question, "Test")).ok
     await table("/odds expr:2d6>=t vary:t=2..12")
     await table("/odds expr:6d6>=t vary:t=6..36")

@@ -75,7 +75,8 @@ def read_sweep(typed: str) -> tuple[str, Sequence[int]]:
 
 
 def swept(typed: str, shelf: Shelf, name: str, values: Sequence[int]) -> dict[int, Solved]:
-    rows, held = {}, 0
+    rows: dict[int, Solved] = {}
+    held = 0
     for value in values:
         try:
             if not rows:  # whether the name is each die's target shows only in all its values together
