@@ -578,3 +578,7 @@ async def test_an_outcome_that_names_its_class_is_asked_about(table, expr, whole
 async def test_a_comparison_with_a_number_says_what_it_compares(table):
     assert "compares its hits" in (await table("/roll expr:@shadowrun(8) >= 3")).text
     assert '`>= "weak hit"`' in await table.refusal("/odds expr:@pbta(1) >= 7")
+
+
+async def test_the_chance_of_a_failure_is_not_called_a_success(table):
+    assert (await table('/odds expr:@genesys(2,1,2) <= "failure"')).text.startswith("**34.92%** to be true")

@@ -15,6 +15,7 @@ from bot.dice.reading.parser import Expression
 from bot.dice.replies.echo import how_it_was_read
 from bot.dice.replies.outcomes import chance_text, numbers_of, outcome_chances, success_chance
 from bot.dice.results import Tallying
+from bot.dice.tree import Quoted, walk
 from bot.markdown import escaped
 from bot.probability.distribution import PAIR_SECONDS, Distribution
 from bot.render.charts import MOST_NAMED_BARS, BarChart, Bins, NamedBars, Numbers, binned
@@ -51,6 +52,9 @@ class Solved(NamedTuple):
     def headline(self) -> str:
         label = f" for {escaped(self.expression.label)}" if self.expression.label else ""
         if "chance" in self.data:
+            names_an_outcome = any(isinstance(node, Quoted) for node in walk(self.expression.written.root))
+            if self.expression.is_test and names_an_outcome:
+                return f"**{self.chance_text}** to be true{label}"  # it may well be a test for a failure
             return f"**{self.chance_text}** to succeed{label}"
         if outcomes := self.data.get("outcomes"):
             name = max(outcomes, key=outcomes.get)
