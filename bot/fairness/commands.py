@@ -8,6 +8,7 @@ from bot.context import Change, Context, Person, Visit
 from bot.fairness import batch_store, die_store, export, wording
 from bot.fairness.batch_store import LoggedBatch, Removal
 from bot.fairness.die_store import LoggedDie
+from bot.fairness.digit_dice import report_as_rolled
 from bot.fairness.planning import USUAL_BIAS, USUAL_POWER, plan, rolls_for_uneven
 from bot.fairness.reading.batches import Batch, Faces
 from bot.fairness.repeats import unchecked
@@ -61,12 +62,16 @@ def _report(visit: Visit, name: str) -> tuple[Reply, list[Change[None]]]:
         sums, counted_trail, repeating = unchecked.counted_once(visit, die)
         if left_out := die.total - sums.total:
             why = left_out_line(left_out, repeating)
-            return report_on(die.name, die.faces, sums.counts, counted_trail, sums.people, left_out, why), []
+            reply = report_as_rolled(
+                die.name, die.faces, sums.counts, counted_trail, sums.people, left_out, why
+            )
+            return reply, []
         upkeep.append(partial(die_store.mark_checked, die=die))
     if (trail := die_store.trail_of(visit, die)) is None:
         trail = batch_store.whole_trail(visit, die)
         upkeep.append(partial(die_store.keep_trail, die=die, trail=trail))
-    return report_on(die.name, die.faces, die.counts, trail, die_store.contributors(visit, die)), upkeep
+    people = die_store.contributors(visit, die)
+    return report_as_rolled(die.name, die.faces, die.counts, trail, people), upkeep
 
 
 def own_dice(dice: DiceSource, sides: int, rolls: int) -> Reply:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from bot.context import Person, Visit
 from bot.fairness.reading.batches import FEWEST_SIDES, MOST_LOGGED_SIDES, Expected, Faces
+from bot.fairness.reading.expected import read_expected
 from bot.fairness.trail import TRAIL_METHOD, Trail
 from bot.markdown import quoted
+from bot.reading.faces import DIGIT_DICE
 from bot.reading.names import LONGEST_NAME, name_key, near_miss, read_name, suggestion
 from bot.reply import Button, Refusal
 from bot.storage.deleted import keep_deleted
@@ -190,9 +192,16 @@ def _die(row: StoredRow) -> LoggedDie:
     )
 
 
+def _named_faces(kind: str, given: int | None) -> Faces:
+    """By what follows the d. A d66 is two dice read as digits, unless `sides` says 66."""
+    if f"d{kind}" in DIGIT_DICE and given != int(kind):
+        return read_expected(f"d{kind}")
+    return FUDGE if kind == "f" else Faces(100 if kind == "%" else int(kind))
+
+
 def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:
     found = _DIE_IN_NAME.findall(key := name_key(name))
-    named = {FUDGE if kind == "f" else Faces(100 if kind == "%" else int(kind)) for _, kind in found}
+    named = {_named_faces(kind, given) for _, kind in found}
     if (
         given in (None, 3, 6)
         and not named
@@ -202,7 +211,7 @@ def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:
     if given is not None:
         if named and not (named := {faces for faces in named if faces.sides == given}):
             raise Refusal(f"The name {quoted(name)} says d{found[0][1]}, but `sides` says {given}.")
-        return FUDGE if named == {FUDGE} else Faces(given)
+        return named.pop() if len(named) == 1 else Faces(given)
     if any(count not in ("", "1") and kind != "f" for count, kind in found):
         raise Refusal(
             f"{quoted(name)} looks like a sum of dice."

@@ -31,7 +31,7 @@ def report_on(
     trail: Trail,
     people: Sequence[Contributor],
     left_out: int = 0,
-    why_left_out: str | None = None,
+    note: str | None = None,
 ) -> Reply:
     if not any(counts):
         return Reply(
@@ -55,7 +55,7 @@ def report_on(
     return Reply(
         lines(
             f"**{found.headline}**: {escaped(name)}, {counted(found.total, 'roll')}",
-            why_left_out,
+            note,
             *_findings(found, faces),
             _counts_block(found, faces) if faces.sides <= _MOST_SIDES_LISTED else None,
             _contributors(people, odd),
