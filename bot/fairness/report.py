@@ -20,6 +20,8 @@ _FACES_NAMED = 3
 _PEOPLE_NAMED = 5
 _MOST_SIDES_LISTED = 30
 _MOST_PLACES_IN_TABLE = 3  # more would not fit a phone
+_MOST_PLACES_OF_A_MULTIPLE = 6
+_READS_AS_EVEN = 0.015  # a multiple that is this near to 1×
 _UNNOTICED = 0.01  # a change in a chance to hit
 _LARGEST_MULTIPLE_NAMED = 20  # the bound on a rare result says little
 
@@ -106,13 +108,8 @@ def _findings(found: Assessment, faces: Faces) -> list[str]:
 def _what_is_off(found: Assessment, faces: Faces) -> list[str]:
     def share(place: int) -> str:
         seen, even, lowest, highest = (float(each[place]) for each in found.faces)
-        places = _places_of_multiples(lowest / even, highest / even)
-        least, most, places = _outward(lowest / even, highest / even, 1, range(places, 7))
-        return (
-            f"{faces.label(place + 1)} came up {percent(seen)} of the time,"
-            f" {figure(seen / even, places)}× its share"
-            f" (95% sure: {figure(least, places)}× to {figure(most, places)}×)."
-        )
+        multiple = _multiple(seen / even, lowest / even, highest / even)
+        return f"{faces.label(place + 1)} came up {percent(seen)} of the time, {multiple}."
 
     if off := found.faces.off:
         others = [faces.label(place + 1) for place in off[_FACES_NAMED:]]
@@ -126,6 +123,23 @@ def _what_is_off(found: Assessment, faces: Faces) -> list[str]:
     return [
         f"The rolls as a whole are too uneven, though no one face is proven off. Most often: {share(most)}"
     ]
+
+
+def _multiple(seen: float, least: float, most: float) -> str:
+    """A bound that only just excludes 1× would read as 1×, so it is put in words."""
+    places = _places_of_multiples(least, most)
+    is_off = not least <= 1 <= most
+    while is_off and round(seen, places) == 1 and places < _MOST_PLACES_OF_A_MULTIPLE:
+        places += 1
+    scale = 10**places
+    low, high = math.floor(least * scale) / scale, math.ceil(most * scale) / scale
+    if least > 1 and low < 1 + _READS_AS_EVEN:
+        bounds = f"more than its share, and at most {figure(high, places)}×"
+    elif most < 1 and high > 1 - _READS_AS_EVEN:
+        bounds = f"less than its share, and at least {figure(low, places)}×"
+    else:
+        bounds = f"{figure(low, places)}× to {figure(high, places)}×"
+    return f"{figure(seen, places)}× its share (95% sure: {bounds})"
 
 
 def _gap(found: Assessment) -> float:

@@ -76,11 +76,14 @@ def test_an_interval_that_proves_a_face_off_never_rounds_to_hold_its_share(each,
     proven = [reply.text for reply in replies if reply.data["off_faces"] == [6]]
     assert len(proven) > 5
     for text in proven:
-        seen, least, most = map(
-            float, re.search(r"([\d.]+)× its share .* ([\d.]+)× to ([\d.]+)×", text).groups()
-        )
-        assert least <= seen <= most
-        assert not least <= 1 <= most
+        seen, bounds = re.search(r"([\d.]+)× its share \(95% sure: (.*)\)", text).groups()
+        least, most = sorted(map(float, re.findall(r"[\d.]+", bounds.replace("its share", "1"))))
+        assert least <= float(seen) <= most
+        assert float(seen) != 1
+        if "its share" in bounds:
+            assert bounds.startswith("more" if float(seen) > 1 else "less")
+        else:
+            assert least > 1.01 or most < 0.99
         row = re.search(r"(?m)^6 .*% +([\d.]+)% +([\d.]+)–([\d.]+)%", text)
         even, least, most = map(float, row.groups())
         assert not least <= even <= most
