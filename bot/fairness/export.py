@@ -8,9 +8,10 @@ from bot.context import Visit
 from bot.fairness import batch_store, die_store
 from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import Contributor
-from bot.fairness.reading.batches import Batch, Faces, added
-from bot.fairness.reading.headings import EXPORT_HEADINGS
+from bot.fairness.reading.batches import Batch, ExportedBatch, Faces, added
+from bot.fairness.reading.headings import EXPORT_HEADINGS, FRESH_MARK
 from bot.fairness.repeats import unchecked
+from bot.fairness.repeats.exports import sifted_export
 from bot.markdown import escaped, quoted
 from bot.render.sheets import csv_file
 from bot.render.text import counted, lines
@@ -18,13 +19,15 @@ from bot.reply import File, Refusal, Reply
 
 MOST_EXPORTED_ROWS = 40_000  # of the longest names, this still fits an upload
 
+_REPEATS = "repeats"
+
 
 def export_log(visit: Visit, name: str) -> Reply:
     die = die_store.existing(visit, name)
     if not die.total:
         raise Refusal(f"{quoted(die.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20")
     headline, data = f"**{counted(die.total, 'roll')} of {escaped(die.name)}**", {"total": die.total}
-    once, repeats = _Part(die.faces, "rolls"), _Part(die.faces, "repeats")
+    once, repeats = _Part(die.faces, "rolls"), _Part(die.faces, _REPEATS)
     if die.unchecked_batches:
         for entry, new, repeated in unchecked.sifted(visit, die):
             once.add(entry, new)
@@ -82,9 +85,7 @@ def batches_csv(faces: Faces, entries: Sequence[LoggedBatch], name: str = "rolls
     """A row for each roll; if that is too many, for each face of each batch; if that is too, nothing."""
     for in_order in (True, False):
         if sum(_length(entry, in_order) for entry in entries) <= MOST_EXPORTED_ROWS:
-            return csv_file(
-                name, EXPORT_HEADINGS, (row for entry in entries for row in _rows(faces, entry, in_order))
-            )
+            return csv_file(name, EXPORT_HEADINGS, _rows(faces, entries, in_order, name))
     return None
 
 
@@ -102,9 +103,19 @@ def _length(entry: LoggedBatch, in_order: bool) -> int:
     return len(entry.batch.rolls) if in_order and entry.batch.rolls else sum(map(bool, entry.batch.counts))
 
 
-def _rows(faces: Faces, entry: LoggedBatch, in_order: bool) -> Iterator[Sequence[object]]:
-    batch, start = entry.batch, (entry.number, logged_at(entry), entry.user.name)
-    pairs = (
-        ((face, 1) for face in batch.rolls) if in_order and batch.rolls else enumerate(batch.counts, start=1)
-    )
-    return ((*start, faces.value(face), count) for face, count in pairs if count)
+def _rows(
+    faces: Faces, entries: Sequence[LoggedBatch], in_order: bool, name: str
+) -> Iterator[Sequence[object]]:
+    """A batch that would be read back as a repeat is marked, unless these are the repeats."""
+    pairs = [_faces_and_counts(entry.batch, in_order) for entry in entries]
+    parts = [ExportedBatch.of_rows(each, faces.sides) for each in pairs]
+    for entry, own, sifted in zip(entries, pairs, sifted_export(faces, parts), strict=True):
+        label = f"{entry.number} {FRESH_MARK}" if sifted.repeated and name != _REPEATS else entry.number
+        start = label, logged_at(entry), entry.user.name
+        yield from ((*start, faces.value(face), count) for face, count in own)
+
+
+def _faces_and_counts(batch: Batch, in_order: bool) -> list[tuple[int, int]]:
+    if in_order and batch.rolls:
+        return [(face, 1) for face in batch.rolls]
+    return [(face, count) for face, count in enumerate(batch.counts, start=1) if count]

@@ -12,7 +12,8 @@ from bot.fairness.batch_store import Origin
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.reading.batches import Batch, Faces, added, read_tally
 from bot.fairness.reading.logs import MOST_LOG_MEGABYTES, read_roll_file, read_typed_rolls
-from bot.fairness.repeats.known import Overlap, may_repeat, overlap_with_log
+from bot.fairness.repeats.exports import overlap_with_log_and_itself
+from bot.fairness.repeats.known import Overlap, may_repeat
 from bot.fairness.repeats.wording import question_about, skipped_line
 from bot.fairness.stamps import Stamp, existing_or_new
 from bot.markdown import escaped
@@ -99,7 +100,7 @@ def _prepare(
     die = die_store.current(visit, found)
     if again:
         plan = _Plan(die, sent, _not_logged_by_this_reply(visit, die, sent), Origin(is_again=True))
-    elif overlap := overlap_with_log(visit, die, sent, die.batches_begun):
+    elif overlap := overlap_with_log_and_itself(visit, die, sent, die.batches_begun):
         if overlap.doubt and again is None:
             raise question_about(overlap, die)
         plan = _Plan(die, sent, overlap.new, overlap.origin, overlap)
@@ -113,7 +114,7 @@ def _not_logged_by_this_reply(visit: Visit, die: LoggedDie, sent: Batch) -> Batc
     own = Stamp.of(visit.stamp).own_batch
     if not (own and (entry := batch_store.numbered(visit, die, own))):
         return sent
-    overlap = overlap_with_log(visit, die, sent, own - 1)
+    overlap = overlap_with_log_and_itself(visit, die, sent, own - 1)
     if not overlap or overlap.new.counts != entry.batch.counts:
         raise Refusal(f"The log has changed since. Take back batch {own:,}, and send it with `again:true`.")
     return overlap.repeated

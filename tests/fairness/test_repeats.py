@@ -413,3 +413,44 @@ async def test_a_stored_log_with_no_repeats_is_counted_whole_and_searched_once(t
     async with stored_unchecked(table, tmp_path, *batches) as path:
         assert await counts(table) == tally(A + B + C + [3, 17] * 2)
         assert query(path, "SELECT unchecked_batches FROM fairness_dice WHERE name = 'd20'") == [(0,)]
+
+
+def unchecked_export(sheets, is_ordered):
+    rows = [
+        f"{number},2026-01-05 20:00,ann,{face},{count}"
+        for number, rolls in enumerate(sheets, start=1)
+        for face, count in ([(roll, 1) for roll in rolls] if is_ordered else enumerate(tally(rolls), start=1))
+        if count
+    ]
+    return "\n".join(["Batch,Logged (UTC),By,Face,Count", *rows])
+
+
+@pytest.mark.usefixtures("wherever_jobs_run")
+@pytest.mark.parametrize("is_ordered", [True, False])
+async def test_an_earlier_releases_export_does_not_bring_its_repeats(table, saved, is_ordered):
+    file = saved("rolls.csv", unchecked_export([A, A + B, A + B, C + A + B], is_ordered))
+    reply = await table(f"/fairness log die:d20 file:{file}")
+    assert outcome(reply) == (240, 420)
+    assert "Skipped 420 that repeat earlier batches of that export." in reply.text
+    assert outcome(await table(f"/fairness log die:d20 file:{file}")) == (0, 660)
+    assert await counts(table) == tally(A + B + C)
+    assert outcome(await table.press(reply, "Log those 420 again")) == (420, 0)
+
+
+async def test_an_earlier_releases_export_adds_only_what_the_log_lacks(table, saved):
+    await send(table, A)
+    file = saved("rolls.csv", unchecked_export([A, A + B, A + B + C], True))
+    assert outcome(await table(f"/fairness log die:d20 file:{file}")) == (140, 360)
+    assert await counts(table) == tally(A + B + C)
+
+
+@pytest.mark.parametrize("log", [send, send_tally])
+async def test_an_export_with_rolls_that_were_logged_again_reads_back_whole(table, saved, log):
+    await log(table, A)
+    for _ in range(3):
+        await log(table, A, "again:true")
+    (file,) = (await table("/fairness export die:d20")).files
+    assert outcome(await table(f"/fairness log die:copy d20 file:{saved(file.name, file.content)}")) == (
+        400,
+        0,
+    )

@@ -87,6 +87,7 @@ class Batch:
     rolls: bytes | None = None  # in order; a tally has none
     notes: Sequence[str] = ()  # on how it was read
     is_export: bool = False  # whether it was read from one
+    parts: Sequence["ExportedBatch"] = ()  # if so, the batches that it lists
 
     @classmethod
     def of_rolls(cls, rolls: Sequence[int], sides: int, notes: Sequence[str] = ()) -> Self:
@@ -98,8 +99,30 @@ class Batch:
         return sum(self.counts)
 
 
+@dataclass(frozen=True)
+class ExportedBatch:
+    batch: Batch
+    is_fresh: bool = False  # it counts even where it repeats the others
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[tuple[int, int]], sides: int, *, is_fresh: bool = False) -> Self:
+        """Each row is a face and its count."""
+        counts = [0] * sides
+        for face, count in rows:
+            counts[face - 1] += count
+        is_in_order = sum(counts) == len(rows)
+        return cls(Batch(counts, bytes(face for face, _ in rows) if is_in_order else None), is_fresh)
+
+
 def added(*tallies: Sequence[int]) -> list[int]:
     return list(map(sum, zip(*tallies, strict=True)))
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """In order, if they all are."""
+    rolls = [each.rolls for each in batches if each.rolls is not None]
+    counts = added(*(each.counts for each in batches))
+    return Batch(counts, b"".join(rolls) if len(rolls) == len(batches) else None)
 
 
 def subtracted(tally: Sequence[int], part: Sequence[int]) -> list[int]:

@@ -2,15 +2,15 @@
 
 import functools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, islice, pairwise
 
 from bot.budget import spend
-from bot.fairness.reading.batches import Batch, count_value
+from bot.fairness.reading.batches import Batch, ExportedBatch, count_value
 from bot.fairness.reading.cells import MARK, SPOILT_NUMBER, CellReader, die_thrown
-from bot.fairness.reading.headings import Meaning, meaning
+from bot.fairness.reading.headings import FRESH_MARK, Meaning, meaning
 from bot.fairness.reading.outline import Outline, unreadable
 from bot.markdown import quoted
 from bot.reading.numbers import normalised
@@ -139,6 +139,17 @@ class RollLog:
         if blank := [row for row in rows if not row.cell(counts.place)]:
             notes.append(f"Empty counts were taken as 0, from line {blank[0].number:,}.")
         return Batch([tally[face] for face in every], notes=notes)
+
+    def exported_batches(self) -> list[ExportedBatch]:
+        """The rows of an export, by its first column."""
+        by_label = defaultdict(list)
+        for row in paced(self.rows):
+            if row.cell(3) and (count := self.count(row, 4)):
+                by_label[row.cell(0)].append((self._face(row, normalised(row.cell(3))), count))
+        return [
+            ExportedBatch.of_rows(by_label[label], self.faces.sides, is_fresh=label.endswith(FRESH_MARK))
+            for label in paced(list(by_label))
+        ]
 
     def counts_in_order(self, columns: Sequence[Column]) -> Batch:
         counts = list(islice((self.count(row, each.place) for row in self.rows for each in columns), _SAMPLE))

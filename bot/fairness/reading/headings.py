@@ -7,6 +7,7 @@ from bot.budget import spend
 from bot.reading.numbers import normalised
 
 EXPORT_HEADINGS = ("Batch", "Logged (UTC)", "By", "Face", "Count")
+FRESH_MARK = "fresh"  # after the number of an exported batch that looks like a repeat, and is none
 
 
 class Meaning(Enum):

@@ -102,7 +102,9 @@ def _read(rows: Sequence[Row], reader: CellReader, column: str, where: str, *, i
     if log is not whole:
         notes.append(f"From {len(log.rows):,} of its {len(whole.rows):,} rows.")
     notes = [*batch.notes, *notes, *_skipped_numbers(whole), *_passed_over(whole)]
-    return replace(batch, notes=notes, is_export=tuple(whole.headings) == EXPORT_HEADINGS)
+    is_export = tuple(whole.headings) == EXPORT_HEADINGS
+    parts = log.exported_batches() if is_export and not column else ()
+    return replace(batch, notes=notes, is_export=is_export, parts=parts)
 
 
 def _skipped_numbers(log: RollLog) -> list[str]:

@@ -25,9 +25,10 @@ class Overlap(NamedTuple):
 
     new: Batch
     repeated: Batch
-    number: int  # of a batch that it repeats
+    number: int  # of a batch that it repeats, if any
     origin: Origin
     doubt: Doubt | None
+    within: int = 0  # how many of the repeated rolls repeat others of the same export
 
 
 class Known:

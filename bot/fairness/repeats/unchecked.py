@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from bot.context import Visit
 from bot.fairness import batch_store
 from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import Contributor, LoggedDie, largest_first
-from bot.fairness.reading.batches import Batch
+from bot.fairness.reading.batches import Batch, Faces
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE
 from bot.fairness.repeats.known import LONGEST_HANDFUL, MOST_COMPARED_BATCHES, Known
 from bot.fairness.trail import Trail, milestones, trail_through
@@ -57,17 +57,21 @@ class CountedOnce(NamedTuple):
 
 
 def sifted(visit: Visit, die: LoggedDie) -> Iterator[Sifted]:
-    """Each batch, with its rolls that count and those that do not.
+    ordered = batch_store.ordered_rolls(visit, die)
+    return sift(die.faces, batch_store.in_order(visit, die), ordered, die.unchecked_batches)
+
+
+def sift(faces: Faces, entries: Iterable[LoggedBatch], ordered: int, up_to: int) -> Iterator[Sifted]:
+    """Each batch, with its rolls that count and those that do not. Those past that number count whole.
 
     There is nobody to ask, so rolls in doubt do not count: fewer rolls cannot accuse a fair die.
     Past so many handfuls, or so many sheets, only an exact copy is found.
     """
-    ordered = batch_store.ordered_rolls(visit, die)
-    known = Known(die.faces, ordered, min(ordered, MOST_ROLLS_IN_A_FILE))
+    known = Known(faces, ordered, min(ordered, MOST_ROLLS_IN_A_FILE))
     compared, seen = Counter[str](), set[int]()
-    for entry in batch_store.in_order(visit, die):
+    for entry in entries:
         batch = entry.batch
-        if entry.number > die.unchecked_batches:
+        if entry.number > up_to:
             yield Sifted(entry, batch, None)
             continue
         kind = "handfuls" if batch.size <= LONGEST_HANDFUL else "sheets"

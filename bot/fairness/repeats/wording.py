@@ -13,14 +13,19 @@ _BATCHES_NAMED = 5
 
 
 def skipped_line(overlap: Overlap, die: LoggedDie) -> str:
-    line = f"Skipped {overlap.repeated.size:,} that the log already has (see batch {overlap.number:,})."
+    kinds = []
+    if logged := overlap.repeated.size - overlap.within:
+        kinds.append(f"{logged:,} that the log already has (see batch {overlap.number:,})")
+    if overlap.within:
+        kinds.append(f"{overlap.within:,} that repeat earlier batches of that export")
+    line = f"Skipped {listed(kinds)}."
     if overlap.doubt is Doubt.CHANGED:
         return f"{line} {_how_to_correct(overlap, die)}"
     return line
 
 
 def question_about(overlap: Overlap, die: LoggedDie) -> Question:
-    new, old, batch = overlap.new.size, overlap.repeated.size, f"batch {overlap.number:,}"
+    new, old, batch = overlap.new.size, overlap.repeated.size - overlap.within, f"batch {overlap.number:,}"
     if overlap.doubt is Doubt.CHANGED:
         cause = (
             f"{old:,} of these rolls look like ones that are logged, but some differ from {batch}."
@@ -34,7 +39,7 @@ def question_about(overlap: Overlap, die: LoggedDie) -> Question:
     else:
         cause = f"These are the very counts that are logged (see {batch}). Are they the same rolls?"
     same = f"Same sheet: log {new:,} new" if new else "Same rolls: log none"
-    choices = {same: {"again": False}, f"All fresh: log {new + old:,}": {"again": True}}
+    choices = {same: {"again": False}, f"All fresh: log {new + overlap.repeated.size:,}": {"again": True}}
     return Question(f"{cause} Nothing was logged.", choices)
 
 
