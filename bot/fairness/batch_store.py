@@ -35,6 +35,7 @@ class Origin:
     is_again: bool = False  # it counts even where it repeats them
     sheet: int = 0  # if it is what a sheet grew by, the number of that sheet's first batch
     pieces: tuple[Piece, ...] = ()
+    is_short_file: bool = False  # a sheet, though no longer than a handful
 
 
 _ORDINARY = Origin()

@@ -3,7 +3,7 @@
 import contextlib
 import operator
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.context import Change, Context, Visit
@@ -14,6 +14,7 @@ from bot.fairness.reading.batches import Batch, Faces, added, read_tally
 from bot.fairness.reading.logs import MOST_LOG_MEGABYTES, read_roll_file, read_typed_rolls
 from bot.fairness.repeats.exports import overlap_with_log_and_itself
 from bot.fairness.repeats.known import Overlap, may_repeat
+from bot.fairness.repeats.tallies import LONGEST_HANDFUL
 from bot.fairness.repeats.wording import question_about, skipped_line
 from bot.fairness.stamps import Stamp, existing_or_new
 from bot.markdown import escaped
@@ -62,6 +63,7 @@ async def log(
         form = Form(title, "The faces that came up", line(again=again), "rolls", "3 17 20 1 12")
         raise NeedsText("Give the `rolls`, their `counts`, or a `file`.", form)
     batch = await _read_batch(ctx, found.faces, rolls, counts, file, column or "", where or "")
+    batch = replace(batch, is_sheet=bool(file) or batch.size > LONGEST_HANDFUL)
     again_line = line(again=True, rolls=rolls, counts=counts, file=file and file.handle)
     prepare = partial(_prepare, found, batch, again, again_line)
     for _ in range(_TRIES - 1):
@@ -127,7 +129,8 @@ def _add(plan: _Plan, again_line: str, visit: Visit) -> Reply:
     elif may_repeat(plan.sent) and _is_overtaken(visit, plan, before):
         raise _Overtaken(die_store.just_changed(before))
     if plan.new.size:
-        after = batch_store.add(visit, before, visit.user, plan.new, plan.origin)
+        origin = replace(plan.origin, is_short_file=plan.sent.is_sheet and plan.new.size <= LONGEST_HANDFUL)
+        after = batch_store.add(visit, before, visit.user, plan.new, origin)
     return _reply(visit, plan, before, after, again_line)
 
 

@@ -454,3 +454,35 @@ async def test_an_export_with_rolls_that_were_logged_again_reads_back_whole(tabl
         400,
         0,
     )
+
+
+def by_player(sides, weeks, each=5, seed=0):
+    return [roll for player in range(4) for roll in thrown(each * weeks, 10 * seed + player, sides)]
+
+
+@pytest.mark.parametrize("sides", [6, 20])
+@pytest.mark.parametrize(("each", "weeks"), [(5, (1, 2, 3, 8)), (5, (2, 6)), (2, (1, 2, 3)), (20, (1, 2, 4))])
+async def test_a_sheet_in_sections_is_counted_once(table, saved, sides, each, weeks):
+    for week in weeks:
+        file = saved("sheet.csv", "\n".join(map(str, ["Roll", *(sheet := by_player(sides, week, each))])))
+        if not (reply := await table.answer(f"/fairness log die:d{sides} file:{file}")).ok:
+            await table.press(reply, "Same sheet")
+        assert await counts(table, f"d{sides}") == tally(sheet, sides)
+
+
+async def test_a_long_paste_that_holds_an_earlier_ones_counts_is_asked_about(table):
+    await send(table, A)
+    question = await send(table, random.Random(1).sample(A + B + C, 240))
+    assert [each.label for each in question.buttons] == ["Same sheet: log 140 new", "All fresh: log 240"]
+
+
+async def test_typed_handfuls_are_no_sheets(table, saved):
+    for seed, size in enumerate((10, 20, 50)):
+        assert outcome(await table(f"/fairness log die:d6 rolls:{thrown(size, seed, 6)}")) == (size, 0)
+    file = saved("a.txt", " ".join(map(str, thrown(400, 9, 6))))
+    assert outcome(await table(f"/fairness log die:d6 file:{file}")) == (400, 0)
+
+
+async def test_a_stored_sheet_in_sections_is_counted_once(table, tmp_path):
+    async with stored_unchecked(table, tmp_path, *[("ann", by_player(20, week), True) for week in (1, 3, 4)]):
+        assert await counts(table) == tally(by_player(20, 4))

@@ -86,6 +86,7 @@ class Batch:
     counts: list[int]
     rolls: bytes | None = None  # in order; a tally has none
     notes: Sequence[str] = ()  # on how it was read
+    is_sheet: bool = False  # whether it was sent as a file or a long paste, which may be an old one, grown
     is_export: bool = False  # whether it was read from one
     parts: Sequence["ExportedBatch"] = ()  # if so, the batches that it lists
 

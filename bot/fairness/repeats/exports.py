@@ -22,7 +22,7 @@ def overlap_with_log_and_itself(visit: Visit, die: LoggedDie, sent: Batch, up_to
     if not (repeats := [each.repeated for each in parts if each.repeated]):
         return whole
     once, repeated = (
-        replace(joined([each.new for each in parts if each.new]), is_export=True),
+        replace(joined([each.new for each in parts if each.new]), is_sheet=True, is_export=True),
         joined(repeats),
     )
     if logged := overlap_with_log(visit, die, once, up_to):

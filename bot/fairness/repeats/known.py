@@ -12,11 +12,11 @@ from bot.fairness.die_store import LoggedDie
 from bot.fairness.evidence import fair_chances
 from bot.fairness.reading.batches import Batch, Faces, subtracted
 from bot.fairness.repeats.runs import SHORTEST_REPEAT, Found, RollIndex
-from bot.fairness.repeats.tallies import Doubt, TallyIndex
+from bot.fairness.repeats.tallies import LONGEST_HANDFUL, Doubt, TallyIndex
 
 MOST_COMPARED_ROLLS = 2_000_000  # the newest, by their order; older ones go by their counts
 MOST_COMPARED_BATCHES = 10_000
-LONGEST_HANDFUL = 50
+_ONE_CORRECTION = 2  # one count falls, and another rises
 _BATCHES_FOR_A_HANDFUL = 50  # handfuls are most of the traffic, so they are spared the whole log
 
 
@@ -78,8 +78,15 @@ class Known:
         by_order = self._overlap_by_order(batch)
         if by_order and not by_order.new.size and not by_order.doubt:
             return by_order
-        readings = filter(None, (by_order, self._overlap_by_counts(batch)))
-        return max(readings, key=lambda each: each.repeated.size, default=None)
+        by_counts = self._overlap_by_counts(batch, by_order.origin.sheet if by_order else None)
+        if not (by_order and by_counts):
+            return by_order or by_counts
+        if by_order.doubt and by_counts.doubt is Doubt.GROWN:
+            # Rows put in at several places look like changed ones. One changed row is likelier a correction.
+            if sum(map(abs, subtracted(by_order.new.counts, by_counts.new.counts))) <= _ONE_CORRECTION:
+                return by_order
+            return max(by_counts, by_order, key=_repeated_rolls)
+        return max(by_order, by_counts, key=_repeated_rolls)
 
     def _overlap_by_order(self, batch: Batch) -> Overlap | None:
         if batch.rolls is None or len(batch.rolls) < SHORTEST_REPEAT:
@@ -89,9 +96,13 @@ class Known:
                 return self._split_by_order(batch, rolls, found)
         return None
 
-    def _overlap_by_counts(self, batch: Batch) -> Overlap | None:
+    def _overlap_by_counts(self, batch: Batch, sheet: int | None) -> Overlap | None:
+        """If the order has shown which sheet this is, another that merely fits inside it does so by chance."""
         index = self._by_counts
-        if not (held := index.same(batch) or index.outgrown(batch) or index.corrected(batch)):
+        held = index.same(batch) or index.outgrown(batch) or index.corrected(batch)
+        if batch.is_sheet and (inside := index.inside(batch, sheet)):
+            held = held if held and sum(held.counts) >= sum(inside.counts) else inside
+        if not held:
             return None
         new = Batch(subtracted(batch.counts, held.counts))
         repeated = Batch(held.counts) if new.size else batch
@@ -111,6 +122,10 @@ class Known:
             Origin(sheet=self._sheet_of[found.number], pieces=pieces),
             Doubt.CHANGED if found.is_changed else None,
         )
+
+
+def _repeated_rolls(overlap: Overlap) -> int:
+    return overlap.repeated.size
 
 
 def may_repeat(batch: Batch) -> bool:

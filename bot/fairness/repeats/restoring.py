@@ -1,7 +1,7 @@
 """Bringing back a batch that was taken back. Its rolls may have been sent again since."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.context import Change, Visit
@@ -25,7 +25,7 @@ class TakenBack(LoggedBatch):
 def plan_restoring(visit: Visit, die_id: int, content: str) -> Change[int]:
     """The change logs it as the die's newest, and returns how many of its rolls were there already."""
     die, entry = die_store.with_id(visit, die_id), decoded(content, TakenBack)
-    new, origin = entry.batch, Origin(entry.origin.is_again, entry.sheet, entry.origin.pieces)
+    new, origin = entry.batch, replace(entry.origin, sheet=entry.sheet)
     if may_repeat(entry.batch) and not origin.is_again:
         overlap = overlap_with_log(visit, die, entry.batch, die.batches_begun)
         if overlap and overlap.doubt in (None, Doubt.CHANGED):

@@ -12,6 +12,9 @@ from scipy.special import bdtrc
 from bot.budget import spend
 from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.reading.batches import Batch, added
+from bot.fairness.repeats.runs import SHORTEST_REPEAT
+
+LONGEST_HANDFUL = 50
 
 _SHORTEST_IN_DOUBT = 20
 _SHEETS_TRIED = 20
@@ -49,6 +52,7 @@ class TallyIndex:
         """`earlier` are the counts that the log had before the first batch to be added."""
         self._fair_match = fair_match
         self._sheets: dict[int, _Sheet] = {}  # the one that grew last comes last
+        self._uploaded: set[int] = set()  # those of them that came as a file or a long paste
         self._whole = _Sheet(earlier, sum(earlier), 0, False, None)
         # By the hash of its counts, each batch, sheet and export that there has been: its number, and if it is a tally.
         self._seen: dict[int, tuple[int, bool]] = {}
@@ -59,7 +63,9 @@ class TallyIndex:
         sheet = own = _Sheet(batch.counts, batch.size, entry.number, _has_no_order(batch), batch.rolls)
         if earlier := self._sheets.pop(entry.sheet, None):
             sheet = _joined(earlier, own)._replace(first_rolls=earlier.first_rolls, has_grown=True)
-        if sheet.size >= _SHORTEST_IN_DOUBT or entry.origin.sheet:
+        if batch.size > LONGEST_HANDFUL or (entry.origin.is_short_file and sheet.size >= SHORTEST_REPEAT):
+            self._uploaded.add(entry.sheet)
+        if sheet.size >= _SHORTEST_IN_DOUBT or entry.origin.sheet or entry.sheet in self._uploaded:
             self._sheets[entry.sheet] = sheet
         self._whole = _joined(self._whole, own)
         self._sizes[own.size] += 1
@@ -95,6 +101,18 @@ class TallyIndex:
                 return Held(sheet.counts, sheet.number, Doubt.GROWN)
         return None
 
+    def inside(self, batch: Batch, only: int | None) -> Held | None:
+        """The largest uploaded sheet, or only that one, whose counts all fit in this.
+
+        Fresh rolls often hold one too. But a question costs a tap, and a double count a false verdict.
+        """
+        spend(len(self._uploaded) * 1e-6)
+        sheets = (self._sheets[each] for each in self._uploaded if only in (None, each))
+        fitting = (each for each in sheets if all(map(operator.le, each.counts, batch.counts)))
+        if not (sheet := max(fitting, key=lambda each: (each.size, each.number), default=None)):
+            return None
+        return Held(sheet.counts, sheet.number, Doubt.GROWN if sheet.size < batch.size else Doubt.SAME_COUNTS)
+
     def corrected(self, batch: Batch) -> Held | None:
         """A tally that is too near to an earlier one for chance, though some count has fallen."""
         if batch.size < _SHORTEST_IN_DOUBT or batch.rolls is not None:
@@ -113,10 +131,10 @@ class TallyIndex:
             return True
         if sheet.is_tally or is_tally:
             return batch.size <= _MOST_GROWTH * sheet.size
-        # A new column puts new rolls between the old ones, which keep their order.
+        # A new column, or a section for each player, puts new rolls between the old ones, which keep their order.
         if sheet.first_rolls and batch.rolls and _is_spread_through(sheet.first_rolls, batch.rolls):
             match = max(self._fair_match, sum((count / batch.size) ** 2 for count in batch.counts))
-            if bdtrc(len(sheet.first_rolls) - 1, batch.size, match) < _UNLIKELY**2:
+            if bdtrc(len(sheet.first_rolls) - 1, batch.size, match) < _UNLIKELY:
                 return True
         return _log_chance_of_nearness(sheet.counts, batch.counts) < math.log(_UNLIKELY)
 

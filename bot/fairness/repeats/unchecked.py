@@ -13,7 +13,8 @@ from bot.fairness.batch_store import LoggedBatch
 from bot.fairness.die_store import Contributor, LoggedDie, largest_first
 from bot.fairness.reading.batches import Batch, Faces
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE
-from bot.fairness.repeats.known import LONGEST_HANDFUL, MOST_COMPARED_BATCHES, Known
+from bot.fairness.repeats.known import MOST_COMPARED_BATCHES, Known
+from bot.fairness.repeats.tallies import LONGEST_HANDFUL
 from bot.fairness.trail import Trail, milestones, trail_through
 from bot.probability.distribution import Values
 
