@@ -486,3 +486,11 @@ async def test_typed_handfuls_are_no_sheets(table, saved):
 async def test_a_stored_sheet_in_sections_is_counted_once(table, tmp_path):
     async with stored_unchecked(table, tmp_path, *[("ann", by_player(20, week), True) for week in (1, 3, 4)]):
         assert await counts(table) == tally(by_player(20, 4))
+
+
+async def test_a_growing_sheet_is_still_known_when_it_is_corrected_and_sorted(table):
+    await send(table, A)
+    await send(table, A + B)
+    new = [roll for roll in C + thrown(80, 4) if roll != A[0]]
+    question = await send(table, random.Random(1).sample(A[1:] + B + new, 159 + len(new)))
+    assert outcome(await table.press(question, "Same sheet")) == (len(new), 159)

@@ -18,6 +18,7 @@ LONGEST_HANDFUL = 50
 
 _SHORTEST_IN_DOUBT = 20
 _SHEETS_TRIED = 20
+_MOST_CORRECTED = 3
 _UNLIKELY, _WORTH_ASKING = 1e-4, 1e-2
 _MOST_GROWTH = 4  # times its size, for a sheet that has also changed between a list and a tally
 
@@ -102,16 +103,19 @@ class TallyIndex:
         return None
 
     def inside(self, batch: Batch, only: int | None) -> Held | None:
-        """The largest uploaded sheet, or only that one, whose counts all fit in this.
+        """The largest uploaded sheet, or only that one, whose counts fit in this.
 
         Fresh rolls often hold one too. But a question costs a tap, and a double count a false verdict.
         """
-        spend(len(self._uploaded) * 1e-6)
+        spend(len(self._uploaded) * len(batch.counts) * 2e-7)
         sheets = (self._sheets[each] for each in self._uploaded if only in (None, each))
-        fitting = (each for each in sheets if all(map(operator.le, each.counts, batch.counts)))
+        fitting = (each for each in sheets if _fits(each, batch))
         if not (sheet := max(fitting, key=lambda each: (each.size, each.number), default=None)):
             return None
-        return Held(sheet.counts, sheet.number, Doubt.GROWN if sheet.size < batch.size else Doubt.SAME_COUNTS)
+        if sheet.counts == batch.counts:
+            return Held(sheet.counts, sheet.number, Doubt.SAME_COUNTS)
+        doubt = Doubt.GROWN if sheet.size < batch.size else Doubt.CHANGED
+        return Held(list(map(min, sheet.counts, batch.counts)), sheet.number, doubt)
 
     def corrected(self, batch: Batch) -> Held | None:
         """A tally that is too near to an earlier one for chance, though some count has fallen."""
@@ -137,6 +141,12 @@ class TallyIndex:
             if bdtrc(len(sheet.first_rolls) - 1, batch.size, match) < _UNLIKELY:
                 return True
         return _log_chance_of_nearness(sheet.counts, batch.counts) < math.log(_UNLIKELY)
+
+
+def _fits(sheet: _Sheet, batch: Batch) -> bool:
+    """The log keeps a corrected row as it first was, so a sheet that is sent again and again may lack a few."""
+    lacking = sheet.size - sum(map(min, sheet.counts, batch.counts))
+    return lacking <= (_MOST_CORRECTED if sheet.has_grown else 0)
 
 
 def _joined(first: _Sheet, second: _Sheet) -> _Sheet:
