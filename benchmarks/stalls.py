@@ -161,12 +161,13 @@ _PARTS = {
 
 
 def _report_crowd(watch: Watch) -> bool:
-    slowest = max(watch.light, key=lambda trial: trial.seconds)
+    slowest = {each.line: each.seconds for each in sorted(watch.light, key=lambda trial: trial.seconds)}
     light, heavy = (sum(each.is_turned_away for each in trials) for trials in (watch.light, watch.trials))
     print(f"The light user's slowest of {len(watch.light)} answers (goal: {_LONGEST_LIGHT_SECONDS} s)")
-    print(f"  {slowest.seconds:5.2f} s  {slowest.line}")
+    for line, seconds in slowest.items():
+        print(f"  {seconds:5.2f} s  {line}")
     print(f"Refused or left without a chart: {light} of those (goal: 0), and {heavy - light} of the rest")
-    return slowest.seconds < _LONGEST_LIGHT_SECONDS and not light
+    return max(slowest.values()) < _LONGEST_LIGHT_SECONDS and not light
 
 
 def _report(trials: list[Trial], log: list[str]) -> bool:

@@ -11,8 +11,8 @@ from bot.fairness.batch_store import LoggedBatch, Origin, Piece
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.evidence import fair_chances
 from bot.fairness.reading.batches import Batch, Faces, subtracted
-from bot.fairness.repeats.runs import SHORTEST_REPEAT, Found, RollIndex
-from bot.fairness.repeats.tallies import LONGEST_HANDFUL, Doubt, TallyIndex
+from bot.fairness.repeats.runs import SHORTEST_REPEAT, Repeated, RollIndex
+from bot.fairness.repeats.tallies import LONGEST_HANDFUL, Likeness, TallyIndex
 
 MOST_COMPARED_ROLLS = 2_000_000  # the newest, by their order; older ones go by their counts
 MOST_COMPARED_BATCHES = 10_000
@@ -27,7 +27,7 @@ class Overlap(NamedTuple):
     repeated: Batch
     number: int  # of a batch that it repeats, if any
     origin: Origin
-    doubt: Doubt | None
+    doubt: Likeness | None
     within: int = 0  # how many of the repeated rolls repeat others of the same export
 
 
@@ -81,7 +81,7 @@ class Known:
         by_counts = self._overlap_by_counts(batch, by_order.origin.sheet if by_order else None)
         if not (by_order and by_counts):
             return by_order or by_counts
-        if by_order.doubt and by_counts.doubt is Doubt.GROWN:
+        if by_order.doubt and by_counts.doubt is Likeness.GROWN:
             # Rows put in at several places look like changed ones. One changed row is likelier a correction.
             if sum(map(abs, subtracted(by_order.new.counts, by_counts.new.counts))) <= _ONE_CORRECTION:
                 return by_order
@@ -108,7 +108,7 @@ class Known:
         repeated = Batch(held.counts) if new.size else batch
         return Overlap(new, repeated, held.number, Origin(sheet=self._sheet_of[held.number]), held.doubt)
 
-    def _split_by_order(self, batch: Batch, rolls: bytes, found: Found) -> Overlap:
+    def _split_by_order(self, batch: Batch, rolls: bytes, found: Repeated) -> Overlap:
         starts = [0, *(each.stop for each in found.new)]
         stops = [*(each.start for each in found.new), len(rolls)]
         new = b"".join(rolls[each] for each in found.new)
@@ -120,7 +120,7 @@ class Known:
             Batch.of_rolls(repeated, sides),
             found.number,
             Origin(sheet=self._sheet_of[found.number], pieces=pieces),
-            Doubt.CHANGED if found.is_changed else None,
+            Likeness.CHANGED if found.is_changed else None,
         )
 
 

@@ -22,7 +22,7 @@ _SECONDS_TO_INDEX_A_ROLL = 5e-8
 _NEW, _KNOWN = b"\0", b"\1"
 
 
-class Run(NamedTuple):
+class SharedRun(NamedTuple):
     """Rolls that were sent, and where they start in the log."""
 
     start: int
@@ -34,7 +34,7 @@ class Run(NamedTuple):
         return self.logged_start + self.stop - self.start
 
 
-class Found(NamedTuple):
+class Repeated(NamedTuple):
     new: list[slice]  # of the rolls that were sent
     number: int  # of a batch that holds some of the others
     is_changed: bool  # whether they also differ from that batch, as after a correction
@@ -78,7 +78,7 @@ class RollIndex:
         if not entry.origin.pieces:
             self._end_piece(entry.number, len(rolls))
 
-    def find(self, batch: Batch, sent: bytes) -> Found | None:
+    def find(self, batch: Batch, sent: bytes) -> Repeated | None:
         """Which of a batch's rolls are new, if some are not."""
         if not self._rolls:
             return None
@@ -94,7 +94,7 @@ class RollIndex:
         longest = max(runs, key=lambda run: run.stop - run.start)
         number = self._number_at((longest.logged_start + longest.logged_stop) // 2)
         if longest.stop - longest.start == len(sent):
-            return Found([], number, is_changed=False)
+            return Repeated([], number, is_changed=False)
         marks, logged_marks = bytearray(len(sent)), bytearray(len(self._rolls))
         for found in runs:
             run = _unclaimed(found, logged_marks, sure)
@@ -103,8 +103,8 @@ class RollIndex:
         self._mark_additions(sent, marks, logged_marks)
         changed = [each for run in runs for each in self._mark_changes(run, marks, logged_marks)]
         if changed and sent not in self._rolls:  # a log that repeats itself can mislead the search
-            return Found(_unmarked(marks), changed[0], is_changed=True)
-        return Found(_unmarked(marks), number, is_changed=False)
+            return Repeated(_unmarked(marks), changed[0], is_changed=True)
+        return Repeated(_unmarked(marks), number, is_changed=False)
 
     def _end_piece(self, number: int, length: int) -> None:
         self._edges.append(self._edges[-1] + length)
@@ -113,24 +113,24 @@ class RollIndex:
     def _number_at(self, place: int) -> int:
         return self._numbers[bisect.bisect(self._edges, place) - 1]
 
-    def _batches_at_the_ends(self, sent: bytes, match: float, longest: int) -> Iterator[Run]:
+    def _batches_at_the_ends(self, sent: bytes, match: float, longest: int) -> Iterator[SharedRun]:
         """A whole batch at either end has few places to match by chance, so a shorter one is sure."""
         shortest = _length_for(_LOG_SURE + math.log(len(self._starts_of_batches)), match)
         lengths = range(max(SHORTEST_REPEAT, shortest), min(longest, len(sent), 4 * _LONGEST_SEED) + 1)
         for length in lengths:
             for start in {0, len(sent) - length}:
                 if (place := self._starts_of_batches.get(sent[start : start + length])) is not None:
-                    yield Run(start, start + length, place)
+                    yield SharedRun(start, start + length, place)
 
-    def _beginnings(self, sent: bytes, match: float) -> Iterator[Run]:
+    def _beginnings(self, sent: bytes, match: float) -> Iterator[SharedRun]:
         """A sheet that is known to grow is expected again, so its first batch need not be as long."""
         for rolls in self._short_beginnings.values():
             spend()
             odds = _LOG_LIKELY + math.log(len(sent) * len(self._short_beginnings))
             if len(rolls) >= _length_for(odds, match) and (start := sent.find(rolls)) >= 0:
-                yield Run(start, start + len(rolls), self._starts_of_batches[rolls])
+                yield SharedRun(start, start + len(rolls), self._starts_of_batches[rolls])
 
-    def _runs(self, sent: bytes, sure: int, likely: int) -> Iterator[Run]:
+    def _runs(self, sent: bytes, sure: int, likely: int) -> Iterator[SharedRun]:
         if sure > len(sent):
             return
         place, step = 0, self._seed_length
@@ -150,7 +150,7 @@ class RollIndex:
             if run.stop - run.start >= sure:
                 yield run
 
-    def _grown(self, sent: bytes, place: int, logged: int) -> Run:
+    def _grown(self, sent: bytes, place: int, logged: int) -> SharedRun:
         """As far each way as the rolls agree, by steps that double and then halve."""
         spend()
         shift, start, stop = logged - place, place, place
@@ -167,16 +167,16 @@ class RollIndex:
                 start, step = start - step, step * 2
             else:
                 step //= 2
-        return Run(start, stop, start + shift)
+        return SharedRun(start, stop, start + shift)
 
-    def _trimmed(self, run: Run, size: int, sure: int, likely: int) -> Run:
+    def _trimmed(self, run: SharedRun, size: int, sure: int, likely: int) -> SharedRun:
         """Less what has strayed by chance into the batches on either side."""
         low, high = run.logged_start, run.logged_stop
         edges = self._edges[bisect.bisect(self._edges, low) - 1 : bisect.bisect_left(self._edges, high) + 1]
         parts = [(min(end, high) - max(start, low), end - start) for start, end in pairwise(edges)]
         before = _strayed(parts, sure, likely, is_at_end=run.start == 0)
         after = _strayed(parts[::-1], sure, likely, is_at_end=run.stop == size)
-        return Run(run.start + before, run.stop - after, low + before)
+        return SharedRun(run.start + before, run.stop - after, low + before)
 
     def _mark_additions(self, sent: bytes, marks: bytearray, logged_marks: bytearray) -> None:
         """However little a sheet grew by, it is known where it lies beside the rest of the sheet."""
@@ -197,7 +197,7 @@ class RollIndex:
                     gaps = _unmarked(marks)
                     break
 
-    def _mark_changes(self, run: Run, marks: bytearray, logged_marks: bytearray) -> Iterator[int]:
+    def _mark_changes(self, run: SharedRun, marks: bytearray, logged_marks: bytearray) -> Iterator[int]:
         """Where a run breaks off inside a piece, the rolls sent in place of the rest are old rows, corrected.
 
         Yields the numbers of such batches.
@@ -251,13 +251,13 @@ def _strayed(parts: list[tuple[int, int]], sure: int, likely: int, *, is_at_end:
     return strayed
 
 
-def _unclaimed(run: Run, logged_marks: bytearray, sure: int) -> Run:
+def _unclaimed(run: SharedRun, logged_marks: bytearray, sure: int) -> SharedRun:
     """Less any few rolls at its ends that another run has matched, as on either side of inserted rows."""
     logged = logged_marks[run.logged_start : run.logged_stop]
     before, after = len(logged) - len(logged.lstrip(_KNOWN)), len(logged) - len(logged.rstrip(_KNOWN))
     if before + after >= min(sure, len(logged)):
         return run
-    return Run(run.start + before, run.stop - after, run.logged_start + before)
+    return SharedRun(run.start + before, run.stop - after, run.logged_start + before)
 
 
 def _mark(marks: bytearray, start: int, stop: int) -> None:
