@@ -18,10 +18,12 @@ from tests.end_to_end.extreme_input import JUNK
 from tests.end_to_end.test_limits import drawn, extremes, fill_to_the_brim, in_order, leaves
 from tests.helpers import ROOT
 from tests.standin.driver import Wire
+from tests.standin.payloads import GUILD
 
 _MOST_HOLD_SECONDS, _MOST_WORKER_MB = 0.1, 250
 _LONGEST_LIGHT_SECONDS = 3
-_SHOWN, _HEAVY_USERS = 5, 10
+_SHOWN = 5
+_HEAVY_USERS = range(50, 60)  # each with a server of that id, in which the bot can post
 _LIGHT: tuple[Typed, ...] = (
     ("table import", {"name": "cave", "file": ("cave.txt", b"1-3 Bats\n4-5 Rats\n6 A bear")}),
     ("volley", {"archers": 45, "need": 12}),
@@ -47,7 +49,7 @@ class Trial:
     @property
     def is_turned_away(self) -> bool:
         return any(
-            words in self.answer for words in ("No chart this time", "too much to work out", "Slow down")
+            words in self.answer for words in ("No chart this time", "to work out just now", "Slow down")
         )
 
 
@@ -126,11 +128,11 @@ async def _much_stored(watch: Watch, database: Path) -> None:
 
 async def _crowd(watch: Watch, _database: Path) -> None:
     """Ten users send the heavy cases, three at a time, beside ten fast clocks with heavy tables, and one light user."""
-    heavy = [{"guild": (50 + each) << 22, "user": 50 + each, "channel": 20} for each in range(_HEAVY_USERS)]
+    heavy = [{"guild": each, "user": each, "channel": 20} for each in _HEAVY_USERS]
     for where in heavy:
         for command, options in heavy_table():
             await watch.run(command, options, where | {"channel": 21})
-    longest = [("odds", {"expr": "widest(nd100)", "vary": "n=1..101"})] * _HEAVY_USERS
+    longest = [("odds", {"expr": "widest(nd100)", "vary": "n=1..101"})] * len(_HEAVY_USERS)
     cases = itertools.chain(longest, lone_jobs(), _file_commands())
 
     async def keep_sending(where: dict[str, int]) -> None:
@@ -144,7 +146,7 @@ async def _crowd(watch: Watch, _database: Path) -> None:
     for command, options in itertools.cycle(_LIGHT):
         if sending.done():
             break
-        watch.light.append(await watch.run(command, options, {"guild": 49 << 22, "user": 49}))
+        watch.light.append(await watch.run(command, options, {"guild": 49, "user": 49}))
         await asyncio.sleep(0.2)
     await sending
     for where in heavy:
@@ -194,7 +196,8 @@ async def _measure(parts: list[str], is_verbose: bool, workers: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         database = Path(folder, "sojourn.db")
         settings = {"SOJOURN_DB": str(database), "SOJOURN_SERVER_MB": "1000", "SOJOURN_WORKERS": str(workers)}
-        async with Wire(["-m", "benchmarks.watched_bot", "serve"], cwd=ROOT, env=settings) as wire:
+        argv = ["-m", "benchmarks.watched_bot", "serve"]
+        async with Wire(argv, cwd=ROOT, env=settings, guilds=[GUILD, *_HEAVY_USERS]) as wire:
             await wire.logged("Ready.")
             watch = Watch(wire, is_verbose)
             for part in parts:

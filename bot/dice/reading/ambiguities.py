@@ -50,12 +50,12 @@ _CRITICAL_RANGE = re.compile(
 )
 _SIGN = "(?:[<>=]=?|!=|<>)"
 
-NamedValues = Mapping[str, Sequence[int]]  # all that each name will stand for
-_NO_VALUES: NamedValues = {}
+ValuesByName = Mapping[str, Sequence[int]]  # all that each name will stand for
+_NO_VALUES: ValuesByName = {}
 
 
 def read_as_meant(
-    typed: str, names: Collection[str], shelf: Shelf, values: NamedValues = _NO_VALUES
+    typed: str, names: Collection[str], shelf: Shelf, values: ValuesByName = _NO_VALUES
 ) -> Written:
     """Read one roll that someone is there to be asked about."""
     _check_sign(typed)
@@ -138,7 +138,7 @@ class FaceTest(NamedTuple):
         return odds is None or not _HOPELESS < odds.distribution.mean < _ALL_BUT_SURE
 
 
-def face_tests(written: Written, values: NamedValues = _NO_VALUES) -> Iterator[FaceTest]:
+def face_tests(written: Written, values: ValuesByName = _NO_VALUES) -> Iterator[FaceTest]:
     nodes = list(walk(written.root))
     operations = [node for node in nodes if isinstance(node, Operation)]
     counted = {id(without_brackets(node.operands[0])) for node in operations if node.name == "count"}
@@ -210,7 +210,7 @@ def _has_several(pool: Dice | Group) -> bool:
     return len(known) < len(counts) or pool.kept(sum(known))[1] > 1
 
 
-def _check_totals(typed: str, written: Written, values: NamedValues) -> None:
+def _check_totals(typed: str, written: Written, values: ValuesByName) -> None:
     foregone = [each for each in face_tests(written, values) if each.is_foregone]
     if not foregone:
         return

@@ -12,7 +12,7 @@ from bot.fairness.die_store import LoggedDie
 from bot.fairness.evidence import fair_chances
 from bot.fairness.reading.batches import Batch, Faces, subtracted
 from bot.fairness.repeats.runs import SHORTEST_REPEAT, Repeated, RollIndex
-from bot.fairness.repeats.tallies import LONGEST_HANDFUL, Likeness, TallyIndex
+from bot.fairness.repeats.tallies import LONGEST_HANDFUL, KindOfDoubt, TallyIndex
 
 MOST_COMPARED_ROLLS = 2_000_000  # the newest, by their order; older ones go by their counts
 MOST_COMPARED_BATCHES = 10_000
@@ -27,7 +27,7 @@ class Overlap(NamedTuple):
     repeated: Batch
     number: int  # of a batch that it repeats, if any
     origin: Origin
-    doubt: Likeness | None
+    doubt: KindOfDoubt | None
     within: int = 0  # how many of the repeated rolls repeat others of the same export
 
 
@@ -81,7 +81,7 @@ class Known:
         by_counts = self._overlap_by_counts(batch, by_order.origin.sheet if by_order else None)
         if not (by_order and by_counts):
             return by_order or by_counts
-        if by_order.doubt and by_counts.doubt is Likeness.GROWN:
+        if by_order.doubt and by_counts.doubt is KindOfDoubt.GROWN:
             # Rows put in at several places look like changed ones. One changed row is likelier a correction.
             if sum(map(abs, subtracted(by_order.new.counts, by_counts.new.counts))) <= _ONE_CORRECTION:
                 return by_order
@@ -120,7 +120,7 @@ class Known:
             Batch.of_rolls(repeated, sides),
             found.number,
             Origin(sheet=self._sheet_of[found.number], pieces=pieces),
-            Likeness.CHANGED if found.is_changed else None,
+            KindOfDoubt.CHANGED if found.is_changed else None,
         )
 
 

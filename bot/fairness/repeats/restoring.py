@@ -10,7 +10,7 @@ from bot.fairness.batch_store import LoggedBatch, Origin
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.reading.batches import Batch
 from bot.fairness.repeats.known import may_repeat, overlap_with_log
-from bot.fairness.repeats.tallies import Likeness
+from bot.fairness.repeats.tallies import KindOfDoubt
 from bot.reply import Refusal
 from bot.storage.records import decoded
 
@@ -28,7 +28,7 @@ def plan_restoring(visit: Visit, die_id: int, content: str) -> Change[int]:
     new, origin = entry.batch, replace(entry.origin, sheet=entry.sheet)
     if may_repeat(entry.batch) and not origin.is_again:
         overlap = overlap_with_log(visit, die, entry.batch, die.batches_begun)
-        if overlap and overlap.doubt in (None, Likeness.CHANGED):
+        if overlap and overlap.doubt in (None, KindOfDoubt.CHANGED):
             new, origin = overlap.new, overlap.origin
         else:
             _check_no_tally_holds(visit, die, entry)

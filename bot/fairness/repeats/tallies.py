@@ -23,7 +23,7 @@ _UNLIKELY, _WORTH_ASKING = 1e-4, 1e-2
 _MOST_GROWTH = 4  # times its size, for a sheet that has also changed between a list and a tally
 
 
-class Likeness(Enum):
+class KindOfDoubt(Enum):
     CHANGED = auto()
     GROWN = auto()
     SAME_COUNTS = auto()
@@ -34,7 +34,7 @@ class Held(NamedTuple):
 
     counts: list[int]
     number: int  # of the last batch that holds them
-    doubt: Likeness | None
+    doubt: KindOfDoubt | None
 
 
 class _Sheet(NamedTuple):
@@ -83,7 +83,7 @@ class TallyIndex:
         if batch.is_export or (is_tally and is_unlikely):
             return Held(batch.counts, number, None)
         if batch.size >= _SHORTEST_IN_DOUBT and (is_tally or is_unlikely):
-            return Held(batch.counts, number, Likeness.SAME_COUNTS)
+            return Held(batch.counts, number, KindOfDoubt.SAME_COUNTS)
         return None
 
     def outgrown(self, batch: Batch) -> Held | None:
@@ -99,7 +99,7 @@ class TallyIndex:
         for sheet in sheets:
             is_inside = all(map(operator.le, sheet.counts, batch.counts))
             if is_inside and _SHORTEST_IN_DOUBT <= sheet.size < size and self._may_have_grown(sheet, batch):
-                return Held(sheet.counts, sheet.number, Likeness.GROWN)
+                return Held(sheet.counts, sheet.number, KindOfDoubt.GROWN)
         return None
 
     def inside(self, batch: Batch, only: int | None) -> Held | None:
@@ -113,8 +113,8 @@ class TallyIndex:
         if not (sheet := max(fitting, key=lambda each: (each.size, each.number), default=None)):
             return None
         if sheet.counts == batch.counts:
-            return Held(sheet.counts, sheet.number, Likeness.SAME_COUNTS)
-        doubt = Likeness.GROWN if sheet.size < batch.size else Likeness.CHANGED
+            return Held(sheet.counts, sheet.number, KindOfDoubt.SAME_COUNTS)
+        doubt = KindOfDoubt.GROWN if sheet.size < batch.size else KindOfDoubt.CHANGED
         return Held(list(map(min, sheet.counts, batch.counts)), sheet.number, doubt)
 
     def corrected(self, batch: Batch) -> Held | None:
@@ -125,8 +125,8 @@ class TallyIndex:
         for sheet in sheets:
             if _log_chance_of_nearness(sheet.counts, batch.counts) < math.log(_WORTH_ASKING / len(sheets)):
                 if batch.size <= sheet.size:
-                    return Held(batch.counts, sheet.number, Likeness.CHANGED)
-                return Held(list(map(min, sheet.counts, batch.counts)), sheet.number, Likeness.CHANGED)
+                    return Held(batch.counts, sheet.number, KindOfDoubt.CHANGED)
+                return Held(list(map(min, sheet.counts, batch.counts)), sheet.number, KindOfDoubt.CHANGED)
         return None
 
     def _may_have_grown(self, sheet: _Sheet, batch: Batch) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.fairness.die_store import LoggedDie
 from bot.fairness.repeats.known import Overlap
-from bot.fairness.repeats.tallies import Likeness
+from bot.fairness.repeats.tallies import KindOfDoubt
 from bot.markdown import literal
 from bot.render.text import counted, listed
 from bot.reply import Question, write_line
@@ -19,19 +19,19 @@ def skipped_line(overlap: Overlap, die: LoggedDie) -> str:
     if overlap.within:
         kinds.append(f"{overlap.within:,} that repeat earlier batches of that export")
     line = f"Skipped {listed(kinds)}."
-    if overlap.doubt is Likeness.CHANGED:
+    if overlap.doubt is KindOfDoubt.CHANGED:
         return f"{line} {_how_to_correct(overlap, die)}"
     return line
 
 
 def question_about(overlap: Overlap, die: LoggedDie) -> Question:
     new, old, batch = overlap.new.size, overlap.repeated.size - overlap.within, f"batch {overlap.number:,}"
-    if overlap.doubt is Likeness.CHANGED:
+    if overlap.doubt is KindOfDoubt.CHANGED:
         cause = (
             f"{old:,} of these rolls look like ones that are logged, but some differ from {batch}."
             f" Is it the same sheet, with old rows changed? {_how_to_correct(overlap, die)}"
         )
-    elif overlap.doubt is Likeness.GROWN:
+    elif overlap.doubt is KindOfDoubt.GROWN:
         cause = (
             f"These counts could include {old:,} rolls that are logged (see {batch})."
             f" Has that sheet grown by {new:,}, or are these all fresh rolls?"
