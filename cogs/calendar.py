@@ -4,9 +4,9 @@ from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
 from bot.campaign.access import as_gm, seen_as_gm, seen_by_anyone
-from bot.campaign.calendars import commands
-from bot.campaign.calendars.month import show
-from bot.campaign.calendars.typed import CalendarWords, Preset
+from bot.campaign.calendar import commands
+from bot.campaign.calendar.month import show
+from bot.campaign.calendar.typed import CalendarWords, Preset
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, Name, Phrase

@@ -2,11 +2,11 @@
 
 from discord.ext.commands import GroupCog
 
-from bot.campaign import campaign_commands as commands
-from bot.campaign import gm_commands
+from bot.campaign import commands
+from bot.campaign import gms as gm_commands
 from bot.campaign.access import as_anyone, in_play, seen_as_gm, seen_by_anyone
-from bot.campaign.exports.importing import import_file
-from bot.campaign.revealing import share
+from bot.campaign.archive.importing import import_file
+from bot.campaign.journal.revealing import share
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import FileOption, UserOption

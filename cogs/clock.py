@@ -4,10 +4,10 @@ from functools import partial
 
 from discord.ext.commands import GroupCog
 
-from bot.campaign import clock_commands as commands
 from bot.campaign import hints
 from bot.campaign.access import in_play, prepared_as_gm, seen_by_anyone
-from bot.campaign.realtime import commands as realtime
+from bot.campaign.clock import commands
+from bot.campaign.clock.running import commands as realtime
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Phrase, suggesting

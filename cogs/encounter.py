@@ -5,13 +5,13 @@ from functools import partial
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign import encounter_commands as commands
 from bot.campaign import hints
 from bot.campaign.access import in_play, prepared_as_gm, seen_by_anyone
-from bot.campaign.aids.replies import Method, Style, check_reply, waits_reply
-from bot.campaign.almanac.units import Period
-from bot.campaign.log_reply import log_reply
-from bot.campaign.zone_commands import table_names
+from bot.campaign.clock.units import Period
+from bot.campaign.encounters import commands
+from bot.campaign.encounters.aids import Method, Style, check_reply, waits_reply
+from bot.campaign.encounters.log import log_reply
+from bot.campaign.zones.commands import table_names
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name, suggesting

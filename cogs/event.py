@@ -3,9 +3,9 @@
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign import event_commands as commands
 from bot.campaign import hints
 from bot.campaign.access import as_gm, in_play, seen_by_anyone
+from bot.campaign.events import commands
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name, Page, Phrase, suggesting

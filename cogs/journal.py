@@ -3,8 +3,8 @@
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign import journal_commands as commands
 from bot.campaign.access import as_gm, in_play, prepared_by_anyone, seen_by_anyone
+from bot.campaign.journal import commands
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Page

@@ -2,7 +2,7 @@
 
 from discord.ext.commands import Cog
 
-from bot.campaign.screen import Action, operate
+from bot.campaign.screen.view import Action, operate
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name

@@ -3,8 +3,8 @@
 from discord.ext.commands import GroupCog
 
 from bot.campaign import hints
-from bot.campaign import supply_commands as commands
 from bot.campaign.access import as_gm, in_play, seen_by_anyone
+from bot.campaign.supplies import commands
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name, Page, Phrase, suggesting

@@ -4,7 +4,7 @@ from discord.app_commands import Range
 from discord.ext.commands import Cog
 
 from bot.campaign.access import seen_by_anyone
-from bot.campaign.weather_commands import MOST_FORECAST_DAYS, report
+from bot.campaign.weather.commands import MOST_FORECAST_DAYS, report
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.reply import Reply

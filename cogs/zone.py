@@ -4,10 +4,10 @@ from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
 from bot.campaign import hints
-from bot.campaign import zone_commands as commands
 from bot.campaign.access import as_gm, in_play, seen_as_gm
-from bot.campaign.almanac.units import Period
+from bot.campaign.clock.units import Period
 from bot.campaign.weather.reading import LONGEST_CLIMATE
+from bot.campaign.zones import commands
 from bot.context import Context
 from bot.frontends.commands import command
 from bot.frontends.options import Name, Page, suggesting

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.campaign.exports import archive
+from bot.campaign.archive import format as archive
 from bot.storage import schema
 from bot.storage.database import open_database
 from tests import interface

@@ -1,6 +1,7 @@
 """Habits of the source that no linter holds."""
 
 import ast
+import graphlib
 import sys
 import tomllib
 from collections import defaultdict
@@ -29,6 +30,17 @@ def test_a_public_class_or_constant_is_defined_once():
                     places[name].append(path.name)
     assert "MOST_DICE" in places
     assert {name: found for name, found in places.items() if len(found) > 1} == {}
+
+
+def test_the_campaigns_files_import_each_other_in_no_circle():
+    imported = {}
+    for path, module in modules("bot/campaign").items():
+        nodes = [node for node in ast.walk(module) if isinstance(node, ast.ImportFrom)]
+        names = {f"{node.module}.{each.name}" for node in nodes for each in node.names}
+        own_name = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        imported[own_name] = names | {node.module for node in nodes}
+    order = list(graphlib.TopologicalSorter(imported).static_order())  # which refuses a circle
+    assert order.index("bot.campaign.store") < order.index("bot.campaign.access")
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.app.arguments import Arguments
 from bot.app.exits import REFUSED
 from bot.app.settings import FOLDERS, HOW_TO_ADD_A_TOKEN, Settings
-from bot.campaign.exports.importing import drop_abandoned
+from bot.campaign.archive.importing import drop_abandoned
 from bot.context import Services
 from bot.frontends.console.output import Output
 from bot.frontends.console.shell import Shell, console_context, load_commands

@@ -13,8 +13,8 @@ from bot.app.health import BEAT_SECONDS, HealthFile
 from bot.app.settings import Settings, checked_token
 from bot.app.upkeep import Upkeep
 from bot.budget import WORKER_SECONDS
-from bot.campaign.exports.importing import drop_abandoned
-from bot.campaign.realtime.crier import Crier
+from bot.campaign.archive.importing import drop_abandoned
+from bot.campaign.clock.running.poster import Crier
 from bot.context import Services
 from bot.frontends.discord_app.client import Client
 from bot.frontends.discord_app.connection import Disconnected, NeedsMoreShards, stay_connected

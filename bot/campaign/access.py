@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from bot.campaign.realtime.catching_up import catch_up_here
-from bot.campaign.stored import store
-from bot.campaign.stored.store import Campaign
-from bot.campaign.timeline.journey import Journey
+from bot.campaign import store
+from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.running.catching_up import catch_up_here
+from bot.campaign.store import Campaign
 from bot.context import Change, Context, Visit
 from bot.reply import Button, Refusal, Reply
 from bot.storage.quota import DIRECT

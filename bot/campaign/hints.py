@@ -1,12 +1,14 @@
 """Suggestions for the campaign's free-text options."""
 
-from bot.campaign import supply_commands, travel, zone_commands
-from bot.campaign.reading.durations import read_duration
-from bot.campaign.reading.moments import read_moment, read_span
-from bot.campaign.reading.rates import read_chance, read_rate, read_use
-from bot.campaign.reading.schedules import read_repeat, read_when
-from bot.campaign.stored.store import Campaign
-from bot.campaign.timeline.gametime import duration, how_often, moment, rate_in_words, short_rate
+from bot.campaign.clock import travel
+from bot.campaign.clock.durations import read_duration
+from bot.campaign.clock.moments import read_moment, read_span
+from bot.campaign.clock.wording import duration, how_often, moment, rate_in_words, short_rate
+from bot.campaign.encounters.rates import read_chance, read_rate, read_use
+from bot.campaign.events.reading import read_repeat, read_when
+from bot.campaign.store import Campaign
+from bot.campaign.supplies import commands as supply_commands
+from bot.campaign.zones import commands as zone_commands
 from bot.probability.source import DiceSource
 from bot.reading.hints import Hint, hints, new_or_known
 

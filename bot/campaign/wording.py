@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from bot.campaign.almanac.sky import Sky
-from bot.campaign.outdoors import time_data
-from bot.campaign.stored.clock_store import clock_of
-from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.zone_store import starter_zones
-from bot.campaign.timeline.gametime import duration, moment, rate_in_words
-from bot.campaign.timeline.happenings import Happening
-from bot.campaign.timeline.journey import Journey, PausedTrip
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.clock.journey import Journey, PausedTrip
+from bot.campaign.clock.running.store import clock_of
+from bot.campaign.clock.wording import duration, moment, rate_in_words
+from bot.campaign.events.kind import Happening
+from bot.campaign.store import Campaign
+from bot.campaign.weather.outdoors import time_data
+from bot.campaign.zones.kind import starter_zones
 from bot.markdown import escaped, shortened
 from bot.render.text import as_many_as_fit, lines, some_of
 from bot.reply import MOST_MENU_ENTRIES, Button, write_line

@@ -6,7 +6,7 @@ import logging
 from dataclasses import replace
 from functools import partial
 
-from bot.campaign.realtime import news
+from bot.campaign.clock.running import news
 from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, Options, definition_of

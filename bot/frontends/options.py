@@ -9,7 +9,7 @@ import discord
 from discord import app_commands
 
 from bot.campaign.access import seen_as_gm, seen_by_anyone
-from bot.campaign.stored.store import Campaign
+from bot.campaign.store import Campaign
 from bot.context import Context, Person
 from bot.dice.limits import LONGEST_EXPRESSION
 from bot.frontends.commands import Completer

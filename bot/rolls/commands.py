@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import replace
 
-from bot.campaign.stored import store as campaigns
+from bot.campaign import store as campaigns
 from bot.context import Context, Visit
 from bot.dice import commands
 from bot.dice.reading.macros import Shelf

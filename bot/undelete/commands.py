@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from bot.budget import spend
+from bot.campaign import store as campaigns
 from bot.campaign.access import check_unchanged
-from bot.campaign.realtime.catching_up import catch_up_here
-from bot.campaign.stored import store as campaigns
-from bot.campaign.stored import world_store as worlds
-from bot.campaign.timeline.journey import Zone
+from bot.campaign.clock.journey import Zone
+from bot.campaign.clock.running.catching_up import catch_up_here
+from bot.campaign.worlds import store as worlds
 from bot.combat.chart_store import ChartStore, SavedChart
 from bot.context import Change, Context, Place, Visit
 from bot.fairness import die_store

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.campaign.almanac.model import Almanac, Date, Season
-from bot.campaign.almanac.sky import Sky
-from bot.campaign.almanac.units import DAY
-from bot.campaign.almanac.years import Leap, LeapTerm, Month
-from bot.campaign.calendars.typed import preset_almanac
+from bot.campaign.calendar.model import Almanac, Date, Season
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.calendar.typed import preset_almanac
+from bot.campaign.calendar.years import Leap, LeapTerm, Month
+from bot.campaign.clock.units import DAY
 
 _TERMS = st.builds(LeapTerm, st.sampled_from([2, 3, 4, 10, 100]), st.booleans(), st.integers(-5, 5))
 _LEAPS = st.lists(

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 import pytest
 
-from bot.campaign.exports import importing
-from bot.campaign.exports.archive_parts import MOST_ARCHIVE_VALUES, has_too_many_values
+from bot.campaign.archive import importing
+from bot.campaign.archive.parts import MOST_ARCHIVE_VALUES, has_too_many_values
 from bot.frontends.console.shell import Shell, console_context
 from bot.storage.scratch import scratch_folder
 from tests.helpers import FROZEN, query

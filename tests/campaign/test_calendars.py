@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from bot.campaign.almanac.units import DAY
+from bot.campaign.clock.units import DAY
 
 THAW = "/calendar set months:Thaw 30, Feast 1, Harvest 30 weekdays:Sun, Moon moons:Pale 28 today:3 Thaw 1204"
 MONTHS = {

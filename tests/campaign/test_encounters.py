@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bot.campaign.aids.waits import classic_wait
-from bot.campaign.almanac.units import DAY, DayParts, Rate
-from bot.campaign.timeline.gametime import duration
-from bot.campaign.timeline.journey import Journey
+from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.units import DAY, DayParts, Rate
+from bot.campaign.clock.wording import duration
+from bot.campaign.encounters.waits import classic_wait
 from bot.probability.source import DiceSource
 from tests.published import CLASSIC_WAITS
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.campaign.almanac.sky import Sky
-from bot.campaign.reading.durations import read_duration
-from bot.campaign.reading.rates import read_rate
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.clock.durations import read_duration
+from bot.campaign.encounters.rates import read_rate
 from bot.reading.faces import read_faces
 from bot.reply import Refusal
 

@@ -10,9 +10,9 @@ from unittest.mock import patch
 import pytest
 
 from bot.budget import foresee
-from bot.campaign.almanac.units import DAY
-from bot.campaign.realtime.crier import Barred, Crier, Rejected, Unanswered
-from bot.campaign.travel import encounter_now
+from bot.campaign.clock.running.poster import Barred, Crier, Rejected, Unanswered
+from bot.campaign.clock.travel import encounter_now
+from bot.campaign.clock.units import DAY
 from bot.workers.runner import Share
 from tests.helpers import NoCharts
 
@@ -220,7 +220,7 @@ async def test_a_clock_that_is_too_much_work_waits_for_its_gm_and_is_not_tried_a
         return encounter_now(*arguments)
 
     await heavy_clock(table)
-    monkeypatch.setattr("bot.campaign.travel.encounter_now", slowly)
+    monkeypatch.setattr("bot.campaign.clock.travel.encounter_now", slowly)
     await serve(table, 60)
     assert (await table.data("/clock show"))["waiting"]
     assert len((await table.data("/encounter log"))["encounters"]) == met

@@ -1,4 +1,4 @@
-from bot.campaign.almanac.units import DAY
+from bot.campaign.clock.units import DAY
 
 
 async def pressed(table, screen, *labels):

@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from bot.campaign.almanac.units import DAY
+from bot.campaign.clock.units import DAY
 
 
 def passed(data):

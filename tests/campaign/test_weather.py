@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from bot.campaign.calendars.typed import preset_almanac
+from bot.campaign.calendar.typed import preset_almanac
 from bot.campaign.weather.climate import weather_on
 from bot.campaign.weather.reading import read_climate, starter_climates
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.campaign.almanac.units import DAY
+from bot.campaign.clock.units import DAY
 from tests.helpers import query
 
 NORTH, SOUTH = {"channel": "north"}, {"channel": "south"}

@@ -7,7 +7,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from bot.campaign.stored.zone_store import starter_zones
+from bot.campaign.zones.kind import starter_zones
 from bot.tables.store import starter_tables
 from tests.helpers import ScriptedDice, workbook
 

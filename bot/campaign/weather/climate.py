@@ -7,7 +7,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bot.campaign.almanac.model import Almanac
+from bot.campaign.calendar.model import Almanac
 from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.campaign import gm_commands
+from bot.campaign import gms as gm_commands
+from bot.campaign import store
 from bot.campaign.access import admitted, begun, check_unchanged, seen_by_anyone
-from bot.campaign.almanac.units import DAY
-from bot.campaign.calendars.files import calendar_file
-from bot.campaign.exports.standalone import Inheritance, inheritance
-from bot.campaign.outdoors import present, time_data
-from bot.campaign.stored import store
-from bot.campaign.stored import world_store as worlds
-from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.world_store import MOST_PARTIES, entrusted, world_of
-from bot.campaign.timeline.fixtures import Fixtures
-from bot.campaign.timeline.gametime import moment, plain_moment, time_of_day
-from bot.campaign.timeline.journey import Journey
+from bot.campaign.calendar.files import calendar_file
+from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.schedule import Fixtures
+from bot.campaign.clock.units import DAY
+from bot.campaign.clock.wording import moment, plain_moment, time_of_day
+from bot.campaign.store import Campaign
+from bot.campaign.weather.outdoors import present, time_data
 from bot.campaign.wording import ahead
+from bot.campaign.worlds import store as worlds
 from bot.campaign.worlds.overview import parties_data
+from bot.campaign.worlds.standalone import Inheritance, inheritance
+from bot.campaign.worlds.store import MOST_PARTIES, entrusted, world_of
 from bot.context import Change, Context, Person, Visit
 from bot.markdown import escaped, literal, quoted
 from bot.reading.names import name_key, read_name

@@ -1,15 +1,15 @@
 """/world show."""
 
 from bot.campaign.access import seen_by_anyone
-from bot.campaign.almanac.units import DAY
-from bot.campaign.stored import clock_store as clocks
-from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.world_store import parties, world_names, world_of
-from bot.campaign.timeline.fixtures import first_of_each
-from bot.campaign.timeline.gametime import day_name, duration, moment
-from bot.campaign.timeline.happenings import Happening
+from bot.campaign.clock.running import store as clocks
+from bot.campaign.clock.schedule import first_of_each
+from bot.campaign.clock.units import DAY
+from bot.campaign.clock.wording import day_name, duration, moment
+from bot.campaign.events.kind import Happening
+from bot.campaign.store import Campaign
 from bot.campaign.wording import happening_line
 from bot.campaign.worlds.present import catch_up_world
+from bot.campaign.worlds.store import parties, world_names, world_of
 from bot.context import Context
 from bot.markdown import channel_link, escaped, shortened
 from bot.reading.names import matching

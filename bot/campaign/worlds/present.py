@@ -1,10 +1,10 @@
 """Bring every running clock of a world up to the present, before the world is looked at or changed."""
 
 from bot.campaign.access import seen_by_anyone
-from bot.campaign.realtime.catching_up import catch_up
-from bot.campaign.stored.clock_store import clocks_of_world
-from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.world_store import world_of
+from bot.campaign.clock.running.catching_up import catch_up
+from bot.campaign.clock.running.store import clocks_of_world
+from bot.campaign.store import Campaign
+from bot.campaign.worlds.store import world_of
 from bot.context import Context
 
 

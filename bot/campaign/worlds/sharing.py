@@ -6,13 +6,13 @@ from functools import partial
 from typing import TypeVar
 
 from bot.campaign.access import prepared_as_gm
-from bot.campaign.almanac.units import DAY
-from bot.campaign.calendars.files import calendar_file
-from bot.campaign.stored.store import Campaign
-from bot.campaign.stored.world_store import entrusted, parties, world_of
-from bot.campaign.timeline.happenings import GameEvent
-from bot.campaign.timeline.journey import Journey, Zone
+from bot.campaign.calendar.files import calendar_file
+from bot.campaign.clock.journey import Journey, Zone
+from bot.campaign.clock.units import DAY
+from bot.campaign.events.kind import GameEvent
+from bot.campaign.store import Campaign
 from bot.campaign.worlds.present import catch_up_world
+from bot.campaign.worlds.store import entrusted, parties, world_of
 from bot.context import Context
 from bot.markdown import escaped, quoted
 from bot.reading.names import LONGEST_NAME, matching, name_key, unknown

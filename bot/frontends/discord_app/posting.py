@@ -10,8 +10,8 @@ import aiohttp
 import discord
 from discord.utils import MISSING
 
-from bot.campaign.realtime.crier import SEND_SECONDS, Barred, Rejected, Unanswered
-from bot.campaign.timeline.real_clock import SealedPost
+from bot.campaign.clock.running.model import SealedPost
+from bot.campaign.clock.running.poster import SEND_SECONDS, Barred, Rejected, Unanswered
 from bot.context import Context
 from bot.frontends.discord_app.buttons import view_of
 from bot.frontends.discord_app.membership import Membership

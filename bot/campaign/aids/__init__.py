@@ -1,1 +1,0 @@
-"""Encounter odds that need no campaign."""

@@ -1,0 +1,1 @@
+"""Months, weeks, moons and seasons for the clock's days."""

@@ -1,0 +1,147 @@
+"""What the importers share: a calendar as it is being carried over, and a list of what is left behind."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Sized
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.budget import spend
+from bot.campaign.calendar.model import Almanac, Date, Holiday, Moon, Season
+from bot.campaign.calendar.soundness import (
+    LARGEST_YEAR,
+    LONGEST_MOON,
+    MOST_HOLIDAYS,
+    MOST_MONTHS,
+    MOST_MOONS,
+    MOST_SEASONS,
+    MOST_WEEKDAYS,
+    check_count,
+    checked_almanac,
+    has_date,
+    has_daylight,
+)
+from bot.campaign.calendar.years import Month
+from bot.markdown import one_line, quoted, shortened
+from bot.reading.names import LONGEST_NAME, name_key
+from bot.render.text import some_of
+from bot.reply import Refusal
+
+MOST_FILE_ENTRIES = 10_000  # of each kind whose excess is left behind, rather than refused
+
+_NAMED = 4
+_LONGEST_READ = 4 * LONGEST_NAME  # of a name or a note, before it is tidied
+
+
+class DatedNote(NamedTuple):
+    name: str
+    date: Date
+    is_public: bool
+
+
+def check_counts(months: Sized, weekdays: Sized, seasons: Sized = (), **others: Sized) -> None:
+    """An importer's first step. `others` are the file's remaining lists, by what they hold."""
+    check_count(len(months), MOST_MONTHS, "months")
+    check_count(len(weekdays), MOST_WEEKDAYS, "weekdays")
+    check_count(len(seasons), MOST_SEASONS, "seasons")
+    for noun, entries in others.items():
+        if len(entries) > MOST_FILE_ENTRIES:
+            raise Refusal(
+                f"A calendar's file has up to {MOST_FILE_ENTRIES:,} {noun}, and that has {len(entries):,}."
+            )
+
+
+class Carried:
+    """Its almanac counts days from the start of year 0, until it is given a clock."""
+
+    def __init__(
+        self, source: str, months: Sequence[Month], weekdays: Sequence[str | None], today: Date
+    ) -> None:
+        names = _distinct([tidy_name(month.name, f"Month {n}") for n, month in enumerate(months, start=1)])
+        self.source, self.today, self.notes = source, today, list[DatedNote]()
+        self.almanac = checked_almanac(
+            Almanac(
+                tuple(replace(month, name=name) for month, name in zip(months, names, strict=True)),
+                tuple(tidy_name(name, f"Day {n}") for n, name in enumerate(weekdays, start=1)),
+            )
+        )
+        self._left: dict[str, list[str]] = defaultdict(list)
+        if not self._has(today):
+            raise Refusal("The file's current date is not in its own calendar.")
+
+    def leave(self, why: str, name: str | None = None) -> None:
+        spend()
+        self._left[why] += [name[:_LONGEST_READ]] if name else []
+
+    def left_behind(self) -> list[str]:
+        return [f"{why}: {_some_quoted(names)}" if names else why for why, names in self._left.items()]
+
+    def start_week(self, year: int, weekday: int) -> None:
+        """That year's first day within the week is this weekday."""
+        if self.almanac.weekdays:
+            shift = weekday - self.almanac.years.week_days.before(year)
+            self.almanac = replace(self.almanac, week_shift=shift % len(self.almanac.weekdays))
+
+    def add_moon(self, name: str | None, cycle: float, new_on: float) -> None:
+        moons = self.almanac.moons
+        name = tidy_name(name, f"Moon {len(moons) + 1}")
+        if len(moons) < MOST_MOONS and 2 <= cycle <= LONGEST_MOON:
+            name = _distinct([*(each.name for each in moons), name])[-1]
+            self.almanac = replace(self.almanac, moons=(*moons, Moon(name, cycle, new_on)))
+        else:
+            self.leave(f"moons past {MOST_MOONS}, or with a cycle under 2 days", name)
+
+    def add_season(self, name: str | None, month: int, day: int, sun: tuple[int, int] | None) -> None:
+        name = tidy_name(name, f"Season {len(self.almanac.seasons) + 1}")
+        if not has_date(self.almanac, month, day):
+            self.leave("seasons that start on no date", name)
+            return
+        if sun and not has_daylight(*sun):
+            if any(sun):
+                self.leave("the sunrise and sunset of seasons with no day or no night", name)
+            sun = None
+        season = Season(name, month, day, *(sun or (None, None)))
+        self.almanac = replace(self.almanac, seasons=(*self.almanac.seasons, season))
+
+    def add_holiday(self, name: str, month: int, day: int, *, is_public: bool) -> None:
+        holidays, name = self.almanac.holidays, tidy_name(name, "Holiday")
+        if not has_date(self.almanac, month, day):
+            self.leave("events on no date of the calendar", name)
+        elif len(holidays) >= MOST_HOLIDAYS:
+            self.leave(f"holidays past the limit of {MOST_HOLIDAYS}", name)
+        else:
+            self.almanac = replace(self.almanac, holidays=(*holidays, Holiday(name, month, day, is_public)))
+
+    def add_note(self, name: str, date: Date, *, is_public: bool) -> None:
+        spend()
+        whole, name = one_line(name.strip()[:_LONGEST_READ]), tidy_name(name, "Note")
+        if not self._has(date):
+            self.leave("events on no date of the calendar", name)
+        elif date < self.today:
+            self.leave("events that are over", name)
+        else:
+            self.notes.append(DatedNote(name, date, is_public))
+            if len(whole) > len(name):
+                self.leave("the ends of long notes", name)
+
+    def _has(self, date: Date) -> bool:
+        is_known = abs(date.year) <= LARGEST_YEAR and has_date(self.almanac, date.month, date.day)
+        return is_known and date.day <= self.almanac.length(date.year, date.month)
+
+
+def tidy_name(name: str | None, otherwise: str) -> str:
+    start = (name or "").strip()[:_LONGEST_READ]
+    return shortened(one_line(start), LONGEST_NAME - 3) if name_key(start) else otherwise
+
+
+def _some_quoted(names: Sequence[str]) -> str:
+    shown = [quoted(name, 24) for name in names[:_NAMED]]
+    return some_of([*shown, *names[_NAMED:]], _NAMED)  # the rest are only counted
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    uses, distinct = Counter[str](), []
+    for name in names:
+        key = name_key(name)
+        uses[key] += 1
+        distinct.append(f"{name} {uses[key]}" if uses[key] > 1 else name)
+    return distinct

@@ -1,0 +1,134 @@
+"""What /calendar set, import and export do and say."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.campaign.access import as_gm, seen_as_gm
+from bot.campaign.calendar.carrying import Carried
+from bot.campaign.calendar.files import MOST_CALENDAR_MEGABYTES, calendar_file, read_calendar
+from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.month import almanac_of
+from bot.campaign.calendar.typed import CalendarWords, Preset, preset_almanac, typed_almanac
+from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.schedule import MOST_EVENTS
+from bot.campaign.clock.units import DAY, LAST_DAY
+from bot.campaign.events.kind import GameEvent
+from bot.campaign.store import Campaign
+from bot.campaign.weather.outdoors import daylight, present, scenery, time_data
+from bot.campaign.wording import share_button, undo_button
+from bot.context import Context
+from bot.markdown import escaped, quoted, shortened
+from bot.reading.uploads import Upload
+from bot.render.text import as_many_as_fit, counted, figure, lines, listed, room_beside, some_of
+from bot.reply import Button, Refusal, Reply
+
+_FESTIVALS_NAMED = 4
+
+
+def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords) -> Reply:
+    journey, today = campaign.journey, campaign.journey.now // DAY
+    if preset == "none":
+        if words != CalendarWords():
+            raise Refusal("`preset:none` takes the calendar away, so give nothing with it.")
+        return _keep(campaign, journey.with_almanac(None), [])
+    if not preset and words == CalendarWords():
+        raise Refusal("Give a `preset`, or the calendar's `months`.")
+    base = old = journey.known.almanac
+    if preset:
+        base = preset_almanac(preset).naming(today, preset_almanac(preset).date_of(0))
+    almanac, notes = typed_almanac(base, words, today)
+    if preset and old and old.holidays:
+        notes.append(f"The old calendar's {counted(len(old.holidays), 'holiday')} went with it.")
+    if not words.today and (preset or not old):
+        notes.append("To start on another date, use `/calendar set today:`.")
+    return _keep(campaign, journey.with_almanac(almanac), notes)
+
+
+async def import_file(ctx: Context, file: Upload, pick: str | None) -> Reply:
+    await seen_as_gm(ctx, bool)  # so that a player's file is not even read
+    carried = await ctx.read_upload(file, MOST_CALENDAR_MEGABYTES, read_calendar, pick)
+    return await as_gm(ctx, _take_over, carried)
+
+
+def export(campaign: Campaign) -> Reply:
+    journey = campaign.journey
+    text = "**The calendar**\nIt has any secret holidays, but no other events. `/calendar import` reads it."
+    return Reply(text, time_data(journey), files=[calendar_file(almanac_of(journey), journey.now // DAY)])
+
+
+def _take_over(campaign: Campaign, carried: Carried) -> Reply:
+    journey = campaign.journey
+    almanac = carried.almanac.naming(journey.now // DAY, carried.today)
+    journey = journey.with_almanac(almanac)
+    known, events = set(journey.fixtures.events.values()), list[GameEvent]()
+    room = MOST_EVENTS - sum(
+        bool(each.after(journey.now, journey.sky)) for each in journey.fixtures.events.values()
+    )
+    for note in sorted(carried.notes, key=lambda each: each.date):
+        day = almanac.day_of(note.date)
+        event = GameEvent(
+            note.name, max(day * DAY + journey.sky.sun(day)[0], journey.now + 1), None, note.is_public
+        )
+        if event in known:  # from an earlier import of the same file
+            continue
+        if len(events) < room and day < LAST_DAY:
+            events.append(event)
+        else:
+            carried.leave(f"events past the limit of {MOST_EVENTS}, or past the clock's end", note.name)
+    journey = replace(journey, fixtures=journey.fixtures.with_events(events, journey.now, journey.sky))
+    left = [f"- {each[0].upper()}{each[1:]}" for each in carried.left_behind()]
+    notes = [
+        f"From {carried.source}"
+        + (
+            f", with {counted(len(events), 'dated event')} ({sum(each.is_public for each in events)} public)."
+            if events
+            else "."
+        ),
+        "**Not carried:**" if left else "Everything was carried.",
+        *left,
+    ]
+    return _keep(campaign, journey, notes)
+
+
+def _keep(campaign: Campaign, journey: Journey, notes: Sequence[str]) -> Reply:
+    before, almanac = campaign.journey, journey.known.almanac
+    campaign.save(journey, "a change of calendar")
+    is_redated = before.sky.almanac and time_data(before)["date"] != time_data(journey).get("date")
+    head = lines(
+        f"**Today is {present(journey)}**",
+        _shape(almanac) if almanac else "There is no calendar now.",
+        " ".join(filter(None, (daylight(journey), scenery(journey)))),
+        "Events keep their distance from today, so their dates have changed."
+        if is_redated and any(each.due > before.now for each in before.fixtures.events.values())
+        else None,
+    )
+    if stranded := [
+        quoted(each.name, 24) for each in journey.fixtures.events.values() if each.is_stranded(journey.sky)
+    ]:
+        notes = [
+            f"These no longer repeat, since what they went by is gone: {some_of(stranded, 5)}. Add them again.",
+            *notes,
+        ]
+    sharing = share_button(campaign, calendar=True) if journey.fixtures.almanac else []
+    buttons = [Button("Show the month", "/calendar show")] if almanac else []
+    return Reply(
+        lines(head, as_many_as_fit(notes, room_beside(head))),
+        {"date": None, **time_data(journey)},
+        buttons=[*buttons, undo_button(campaign), *sharing] if journey != before else buttons,
+    )
+
+
+def _shape(almanac: Almanac) -> str:
+    festivals = [escaped(shortened(each.name, 24)) for each in almanac.months if each.is_festival]
+    kinds = ((almanac.moons, "moon"), (almanac.seasons, "season"), (almanac.holidays, "holiday"))
+    parts = [
+        counted(len(almanac.months) - len(festivals), "month"),
+        f"a week of {counted(len(almanac.weekdays), 'day')}" if almanac.weekdays else "no weekdays",
+        *(counted(len(each), noun) for each, noun in kinds if each),
+    ]
+    shape = f"A year of {figure(float(almanac.mean_year), 4)} days, with {listed(parts)}."
+    return (
+        f"{shape} Outside the week: {some_of(festivals, _FESTIVALS_NAMED)}."
+        if festivals and almanac.weekdays
+        else shape
+    )

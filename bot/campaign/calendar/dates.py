@@ -1,0 +1,167 @@
+"""Days as a calendar names them: 3 Thaw 1204, Thaw 3rd, 1204-01-03, Friday, full moon."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Almanac, Date, Moon
+from bot.campaign.calendar.soundness import LARGEST_YEAR, has_date
+from bot.markdown import escaped, quoted
+from bot.reading.numbers import with_digits
+from bot.render.text import counted, listed
+from bot.reply import Mend, Refusal
+
+_SHORTEST_ABBREVIATION = 3
+_YEARS_SEARCHED, _DAYS_SEARCHED = 400, 1000
+_DAY = r"(?:the )?(?P<day>\d{1,4})(?:st|nd|rd|th|\.)?"
+# A year is not followed by what would make it a time of day.
+_YEAR = r"(?:,? (?:of |in )?(?:year )?(?P<year>-?\d{1,9})(?![\d:.]| ?(?:[ap]\.?m|h|o'clock)\b))?"
+_END = r"(?![\w:.])"
+_MONTH = "\0"  # stands for the month's name
+_FORMS = [
+    re.compile(rf"{form}{_END}")
+    for form in (rf"{_DAY} (?:of )?{_MONTH}{_YEAR}", rf"{_MONTH} {_DAY}{_YEAR}", rf"{_MONTH}{_YEAR}")
+]
+_BY_NUMBERS = re.compile(r"(?P<year>-?\d{1,9})-(?P<month>\d\d?)-(?P<day>\d{1,3})(?!\d)")
+_PHASE = re.compile(
+    r"(?:the )?(?:next )?(?:(?P<phase>full|new) (?P<moon>.+)|(?P<named>.+?) (?:is )?(?P<later>full|new))"
+)
+
+
+class WrittenDate(NamedTuple):
+    year: int | None
+    month: int
+    day: int | None
+    weekday: int | None
+    rest: str  # the words around it, such as a time of day
+    phrase: str = ""  # its own words, where they hold its day
+
+
+def find_date(text: str, almanac: Almanac) -> WrittenDate | None:
+    """In text from `with_digits`."""
+    if match := _BY_NUMBERS.search(text):
+        if not 1 <= int(match["month"]) <= len(almanac.ordinary_months):
+            raise Refusal(
+                f"The calendar has {counted(len(almanac.ordinary_months), 'month')}, not {match['month']}."
+            )
+        return _written(match, almanac.ordinary_months[int(match["month"]) - 1], almanac, match[0])
+    names = [
+        (each.name, name := almanac.month_name(place), name.removeprefix("The "))
+        for place, each in enumerate(almanac.months)
+    ]
+    # A weekday or a time may be called what a month is, so a form with a day in it comes first.
+    marked = [
+        (month, at[0], f"{text[: at.start()]}{_MONTH}{text[at.end() :]}")
+        for month, at in _mentions(text, names)
+    ]
+    for form in _FORMS:
+        for month, name, each in marked:
+            if match := form.search(each):
+                return _written(match, month, almanac, match[0].replace(_MONTH, name))
+    return None
+
+
+def find_holiday(text: str, almanac: Almanac) -> WrittenDate | None:
+    """A public one, by its whole name. Anyone may type a time, and so would learn a secret one's date."""
+    for each in (each for each in almanac.holidays if each.is_public):
+        if f"{text} ".startswith(f"{(name := with_digits(each.name))} "):
+            rest = text.removeprefix(name).strip().removeprefix("at ")
+            if len(rest.split()) < 2 and not rest.isdecimal():
+                return WrittenDate(None, each.month, each.day, None, rest)
+    return None
+
+
+def settled(written: WrittenDate, almanac: Almanac, year: int) -> Date:
+    """In that year, unless it names its own. With no day, it is the month's first."""
+    date = Date(year if written.year is None else written.year, written.month, written.day or 1)
+    if date.day > (length := almanac.length(date.year, date.month)):
+        last = re.sub(rf"\b{date.day}(?:st|nd|rd|th)?\b", str(length), written.phrase, count=1)
+        raise Refusal(
+            f"In {date.year}, {escaped(almanac.month_name(date.month))} has {counted(length, 'day')}.",
+            mend=Mend(written.phrase, last) if length and last != written.phrase else None,
+        )
+    return date
+
+
+def days_of(written: WrittenDate, almanac: Almanac, today: int) -> Iterator[int]:
+    """The one that it names, or with no year, each from today on."""
+    if written.year is not None or not has_date(almanac, written.month, written.day or 1):
+        yield almanac.day_of(settled(written, almanac, almanac.date_of(today).year))
+        return
+    first = almanac.date_of(today).year
+    for year in range(first, first + _YEARS_SEARCHED):
+        date = Date(year, written.month, written.day or 1)
+        if date.day <= almanac.length(year, date.month) and almanac.day_of(date) >= today:
+            yield almanac.day_of(date)
+
+
+def find_weekday(text: str, almanac: Almanac) -> tuple[int, str] | None:
+    """With the rest of the text."""
+    for weekday, at in _mentions(text, [(name,) for name in almanac.weekdays]):
+        return weekday, _around(at)
+    return None
+
+
+def days_called(weekday: int, almanac: Almanac, today: int) -> Iterator[int]:
+    return (
+        day
+        for day in range(today, today + _DAYS_SEARCHED)
+        if almanac.weekday(almanac.date_of(day)) == weekday
+    )
+
+
+def find_moon(text: str, almanac: Almanac | None) -> tuple[Moon, float, str] | None:
+    """`full moon`, `new Pale` or `Pale full`: the moon, its phase, and the rest of the text."""
+    if not (match := _PHASE.fullmatch(text)):
+        return None
+    moons, words = almanac.moons if almanac else (), match["moon"] or match["named"]
+    phase = FULL_MOON if (match["phase"] or match["later"]) == "full" else NEW_MOON
+    for place, at in _mentions(words, [(each.name,) for each in moons]):
+        return moons[place], phase, re.sub(r"\b(?:moon|of|the)\b", "", _around(at)).strip()
+    if not (any_moon := re.match(r"moon\b", words)):
+        return None
+    if not moons:
+        raise Refusal("This campaign has no moon yet.", "/calendar set preset:gregorian")
+    if len(moons) > 1:
+        raise Refusal(f"Which moon? Write {listed((quoted(f'full {each.name}') for each in moons), 'or')}.")
+    return moons[0], phase, _around(any_moon)
+
+
+def _written(match: re.Match[str], month: int, almanac: Almanac, phrase: str) -> WrittenDate:
+    day, year = (
+        None if each is None else int(each) for each in (match.groupdict().get("day"), match["year"])
+    )
+    if (
+        day is not None
+        and year is None
+        and not has_date(almanac, month, day)
+        and match.string[match.start()] == _MONTH
+    ):
+        is_one_day = not has_date(almanac, month, 2)
+        if is_one_day or day > 3 * max(each[month] for each in almanac.years.lengths):  # `Feast 1204`
+            day, year = None, day
+    if day == 0 or abs(year or 0) > LARGEST_YEAR:
+        raise Refusal(f"Days start at 1, and years run up to {LARGEST_YEAR:,}.")
+    weekday, rest = find_weekday(_around(match), almanac) or (None, _around(match))
+    return WrittenDate(year, month, day, weekday, rest, phrase)
+
+
+def _mentions(text: str, names: Sequence[Sequence[str]]) -> list[tuple[int, re.Match[str]]]:
+    """The place of each name in the text, the longest first; or else of one that a word is the start of."""
+    keys = [(place, with_digits(name)) for place, spellings in enumerate(names) for name in spellings]
+    found = [
+        (place, match)
+        for place, key in sorted(keys, key=lambda each: -len(each[1]))
+        if key in text
+        for match in re.finditer(rf"(?<!\w){re.escape(key)}(?!\w)", text)
+    ]
+    for word in () if found else re.finditer(rf"[^\W\d]{{{_SHORTEST_ABBREVIATION},}}\.?", text):
+        places = {place for place, key in keys if key.startswith(word[0].rstrip("."))}
+        if len(places) == 1 and word[0] != "the":
+            found.append((places.pop(), word))
+    return found
+
+
+def _around(match: re.Match[str]) -> str:
+    rest = f"{match.string[: match.start()]} {match.string[match.end() :]}".replace(",", " ")
+    return " ".join(word for word in rest.split() if word not in ("at", "on", "next"))

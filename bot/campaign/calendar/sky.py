@@ -1,0 +1,81 @@
+"""When the sun is up: by the campaign's settings, or by its calendar's seasons."""
+
+import functools
+from dataclasses import dataclass, field
+
+from bot.campaign.calendar.model import Almanac, Date, Season
+from bot.campaign.calendar.years import Month, years_of
+from bot.campaign.clock.units import DAY, DayParts
+
+
+@dataclass(frozen=True)
+class Sky:
+    """All that is needed to read or write a time."""
+
+    hours: DayParts = field(default_factory=DayParts)
+    almanac: Almanac | None = None
+
+    @property
+    def has_seasonal_sun(self) -> bool:
+        return bool(self.almanac and any(season.dawn is not None for season in self.almanac.seasons))
+
+    def sun(self, day: int) -> tuple[int, int]:
+        """Dawn and dusk."""
+        found = self.almanac.season_at(day) if self.almanac and self.has_seasonal_sun else None
+        return _sun_in(found and found[0], self.hours)
+
+    def is_night(self, minute: int) -> bool:
+        dawn, dusk = self.sun(minute // DAY)
+        return not dawn <= minute % DAY < dusk
+
+    def next_dawn(self, minute: int) -> int:
+        today = minute // DAY
+        return next(dawn for day in (today, today + 1) if (dawn := day * DAY + self.sun(day)[0]) > minute)
+
+    def daylight_before(self, minute: int) -> int:
+        """Minutes of it, from some fixed moment."""
+        day, time = divmod(minute, DAY)
+        dawn, dusk = self.sun(day)
+        earlier = day * (dusk - dawn)
+        if (almanac := self.almanac) and self.has_seasonal_sun:
+            year = almanac.date_of(day).year
+            earlier = self._daylight.before(year, day - almanac.day_of(Date(year, 0, 1)))
+        return earlier + min(max(time, dawn), dusk) - dawn
+
+    @functools.cached_property
+    def _daylight(self) -> "_Daylight":
+        assert self.almanac is not None
+        return _daylight_of(self.almanac.months, self.almanac.seasons, self.hours)
+
+
+class _Daylight:
+    def __init__(self, months: tuple[Month, ...], seasons: tuple[Season, ...], hours: DayParts) -> None:
+        self._years = years = years_of(months)
+        # The year starts in its last season.
+        self._lengths = [
+            dusk - dawn for dawn, dusk in (_sun_in(each, hours) for each in (seasons[-1], *seasons))
+        ]
+        self._firsts = [
+            [0, *(starts[each.month] + max(min(each.day, lengths[each.month]), 1) - 1 for each in seasons)]
+            for starts, lengths in zip(years.starts, years.lengths, strict=True)
+        ]
+        self._total = years.total(
+            [self._in_year(kind, starts[-1]) for kind, starts in enumerate(years.starts)]
+        )
+
+    def before(self, year: int, days_into_it: int) -> int:
+        return self._total.before(year) + self._in_year(self._years.kind(year), days_into_it)
+
+    def _in_year(self, kind: int, days: int) -> int:
+        firsts = [min(first, days) for first in self._firsts[kind]]
+        spans = zip(self._lengths, firsts, [*firsts[1:], days], strict=True)
+        return sum(length * (end - first) for length, first, end in spans)
+
+
+_daylight_of = functools.lru_cache(maxsize=64)(_Daylight)
+
+
+def _sun_in(season: Season | None, hours: DayParts) -> tuple[int, int]:
+    if season is None or season.dawn is None or season.dusk is None:
+        return hours.dawn, hours.dusk
+    return season.dawn, season.dusk

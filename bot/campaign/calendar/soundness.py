@@ -1,0 +1,114 @@
+"""The limits of a calendar, wherever it comes from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.years import cycle_of
+from bot.campaign.clock.units import DAY
+from bot.markdown import one_line, quoted
+from bot.reading.names import LONGEST_NAME, name_key
+from bot.reply import Refusal
+
+MOST_MONTHS, LONGEST_MONTH, MOST_WEEKDAYS = 60, 400, 30
+MOST_MOONS, MOST_SEASONS, MOST_HOLIDAYS = 12, 12, 100
+MOST_LEAP_RULES, LONGEST_LEAP_CYCLE = 6, 10_000
+LARGEST_YEAR, LONGEST_MOON = 1_000_000, 100_000
+MOST_LEAP_TERMS = 8  # in one rule
+
+
+def checked_almanac(almanac: Almanac) -> Almanac:
+    """With its seasons in order."""
+    check_limits(almanac)
+    _check_names(almanac)
+    for moon in almanac.moons:
+        if not (2 <= moon.cycle <= LONGEST_MOON and abs(moon.new_on) < 1e12):
+            raise Refusal(
+                f"A moon's cycle is 2 to {LONGEST_MOON:,} days, and that of {quoted(moon.name)} is not."
+            )
+    dated = [
+        (each.name, each.month, each.day) for kind in (almanac.seasons, almanac.holidays) for each in kind
+    ]
+    for name, month, day in dated:
+        if not has_date(almanac, month, day):
+            raise Refusal(f"{quoted(name)} falls on a date that the calendar does not have.")
+    for season in almanac.seasons:
+        if (season.dawn, season.dusk) != (None, None) and not has_daylight(season.dawn, season.dusk):
+            raise Refusal(f"In {quoted(season.name)}, dawn must come before dusk.")
+    if max(abs(almanac.day_one), abs(almanac.week_shift)) > 10**12:
+        raise Refusal(f"Years run up to {LARGEST_YEAR:,}, either side of 0.")
+    return replace(almanac, seasons=tuple(sorted(almanac.seasons, key=lambda each: (each.month, each.day))))
+
+
+def check_limits(almanac: Almanac) -> None:
+    """The checks that only count and measure, and so are quick whatever the calendar holds."""
+    for noun, names, most in _named(almanac):
+        check_count(len(names), most, noun)
+        if len(longest := max(names, key=len, default="")) > LONGEST_NAME:
+            raise _bad_name(noun, longest)
+    _check_months(almanac)
+
+
+def check_count(count: int, most: int, noun: str) -> None:
+    if count > most:
+        raise Refusal(f"A calendar has up to {most:,} {noun}, and that has {count:,}.")
+
+
+def has_date(almanac: Almanac, month: int, day: int) -> bool:
+    """In any year."""
+    return 0 <= month < len(almanac.months) and 1 <= day <= max(each[month] for each in almanac.years.lengths)
+
+
+def has_daylight(dawn: int | None, dusk: int | None) -> bool:
+    return dawn is not None and dusk is not None and 0 <= dawn < dusk < DAY
+
+
+def _named(almanac: Almanac) -> list[tuple[str, Sequence[str], int]]:
+    """Each kind of thing that has names, those names, and how many there may be."""
+    return [
+        ("months", [each.name for each in almanac.months], MOST_MONTHS),
+        ("weekdays", almanac.weekdays, MOST_WEEKDAYS),
+        ("moons", [each.name for each in almanac.moons], MOST_MOONS),
+        ("seasons", [each.name for each in almanac.seasons], MOST_SEASONS),
+        ("holidays", [each.name for each in almanac.holidays], MOST_HOLIDAYS),
+    ]
+
+
+def _check_names(almanac: Almanac) -> None:
+    for noun, names, _ in _named(almanac):
+        keys = list(map(name_key, names))
+        for name, key in zip(names, keys, strict=True):
+            if not key or name != one_line(name):
+                raise _bad_name(noun, name)
+            if noun in ("months", "moons") and keys.count(key) > 1:
+                raise Refusal(f"Two {noun} are called {quoted(name)}.")
+
+
+def _bad_name(noun: str, name: str) -> Refusal:
+    start = name[: 2 * LONGEST_NAME]  # quoting reads all that it is given
+    return Refusal(f"The {noun} need names of 1 to {LONGEST_NAME} characters, unlike {quoted(start)}.")
+
+
+def _check_months(almanac: Almanac) -> None:
+    if not almanac.ordinary_months:
+        raise Refusal("A calendar needs a month that every year has, and that is not a festival.")
+    leaps = [leap for month in almanac.months for leap in month.leaps]
+    terms = [term for leap in leaps for term in leap.terms]
+    if (
+        len(leaps) > MOST_MONTHS
+        or not all(1 <= len(leap.terms) <= MOST_LEAP_TERMS for leap in leaps)
+        or len({leap.terms for leap in leaps}) > MOST_LEAP_RULES
+        or not all(
+            1 <= term.every <= LONGEST_LEAP_CYCLE and abs(term.offset) <= LARGEST_YEAR for term in terms
+        )
+        or cycle_of(almanac.months) > LONGEST_LEAP_CYCLE
+    ):
+        raise Refusal(
+            f"A calendar has up to {MOST_LEAP_RULES} leap rules, which repeat within {LONGEST_LEAP_CYCLE:,} years."
+        )
+    for month in almanac.months:
+        fewest, most = (month.days + sum(pick(leap.days, 0) for leap in month.leaps) for pick in (min, max))
+        if fewest < 0 or not 1 <= most <= LONGEST_MONTH:
+            raise Refusal(f"A month has 1 to {LONGEST_MONTH} days, and {quoted(month.name)} does not.")
+    if not any(month.days + sum(min(leap.days, 0) for leap in month.leaps) for month in almanac.months):
+        raise Refusal("Some years of that calendar would have no days.")

@@ -1,1 +1,0 @@
-"""Where a calendar comes from, typed or imported, and what /calendar does."""

@@ -1,0 +1,1 @@
+"""A campaign's time: how it passes, and how a step is taken back."""

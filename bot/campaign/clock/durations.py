@@ -1,0 +1,125 @@
+"""Lengths of game time: 8h, 1d 6h, 90 min, 1.5 days, 3 turns, 10 rounds, long rest, 2 months."""
+
+import math
+import re
+from collections import Counter
+from fractions import Fraction
+from typing import NamedTuple
+
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.clock.units import DAY, HOUR, Period
+from bot.markdown import quoted
+from bot.reading.names import near_miss
+from bot.reading.numbers import AMOUNT, read_amount, with_digits
+from bot.reply import Mend, Refusal
+
+LONGEST_DAYS = 36_500
+
+_WEEKS, _MONTHS, _YEARS = (
+    ("w", "wk", "wks", "week", "weeks"),
+    ("mo", "month", "months"),
+    ("y", "yr", "yrs", "year", "years"),
+)
+# Each word as a multiple of one of the periods that a rate can have.
+_SPELLINGS: tuple[tuple[str, Fraction, Period], ...] = (
+    ("round rounds", Fraction(1, 10 * HOUR), "hour"),
+    ("m min mins minute minutes", Fraction(1, HOUR), "hour"),
+    ("t turn turns", Fraction(1), "turn"),
+    ("h hr hrs hour hours shortrest", Fraction(1), "hour"),
+    ("longrest", Fraction(8), "hour"),
+    ("watch watches", Fraction(1), "watch"),
+    ("d day days", Fraction(1), "day"),
+    ("tenday tendays", Fraction(10), "day"),
+    ("fortnight fortnights", Fraction(14), "day"),
+)
+_UNITS = {word: (multiple, period) for words, multiple, period in _SPELLINGS for word in words.split()}
+
+_PART = re.compile(rf"({AMOUNT}) ?([a-z]+)\.?(?:,? and |, | ?\+ ?| |,)?")
+_UNIT_LIST = "rounds, minutes, turns, hours, watches, days or weeks"
+
+
+class Length(NamedTuple):
+    """Whole months and years go by the calendar, so how long they are depends on when they start."""
+
+    minutes: int
+    months: int
+    years: int
+
+
+def read_unit(word: str, sky: Sky) -> tuple[Fraction, Period]:
+    """A month or a year is the calendar's mean."""
+    almanac = sky.almanac
+    if word in _WEEKS:
+        return Fraction(len(almanac.weekdays) if almanac and almanac.weekdays else 7), "day"
+    if word in (*_MONTHS, *_YEARS):
+        if not almanac:
+            raise Refusal("Months and years need a calendar. Give days or weeks, or use `/calendar set`.")
+        return almanac.mean_year / (len(almanac.ordinary_months) if word in _MONTHS else 1), "day"
+    if word not in _UNITS:
+        raise Refusal(
+            f"{quoted(word)} is not a unit of time that I know. Use {_UNIT_LIST}.",
+            mend=near_miss(word, _UNIT_LIST.replace(" or", ",").split(", ")),
+        )
+    return _UNITS[word]
+
+
+def read_duration(typed: str, sky: Sky) -> int:
+    """Whole minutes, at least one, for a length that has no start."""
+    minutes, months, years = read_parts(typed, sky)
+    return minutes + sum(
+        round(count * _minutes_in(unit, sky)) for count, unit in ((months, "mo"), (years, "y")) if count
+    )
+
+
+def read_length(typed: str, now: int, sky: Sky) -> int:
+    """Whole minutes from now. A month later is the same day of the next month, or else its last."""
+    minutes, months, years = read_parts(typed, sky)
+    if not (almanac := sky.almanac) or not (months or years):
+        return minutes
+    date = almanac.date_of(now // DAY)
+    date = date._replace(year=date.year + years)
+    return minutes + DAY * (
+        almanac.day_of(almanac.months_later(date, months) if months else date) - now // DAY
+    )
+
+
+def read_parts(typed: str, sky: Sky) -> Length:
+    amounts = _amounts(typed)
+    total = sum(amount * _minutes_in(unit, sky) for unit, amount in amounts.items())
+    if total > LONGEST_DAYS * DAY:
+        raise Refusal(f"{quoted(typed)} is too long: the limit is {LONGEST_DAYS:,} days.")
+    if total < 1:
+        raise Refusal(f"{quoted(typed)} is under a minute, the clock's smallest step.")
+    whole = {unit: int(amount) for unit, amount in amounts.items() if unit in (*_MONTHS, *_YEARS)}
+    rest = total - sum(count * _minutes_in(unit, sky) for unit, count in whole.items())
+    months, years = (sum(whole.get(unit, 0) for unit in units) for units in (_MONTHS, _YEARS))
+    return Length(math.floor(rest + Fraction(1, 2)), months, years)
+
+
+def _minutes_in(unit: str, sky: Sky) -> Fraction:
+    multiple, period = read_unit(unit, sky)
+    return multiple * sky.hours.minutes_in(period)
+
+
+def _amounts(typed: str) -> dict[str, Fraction]:
+    text = re.sub(r"a(?<!\wa)n? ", "1 ", with_digits(typed)).removeprefix("+")
+    text = re.sub(r"^(?=longrest|shortrest)", "1 ", re.sub(r"(long|short)[ -]?rests?\b", r"\1rest", text))
+    text = re.sub(r"^(\d+) ?([a-z]+) 1/2$", r"\1 1/2 \2", text)  # an hour and a half
+    text = re.sub(r"[:h](?<=\d.)([0-5]\d)$", r"h \1m", text)
+    if text.startswith("-"):
+        raise Refusal(f"{quoted(typed)} is negative, and time only runs forward.")
+    if re.search(r"d(?<![a-z]d)\d++(?!(?:h|hrs?|m|min)(?![a-z]))", text):  # 1d6h is a time, 1d6 hours is not
+        raise Refusal(f"{quoted(typed)} looks like dice. Roll them, and give the result.")
+    if re.fullmatch(AMOUNT, text):
+        raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.", mend=Mend(typed, f"{typed} hours"))
+    parts: Counter[tuple[str, str]] = Counter()
+    position = 0
+    while part := _PART.match(text, position):
+        parts[part[1], part[2]] += 1
+        position = part.end()
+    if position < len(text) or not parts:
+        raise Refusal(f"I can't read {quoted(typed)} as a length of time, such as `8h` or `1d 6h`.")
+    amounts: dict[str, Fraction] = {}
+    for (amount, unit), times in parts.items():
+        amounts[unit] = amounts.get(unit, 0) + read_amount(amount) * times
+    return amounts

@@ -1,0 +1,153 @@
+"""Points in game time: 14:00, 2pm, dawn, day 3 14:00, 3 Thaw 1204 dusk, full moon."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bot.campaign.calendar import dates
+from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.calendar.soundness import LONGEST_MONTH
+from bot.campaign.clock.durations import read_length
+from bot.campaign.clock.units import DAY, HOUR, LAST_DAY, LAST_MINUTE
+from bot.campaign.events.kind import SunTime
+from bot.markdown import escaped, quoted
+from bot.reading.names import near_miss
+from bot.reading.numbers import with_digits
+from bot.reply import Mend, Refusal
+
+_CLOCK = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d))? ?(?:([ap])\.?m\.?|h|o'clock)?")
+_DAY = r"(?:(?:day|d) ?(?P<day>\d{1,9})|(?P<tomorrow>tomorrow)|today)"
+_DAY_FIRST = re.compile(rf"{_DAY}(?:,? (?:at )?(?P<time>.+))?")
+_DAY_LAST = re.compile(rf"(?P<time>.+?),? (?:on )?{_DAY}")
+_SUN_TIMES: dict[str, SunTime] = {
+    **dict.fromkeys(("dawn", "sunrise", "daybreak", "morning"), "dawn"),
+    **dict.fromkeys(("dusk", "sunset", "nightfall", "night", "evening", "dark", "tonight"), "dusk"),
+}
+_FIXED_TIMES = {"noon": 12 * HOUR, "midday": 12 * HOUR, "midnight": 0}
+_UNTIL = re.compile(r"(?:until|till?|to) (?:the )?(?:next )?(.+)")
+_NTH = re.compile(r"(?:the )?(?P<day>\d{1,3})(?:st|nd|rd|th)(?:,? (?:at )?(?P<time>.+))?")
+_LONGEST_MOMENT = 200
+
+
+class Moment(NamedTuple):
+    minute: int
+    sun: SunTime | None = None  # if that is how its time was given
+
+
+def read_time_of_day(typed: str, sun: tuple[int, int]) -> int:
+    """`sun` is that day's dawn and dusk."""
+    if (time := _time_in(with_digits(typed), sun)) is None:
+        raise Refusal(
+            f"I can't read {quoted(typed)} as a time of day, such as `14:00`, `2pm` or `dawn`.",
+            mend=_respelt(typed),
+        )
+    return time
+
+
+def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
+    """A time of day that is left out stays as it is. An open day is the first `soonest` minutes or more away."""
+    days, time = _days_and_time(with_digits(typed), now // DAY, sky)
+    found = None
+    for day in days:
+        found = day * DAY + (read_time_of_day(time, sky.sun(day)) if time else now % DAY)
+        if found >= now + soonest:
+            break
+    if found is None or not 0 <= found <= LAST_MINUTE:
+        hint = " To give today another date, use `/calendar set today:`." if sky.almanac else ""
+        raise Refusal(
+            f"The clock runs from Day 1 to Day {LAST_DAY:,}, and {quoted(typed)} is outside it.{hint}"
+        )
+    return Moment(found, _SUN_TIMES.get(time))
+
+
+def lately_passed(typed: str, coming: int, now: int, sky: Sky) -> int | None:
+    """For a date with no year: its last coming, if that is far nearer than its next."""
+    almanac = sky.almanac
+    if not almanac or coming - now < almanac.mean_year * DAY * 3 / 4:
+        return None
+    if not (written := dates.find_date(with_digits(typed), almanac)) or written.year is not None:
+        return None
+    date = almanac.date_of(coming // DAY)
+    minute = almanac.day_of(date._replace(year=date.year - 1)) * DAY + coming % DAY
+    return minute if 0 <= minute < now else None
+
+
+def read_span(typed: str, now: int, sky: Sky) -> int:
+    """Minutes, from a duration or from `until` a moment."""
+    if not (until := _UNTIL.fullmatch(with_digits(typed))):
+        if (text := with_digits(typed)) in (*_SUN_TIMES, *_FIXED_TIMES, "tomorrow", "overnight"):
+            meant = f"until {'dawn' if text == 'overnight' else text}"
+            raise Refusal(f"{quoted(typed)} is not a length of time. Use `until`.", mend=Mend(typed, meant))
+        return read_length(typed, now, sky)
+    if (minutes := read_moment(until[1], now, sky, soonest=1).minute - now) <= 0:
+        raise Refusal(f"{quoted(until[1])} is not in the future. To turn the clock back, use `/clock set`.")
+    return minutes
+
+
+def names_its_end(typed: str) -> bool:
+    return bool(_UNTIL.fullmatch(with_digits(typed)))
+
+
+def _time_in(text: str, sun: tuple[int, int]) -> int | None:
+    if text in _SUN_TIMES:
+        return sun[_SUN_TIMES[text] == "dusk"]
+    if match := _CLOCK.fullmatch(text.zfill(2) if text.isdigit() else text):
+        hour, minute = int(match[1]), int(match[2] or 0)
+        if match[3] and 1 <= hour <= 12 and minute < HOUR:
+            return (hour % 12 + 12 * (match[3] == "p")) * HOUR + minute
+        if not match[3] and hour < 24 and minute < HOUR:
+            return hour * HOUR + minute
+    return _FIXED_TIMES.get(text)
+
+
+def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]:
+    """The days that it may mean, the soonest first."""
+    if match := _DAY_FIRST.fullmatch(text) or _DAY_LAST.fullmatch(text):
+        day = int(match["day"] or today + 1 + bool(match["tomorrow"]))
+        if not 1 <= day <= LAST_DAY:
+            raise Refusal(f"Days run from 1 to {LAST_DAY:,}.")
+        return [day - 1], match["time"] or ""
+    if _time_in(text, (0, 0)) is not None or len(text) > _LONGEST_MOMENT:
+        return [today, today + 1], text
+    almanac = sky.almanac
+    if (lunar := dates.find_moon(text, almanac)) and almanac:
+        first = almanac.first_day_at(*lunar[:2], today)
+        time = lunar[2].removeprefix("at ") or "dusk"
+        nights = (first, almanac.first_day_at(*lunar[:2], first + 1))
+        return [day + (time == "midnight") for day in nights], time
+    if not almanac:
+        raise Refusal(
+            f"I can't read {quoted(text)} as a time, such as `14:00`, `dawn` or `day 3 2pm`. Dates need a calendar.",
+            mend=_respelt(text),
+        )
+    if written := dates.find_holiday(text, almanac) or dates.find_date(text, almanac):
+        return _checked_days(written, almanac, today), written.rest
+    if weekday := dates.find_weekday(text, almanac):
+        return dates.days_called(weekday[0], almanac, today + (not weekday[1])), weekday[1]
+    if nth := _NTH.fullmatch(text):
+        days = range(today, today + LONGEST_MONTH * 2)
+        return (day for day in days if almanac.date_of(day).day == int(nth["day"])), nth["time"] or ""
+    example = quoted(almanac.written(almanac.date_of(today)) + " 14:00", 100)
+    names = [month.name for month in almanac.months] + [moon.name for moon in almanac.moons]
+    raise Refusal(
+        f"I can't read {quoted(text)} as a time or a date, such as `dawn`, `day 3` or {example}.",
+        mend=_respelt(text, *names, *almanac.weekdays),
+    )
+
+
+def _respelt(text: str, *names: str) -> Mend | None:
+    """The first long word that is no word for a time, if it is near one."""
+    known = [*names, *_SUN_TIMES, *_FIXED_TIMES, "today", "tomorrow", "full", "moon"]
+    spelt = {"next", *" ".join(known).lower().split()}
+    words = re.findall(r"[^\W\d]{4,}", text[:_LONGEST_MOMENT].lower())
+    return next((near_miss(word, known) for word in words if word not in spelt), None)
+
+
+def _checked_days(written: dates.WrittenDate, almanac: Almanac, today: int) -> Iterable[int]:
+    for day in dates.days_of(written, almanac, today):
+        if written.weekday not in (None, almanac.weekday(date := almanac.date_of(day))):
+            raise Refusal(
+                f"{escaped(almanac.written(date))} is not a {escaped(almanac.weekdays[written.weekday or 0])}."
+            )
+        yield day

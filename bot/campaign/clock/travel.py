@@ -1,0 +1,244 @@
+"""Let time pass, and meet what turns up."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.budget import spend, within_reach
+from bot.campaign.clock.journey import MOST_PAUSED_TRIPS, Journey, PausedTrip
+from bot.campaign.clock.moments import names_its_end, read_span
+from bot.campaign.clock.running import store as clocks
+from bot.campaign.clock.schedule import first_of_each
+from bot.campaign.clock.units import LAST_DAY, LAST_MINUTE, TURN
+from bot.campaign.clock.wording import duration, plain_moment
+from bot.campaign.encounters.store import Encounter
+from bot.campaign.events.kind import Happening
+from bot.campaign.journal.store import JournalEntry
+from bot.campaign.store import Campaign
+from bot.markdown import shortened
+from bot.reading.names import name_key
+from bot.reading.numbers import normalised
+from bot.reply import Refusal
+from bot.tables import lookup
+
+MOST_EXPECTED = 300  # encounters, and as many events, in one trip that does not stop
+LONGEST_EXTRA = 120
+RUN_SECONDS = 1.0  # of CPU, for what a running clock meets in one stage
+UNDESCRIBED = "An encounter"
+
+
+class Course(NamedTuple):
+    """What the GM asked for."""
+
+    trip: PausedTrip  # before any of it has passed
+    within: tuple[PausedTrip, ...]  # those that wait for it to end
+
+
+class Trip(NamedTuple):
+    start: int
+    left: int
+    end: Journey
+    met: list[Encounter]
+    events: list[Happening]
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.met) or not all(each.is_public for each in self.events)
+
+
+class _Leg(NamedTuple):
+    end: Journey
+    met: Encounter | None
+
+
+def read_course(campaign: Campaign, by: str) -> Course:
+    """A short trip is a halt in a longer one that is paused. One as long as that was is a new plan."""
+    journey, words = campaign.journey, normalised(by)
+    if words in ("onward", "onwards", "on", "go on"):
+        return _resumed(campaign)
+    if words in ("next", "next encounter", "next event"):
+        minutes, has_set_end = _to_the_next(journey, words), True
+    else:
+        minutes, has_set_end = read_span(by, journey.now, journey.sky), names_its_end(by)
+    for place, paused in enumerate(journey.trips):
+        if paused.left == minutes:
+            return Course(paused, journey.trips[:place])
+    within = tuple(each for each in journey.trips if each.whole > minutes)
+    return Course(PausedTrip(minutes, minutes, has_set_end, 0), within)
+
+
+def plan_trip(campaign: Campaign, course: Course, *, through: bool) -> Trip:
+    start = campaign.journey
+    stop = end = start.now + course.trip.left
+    if end > LAST_MINUTE:
+        raise Refusal(f"That would pass Day {LAST_DAY:,}, where the clock ends.")
+    if through:
+        _check_length(start, end)
+    elif start.next_happening:
+        stop = min(end, start.next_happening.minute)
+    journey, met = _travelled(campaign, stop, through=through)
+    left, passed = end - journey.now, journey.now - start.now
+    waiting = [replace(each, left=each.left - passed) if each.has_set_end else each for each in course.within]
+    if course.trip.whole > TURN:  # the rest of a turn is not worth a tap
+        waiting.append(replace(course.trip, left=left, mark=campaign.revision))
+    trips = [each for each in waiting if each.left > 0]
+    journey = replace(journey, trips=tuple(trips[-MOST_PAUSED_TRIPS:]))
+    return Trip(start.now, left, journey, met, _passed(start, journey.now))
+
+
+def plan_skip(journey: Journey, to: int) -> Trip:
+    """No encounters. Where too many events are passed to list, each is listed once."""
+    if len(events := _passed(journey, to)) > MOST_EXPECTED:
+        events = [
+            each
+            for each in first_of_each(journey.setting.sources, journey.now, journey.sky)
+            if each.minute <= to
+        ]
+    return Trip(
+        journey.now, 0, replace(journey, now=to, trips=() if to != journey.now else journey.trips), [], events
+    )
+
+
+def plan_run(campaign: Campaign, to: int, *, through: bool) -> tuple[Trip, bool]:
+    """For a running clock, which public events do not stop. Where very much happens, it is only the first stage.
+
+    Returns also whether that stage was cut short, as too much work.
+    """
+    start, stop = campaign.journey, to
+    while through and start.expected(stop - start.now) > MOST_EXPECTED:
+        stop = (start.now + stop) // 2
+    if len(events := _passed(start, stop)) > MOST_EXPECTED:
+        stop = max(events[0].minute, events[-1].minute - 1)
+    if not through:
+        stop = min([stop, *(each.minute for each in events if not each.is_public)])
+    onward = _legs(campaign, stop)
+    legs = [next(onward)]
+
+    def go_on() -> bool:
+        legs.extend(onward)  # it keeps those that it got, if the budget stops it
+        return True
+
+    is_cut_short = through and not within_reach(RUN_SECONDS, go_on)
+    journey, met = _joined(legs)
+    passed = [each for each in events if each.minute <= journey.now]
+    return Trip(start.now, to - journey.now, journey, met, passed), is_cut_short
+
+
+def make_trip(campaign: Campaign, trip: Trip) -> None:
+    """A running clock goes on from where this ends, or waits as it would have."""
+    passed = trip.end.now - campaign.journey.now
+    campaign.save(_recorded(campaign, trip), f"an advance of {duration(trip.end.now - trip.start)}")
+    if (clock := clocks.clock_of(campaign)) and clock.is_running:
+        must_wait = trip.has_secrets and not clock.pace.through
+        clock = replace(clock, started_minute=clock.started_minute + passed)
+        clocks.keep_clock(campaign, replace(clock, state="waiting") if must_wait else clock)
+
+
+def make_skip(campaign: Campaign, trip: Trip) -> None:
+    campaign.save(
+        _recorded(campaign, trip), f"setting the clock to {plain_moment(trip.end.now, trip.end.sky)}"
+    )
+    clocks.pause(campaign)
+
+
+def make_run(campaign: Campaign, trip: Trip) -> None:
+    if trip.has_secrets:
+        campaign.save(_recorded(campaign, trip), "what the running clock last met")
+    else:
+        campaign.drift_to(_recorded(campaign, trip))
+
+
+def _travelled(campaign: Campaign, stop: int, *, through: bool) -> tuple[Journey, list[Encounter]]:
+    legs = _legs(campaign, stop)
+    return _joined(list(legs) if through else [next(legs)])
+
+
+def _legs(campaign: Campaign, stop: int) -> Iterator[_Leg]:
+    """Up to each encounter in turn, and last, up to the stop."""
+    journey, find = campaign.journey, campaign.tables.finder()
+    while True:
+        spend()
+        journey, has_met = journey.travel(stop - journey.now)
+        yield _Leg(journey, encounter_now(journey, find) if has_met else None)
+        if not has_met:
+            return
+
+
+def _joined(legs: Sequence[_Leg]) -> tuple[Journey, list[Encounter]]:
+    return legs[-1].end, [leg.met for leg in legs if leg.met]
+
+
+def _recorded(campaign: Campaign, trip: Trip) -> Journey:
+    """Writes the log and the journal, and returns the journey to be stored."""
+    # It may have been planned before the campaign was begun, and had its dice.
+    end = trip.end if trip.end.seed else replace(campaign.journey, now=trip.end.now)
+    entries = _entries(trip.events, end.events_met)
+    end = replace(end, events_met=end.events_met + len(entries))
+    if (trip.met or entries) and not campaign.is_cramped:
+        campaign.log.put(trip.met)
+        campaign.journal.put(entries)
+        campaign.journal.drop_oldest(end.encounters_met, end.events_met)
+    return end
+
+
+def _resumed(campaign: Campaign) -> Course:
+    trips = campaign.journey.trips
+    if not trips:
+        raise Refusal("No trip is waiting to go on.", "/clock advance by:1d")
+    stamps, pressed = list(map(campaign.trip_stamp, trips)), campaign.visit.stamp
+    place = stamps.index(pressed) if pressed in stamps else len(trips) - 1
+    return Course(trips[place], trips[:place])
+
+
+def _to_the_next(journey: Journey, words: str) -> int:
+    if journey.wait is not None and words != "next event":
+        return journey.wait
+    if journey.next_known and words != "next encounter":
+        return journey.next_known.minute - journey.now
+    if words == "next event":
+        raise Refusal(
+            "No event is coming, so there is none to advance to.", "/event add name:Ritual when:in 3d"
+        )
+    raise Refusal("No encounter is coming, so there is none to advance to.", "/encounter next rate:1/2")
+
+
+def _check_length(journey: Journey, end: int) -> None:
+    advice = "Go in stages, or skip time with `/clock set`."
+    if (expected := journey.expected(end - journey.now)) > MOST_EXPECTED:
+        raise Refusal(
+            f"That trip would meet about {round(expected):,} encounters; the limit is {MOST_EXPECTED}. {advice}"
+        )
+    if len(_passed(journey, end)) > MOST_EXPECTED:
+        raise Refusal(f"That trip would pass more events than the limit of {MOST_EXPECTED}. {advice}")
+
+
+def _passed(journey: Journey, until: int) -> list[Happening]:
+    """At most one more than the limit."""
+    if not journey.next_happening or journey.next_happening.minute > until:
+        return []
+    due = itertools.takewhile(lambda each: each.minute <= until, journey.happenings())
+    return list(itertools.islice(due, MOST_EXPECTED + 1))
+
+
+def _entries(events: Sequence[Happening], earlier: int) -> list[JournalEntry]:
+    kept = enumerate((each for each in events if not each.is_minor), start=earlier + 1)
+    return [JournalEntry("event", number, each.minute, each.name, each.is_public) for number, each in kept]
+
+
+def encounter_now(journey: Journey, find: lookup.FindTable) -> Encounter:
+    def rolled(name: str | None, purpose: str) -> str | None:
+        table, dice = find(name) if name else None, journey.dice_for(purpose)
+        return lookup.look_up(table, lookup.roll_die(table, dice), find, dice).text if table else None
+
+    zone = journey.zone
+    assert zone is not None
+    table = zone.night_table if zone.night_table and journey.sky.is_night(journey.now) else zone.table
+    extras = {name: rolled(name, f"extra {name_key(name)}") for name in zone.extras}
+    return Encounter(
+        journey.encounters_met,
+        journey.now,
+        zone.name,
+        rolled(table, "table") or UNDESCRIBED,
+        {name: shortened(text, LONGEST_EXTRA) for name, text in extras.items() if text},
+    )

@@ -1,0 +1,137 @@
+"""What /campaign does and says."""
+
+from dataclasses import replace
+
+from bot.campaign import store
+from bot.campaign.access import OUT_OF_DATE, admitted, existing
+from bot.campaign.archive import format as archive
+from bot.campaign.clock.durations import read_duration
+from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.moments import read_time_of_day
+from bot.campaign.clock.units import DAY, DayParts
+from bot.campaign.clock.wording import duration, moment, time_of_day
+from bot.campaign.store import Campaign
+from bot.campaign.weather.outdoors import daylight, present, scenery
+from bot.campaign.wording import (
+    SHOW_PLAYERS,
+    advance_button,
+    ahead,
+    clock_data,
+    clock_state,
+    go_on_button,
+    outlook,
+    outlook_data,
+    rates_in_words,
+    run_on_button,
+    undo_button,
+)
+from bot.markdown import escaped, shortened
+from bot.render.text import fitting, lines, room_beside
+from bot.reply import Button, Refusal, Reply
+from bot.storage.deleted import KEPT_NOTE
+
+_REMINDER_LENGTH = 200
+
+
+def status(campaign: Campaign) -> Reply:
+    journey, zone = campaign.journey, campaign.journey.zone
+    if not campaign.id:
+        text = "**No campaign here yet**\nBegin one with `/zone enter name:road`, and you will be its GM."
+        return Reply(text, {"now_minute": journey.now})
+    told = [
+        f"**{present(journey)}**",
+        f"{daylight(journey)} GM: {campaign.gm_names}.",
+        scenery(journey) or "",
+        clock_state(campaign) or "",
+        f"World: {escaped(campaign.world.name)}." if campaign.world else "",
+    ]
+    if not campaign.is_run_by_asker:
+        return Reply(lines(*told), clock_data(campaign))
+    if zone and zone.name:
+        told.append(f"Zone: {escaped(zone.name)}; table: {escaped(zone.table or 'none')}.")
+    last = [
+        f"Last encounter, {moment(met.minute, journey.sky)}: {escaped(shortened(met.text, _REMINDER_LENGTH))}"
+        for met in campaign.log.latest(1)
+    ]
+    return Reply(
+        lines(
+            *fitting([*told, rates_in_words(journey) or "", *last], room_beside(coming := ahead(journey))),
+            coming,
+        ),
+        {**clock_data(campaign), "zone": (zone and zone.name) or None, **outlook_data(journey)},
+        buttons=[
+            *go_on_button(campaign),
+            *run_on_button(campaign),
+            *advance_button(campaign),
+            SHOW_PLAYERS,
+            Button("Screen", "/screen"),
+        ],
+    )
+
+
+def start(found: Campaign) -> Reply:
+    visit = found.visit
+    if found.id and found.channel == visit.place.channel:
+        cause = f"There is a campaign here already, run by {found.gm_names}. Start another in a thread."
+        raise Refusal(cause, "/campaign status")
+    journey = Journey().redrawn(visit.dice)
+    campaign = store.begin(visit, visit.place.channel, journey)
+    own = " This thread now keeps its own clock." if visit.place.parent else ""
+    text = f"**A new campaign: {moment(journey.now, journey.sky)}**\nGM: {campaign.gm_names}.{own}"
+    return Reply(text, {"now_minute": journey.now})
+
+
+def settings(campaign: Campaign, dawn: str | None, dusk: str | None, watch: str | None) -> Reply:
+    sky, old = campaign.journey.sky, campaign.journey.calendar
+    new = DayParts(
+        read_time_of_day(dawn, (old.dawn, old.dusk)) if dawn else old.dawn,
+        read_time_of_day(dusk, (old.dawn, old.dusk)) if dusk else old.dusk,
+        read_duration(watch, sky) if watch else old.watch,
+    )
+    words = f"dawn {time_of_day(new.dawn)}, dusk {time_of_day(new.dusk)}, a watch of {duration(new.watch)}"
+    if not new.is_sound:
+        raise Refusal(f"Dawn must come before dusk, and a watch last 10m to 1d. That is {words}.")
+    campaign.save(replace(campaign.journey, calendar=new), "a change of settings")
+    data = {"dawn_minute": new.dawn, "dusk_minute": new.dusk, "watch_minutes": new.watch}
+    today = "–".join(map(time_of_day, campaign.journey.sky.sun(campaign.journey.now // DAY)))
+    note = f"The calendar's seasons come first: today is light {today}. Change them with `/calendar set seasons:`."
+    return Reply(
+        lines(
+            f"**Settings: {words}**", note if sky.has_seasonal_sun else None, f"{outlook(campaign.journey)}."
+        ),
+        data,
+        buttons=[undo_button(campaign)] if new != old else [],
+    )
+
+
+def export(campaign: Campaign, limit: int) -> Reply:
+    file, left_out, of_world = archive.export(existing(campaign), limit)
+    text = lines(
+        f"**The campaign at {moment(campaign.journey.now, campaign.journey.sky)}**",
+        "It holds what is coming, so keep it from the players. `/campaign import` reads it.",
+        f"To fit an upload, it leaves out the oldest {left_out:,} of its encounters, journal entries and undo steps."
+        if left_out
+        else None,
+        of_world,
+    )
+    return Reply(text, files=[file])
+
+
+def delete(campaign: Campaign, confirm: bool) -> Reply:
+    visit = existing(admitted(campaign)).visit
+    if visit.stamp not in ("", campaign.version):
+        raise Refusal(OUT_OF_DATE, "/campaign delete")
+    if confirm:
+        return Reply(
+            f"**The campaign is deleted**\n{KEPT_NOTE}", {"deleted": True}, buttons=[campaign.delete()]
+        )
+    shared = " This thread shares it with its channel." if campaign.channel != visit.place.channel else ""
+    return Reply(
+        f"**Delete the campaign at {moment(campaign.journey.now, campaign.journey.sky)}?**\n"
+        f"Its own zones, tables and log go too.{shared} {KEPT_NOTE} To go on, use `confirm:true`.",
+        {"deleted": False},
+        buttons=[
+            Button("Export first", "/campaign export"),
+            Button("Delete", "/campaign delete confirm:true", campaign.version),
+        ],
+    )

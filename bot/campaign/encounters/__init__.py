@@ -1,0 +1,1 @@
+"""What turns up by chance: rates, waits and the log."""

@@ -1,0 +1,1 @@
+"""What a GM has put on the clock."""

@@ -1,0 +1,1 @@
+"""What has happened, and what the players have been told of it."""

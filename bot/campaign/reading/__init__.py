@@ -1,1 +1,0 @@
-"""Game time and rates, as people type them."""

@@ -1,0 +1,1 @@
+"""One message from which a GM runs an evening."""

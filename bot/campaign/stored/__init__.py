@@ -1,1 +1,0 @@
-"""All the SQL of campaigns and worlds."""

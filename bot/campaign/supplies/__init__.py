@@ -1,0 +1,1 @@
+"""What the party carries, and time uses up."""

@@ -1,0 +1,1 @@
+"""Places, each with its rates, tables and climate."""

@@ -1,0 +1,198 @@
+"""What /zone does and says."""
+
+import re
+from dataclasses import dataclass, replace
+
+from bot.campaign.clock.journey import MOST_EXTRAS, Journey, Zone
+from bot.campaign.clock.units import Period
+from bot.campaign.clock.wording import short_rate
+from bot.campaign.encounters.rates import read_rate
+from bot.campaign.store import Campaign
+from bot.campaign.weather.climate import USUAL_SEASON, season_key
+from bot.campaign.weather.reading import USUAL_CLIMATE, read_climate, starter_climates
+from bot.campaign.wording import (
+    SHOW_PLAYERS,
+    advance_button,
+    go_on_button,
+    outlook,
+    outlook_data,
+    rates_in_words,
+    share_button,
+)
+from bot.campaign.zones.kind import starter_zones
+from bot.markdown import escaped, quoted, shortened, tidy_lines
+from bot.reading.names import matching, name_key, read_name
+from bot.render.pages import paged
+from bot.render.text import lines, listed, percent
+from bot.reply import Button, Refusal, Reply, write_line
+from bot.tables.store import TableStore
+
+
+@dataclass(frozen=True)
+class ZoneWords:
+    """What is left out stays as it is."""
+
+    rate: str | None
+    per: Period | None
+    night_rate: str | None
+    table: str | None
+    night_table: str | None
+    climate: str | None
+    underground: bool | None
+    extras: str | None
+
+
+def table_names(campaign: Campaign, typed: str) -> list[str]:
+    return matching(typed, campaign.tables.names())
+
+
+def climates(typed: str) -> list[str]:
+    return matching(typed, starter_climates())
+
+
+def names(campaign: Campaign, typed: str) -> list[str]:
+    return matching(typed, [zone.name for zone in campaign.zones.every().values()])
+
+
+def set_zone(campaign: Campaign, name: str, words: ZoneWords) -> Reply:
+    known = campaign.zones.every().get(name_key(name))
+    zone = replace(_with_rates(known, words, campaign), name=read_name(name))
+    tables, notes = campaign.tables, tuple[str, ...]()
+    if words.table is not None:
+        zone = replace(zone, table=None if _is_none(words.table) else tables.get(words.table).name)
+    if words.night_table is not None:
+        zone = replace(
+            zone, night_table=None if _is_none(words.night_table) else tables.get(words.night_table).name
+        )
+    if words.extras is not None:
+        zone = replace(zone, extras=_extras(words.extras, tables))
+    if words.underground is not None:
+        zone = replace(zone, underground=words.underground)
+    if words.climate is not None:
+        zone, notes = _with_climate(zone, words.climate, campaign)
+    campaign.zones.put(zone)
+    there = replace(campaign.journey, zone=zone)
+    if is_here := campaign.journey.is_in(zone):
+        campaign.save(there, f"the changes to {zone.name}")
+    text = lines(
+        f"**Saved the zone {escaped(zone.name)}**",
+        *_description(there),
+        *notes,
+        f"The party is here. {outlook(there)}." if is_here else None,
+        "-# It has no night rate now." if known and known.night_rate and not zone.night_rate else None,
+    )
+    entering = [] if is_here else [Button("Enter it", write_line("zone enter", name=zone.name))]
+    return Reply(text, buttons=[*entering, *share_button(campaign, zone=zone.name)])
+
+
+def move_to(campaign: Campaign, name: str) -> Zone:
+    zone = campaign.zones.get(name)
+    campaign.save(replace(campaign.journey, zone=zone), f"entering {zone.name}")
+    return zone
+
+
+def enter(campaign: Campaign, name: str) -> Reply:
+    zone, journey = move_to(campaign, name), campaign.journey
+    text = lines(f"**Entered {escaped(zone.name)}**", *_description(journey), f"{outlook(journey)}.")
+    return Reply(
+        text,
+        outlook_data(journey),
+        buttons=[*go_on_button(campaign), *advance_button(campaign), SHOW_PLAYERS],
+    )
+
+
+def list_all(campaign: Campaign, page: int) -> Reply:
+    zones = campaign.zones.every().values()
+    rows = [
+        f"- **{escaped(zone.name)}**{' (here)' if campaign.journey.is_in(zone) else ''}: {_summary(zone)}"
+        for zone in zones
+    ]
+    return paged("zone list", "**Zones**", rows, page, {"zones": [zone.name for zone in zones]})
+
+
+def remove(campaign: Campaign, name: str) -> Reply:
+    undo = campaign.zones.remove(zone := campaign.zones.get(name))
+    text = f"**Removed the zone {escaped(zone.name)}**\nIt was {_summary(zone)}."
+    if campaign.journey.is_in(zone):
+        text += "\nThe party keeps its rate and table until it enters another zone."
+    return Reply(text, buttons=[undo])
+
+
+def _summary(zone: Zone) -> str:
+    night = f", {short_rate(zone.night_rate)} at night" if zone.night_rate else ""
+    climate = (zone.climate or USUAL_CLIMATE) if "%" not in (zone.climate or "") else "its own climate"
+    parts = (
+        f"{short_rate(zone.rate)}{night}",
+        f"table {escaped(zone.table)}" if zone.table else "no table",
+        zone.night_table and f"{escaped(zone.night_table)} by night",
+        f"with {listed(map(escaped, zone.extras))}" if zone.extras else None,
+        "underground" if zone.underground else escaped(climate),
+    )
+    return "; ".join(filter(None, parts))
+
+
+def _is_none(typed: str) -> bool:
+    return name_key(typed) == "none"
+
+
+def _description(journey: Journey) -> list[str | None]:
+    zone = journey.zone
+    assert zone is not None
+    table = f"Table: {escaped(zone.table)}" if zone.table else "No table: you decide what turns up"
+    return [
+        rates_in_words(journey),
+        f"{table}; by night, {escaped(zone.night_table)}." if zone.night_table else f"{table}.",
+        f"With each encounter: {listed(map(escaped, zone.extras))}." if zone.extras else None,
+        "Underground: no daylight or weather." if zone.underground else None,
+    ]
+
+
+def _with_rates(known: Zone | None, words: ZoneWords, campaign: Campaign) -> Zone:
+    sky = campaign.journey.sky
+    if words.rate is not None:
+        by_day = read_rate(words.rate, words.per, sky)
+        zone = replace(known or Zone("", by_day), rate=by_day)
+        if not by_day.mean or known in starter_zones().values():
+            zone = replace(zone, night_rate=None)  # safe means safe, and a starter's nights are not inherited
+    elif known is None:
+        raise Refusal("A new zone needs a `rate`; 0 is safe.")
+    elif words.per:
+        raise Refusal("`per` is the period of a `rate`, so give both.")
+    else:
+        zone = known
+    if (night := words.night_rate) is not None:
+        zone = replace(
+            zone, night_rate=None if _is_none(night) else read_rate(night, None, sky, zone.rate.period)
+        )
+    return zone
+
+
+def _extras(typed: str, tables: TableStore) -> tuple[str, ...]:
+    if _is_none(typed):
+        return ()
+    known = {name_key(name): name for name in tables.names()}
+    splits = ([typed], re.split(r"[,;]", typed), re.findall(r"[^\s,;]+", re.sub(r"\band\b", "", typed)))
+    names = next((each for each in splits if all(name_key(name) in known for name in each)), splits[1])
+    if not 1 <= len(names) <= MOST_EXTRAS:
+        raise Refusal(f"A zone has up to {MOST_EXTRAS} `extras`, with commas between them.")
+    return tuple(dict.fromkeys(known.get(name_key(name)) or tables.get(name).name for name in names))
+
+
+def _with_climate(zone: Zone, typed: str, campaign: Campaign) -> tuple[Zone, tuple[str, ...]]:
+    """Another zone's name stands for its climate."""
+    like = None if name_key(typed) in starter_climates() else campaign.zones.every().get(name_key(typed))
+    text = (
+        (like.climate or USUAL_CLIMATE) if like else tidy_lines(USUAL_CLIMATE if _is_none(typed) else typed)
+    )
+    climate, notes = read_climate(text)
+    almanac = campaign.journey.sky.almanac
+    seasons = {USUAL_SEASON, *(season_key(each.name) for each in (almanac.seasons if almanac else ()))}
+    if climate.key not in starter_climates() and (
+        unused := [each for each in climate.seasons if each not in seasons]
+    ):
+        notes += (
+            f"The campaign's calendar has no {listed(map(quoted, unused[:4]), 'or')}, so that is not used yet.",
+        )
+    usual = ", ".join(f"{each.name} {percent(each.share)}" for each in climate.kinds_in(USUAL_SEASON))
+    told = f"Climate: {escaped(shortened(usual, 200))}{', and more by season' if len(climate.seasons) > 1 else ''}."
+    return replace(zone, climate=text), (told, *notes[:3])
