@@ -90,6 +90,7 @@ class Context:
     place: Place
     writer: Writer | None = None  # in place of the database, where a request can expire or come twice
     stamp: str = ""  # set when a button was pressed: see Button
+    is_public: bool = True  # whether the whole channel will see the reply
     upload_limit: int = sys.maxsize  # the bytes in one file of a reply
     cannot_post: str = ""  # why the bot cannot post here unasked, in Markdown
     before_posting: str = ""  # what it may need first, where there is no telling whether it can
@@ -109,7 +110,7 @@ class Context:
 
     async def confirm(self) -> None:
         """Ends a command that has expired. For a change of many writes aside, which a repeat would finish."""
-        await self.write_freely(bool)
+        await self.write_past_quota(bool)
 
     async def roll(
         self, job: Callable[Concatenate[DiceSource, P], T], *args: P.args, **kwargs: P.kwargs
@@ -130,15 +131,15 @@ class Context:
 
     async def write(self, change: Callable[Concatenate[Visit, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """The command's one write: brief, and stored whole, once. It may not take the server past its quota."""
-        return await self._write(lambda visit: change(visit, *args, **kwargs), is_free=False)
+        return await self._write(lambda visit: change(visit, *args, **kwargs), past_quota=False)
 
-    async def write_freely(
+    async def write_past_quota(
         self, change: Callable[Concatenate[Visit, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """As `write`, for play and deletion, which go on at the quota."""
-        return await self._write(lambda visit: change(visit, *args, **kwargs), is_free=True)
+        return await self._write(lambda visit: change(visit, *args, **kwargs), past_quota=True)
 
-    async def write_prepared(self, prepare: Callable[[Visit], Change[T]], *, is_free: bool = False) -> T:
+    async def write_prepared(self, prepare: Callable[[Visit], Change[T]], *, past_quota: bool = False) -> T:
         """For a write that must first read or work out a lot: `prepare` does that, and returns the brief rest.
 
         If it goes to a worker, other writes may come between the two.
@@ -150,8 +151,8 @@ class Context:
             return change(visit)
 
         with contextlib.suppress(_SlowToPrepare):
-            return await self._write(at_once, is_free=is_free)
-        return await self._write(await self.read(prepare), is_free=is_free)
+            return await self._write(at_once, past_quota=past_quota)
+        return await self._write(await self.read(prepare), past_quota=past_quota)
 
     async def read_upload(
         self,
@@ -178,13 +179,13 @@ class Context:
             Quota(self.place.server, self.user.id, self.services.server_mb),
         )
 
-    async def _write(self, change: Change[T], *, is_free: bool) -> T:
+    async def _write(self, change: Change[T], *, past_quota: bool) -> T:
         def checked(transaction: Transaction) -> T:
             # The dice are forked, so that a try that overruns its budget leaves repeatable ones where they were.
             visit = Visit(transaction, self.dice.fork(), *self._asker)
-            before = 0 if is_free else visit.quota.stored_here(transaction)
+            before = 0 if past_quota else visit.quota.stored_here(transaction)
             result = change(visit)
-            if not is_free and visit.quota.stored_here(transaction) > before:
+            if not past_quota and visit.quota.stored_here(transaction) > before:
                 visit.quota.check(transaction)
             self.dice.catch_up(visit.dice)
             return result

@@ -19,6 +19,7 @@ class Mend(NamedTuple):
 class Refusal(Exception):
     """A user's mistake. `cause` is Markdown; `example` is a command line that would work.
 
+    `option` is the one at fault, and `mend` what was meant in it, where either is known.
     `readings` are what a roll could mean, by their buttons' labels, from code that does not know its option.
     """
 
@@ -27,13 +28,14 @@ class Refusal(Exception):
         cause: str,
         example: str | None = None,
         *,
+        option: str = "",
         mend: Mend | None = None,
         buttons: Sequence["Button"] = (),
         readings: Mapping[str, Mend] | None = None,
     ) -> None:
         super().__init__(cause, example)
         self.cause, self.example, self.mend, self.buttons = cause, example, mend, buttons
-        self.readings = readings or {}
+        self.option, self.readings = option, readings or {}
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,16 @@ from bot.campaign import hints
 from bot.campaign.access import in_play, prepared_as_gm, seen_by_anyone
 from bot.campaign.clock import commands
 from bot.campaign.clock.running import commands as realtime
+from bot.campaign.clock.running.news import with_kept_news
 from bot.context import Context
-from bot.frontends.commands import command
+from bot.frontends.commands import Postscript, command
 from bot.frontends.options import Phrase, suggesting
 from bot.reply import Reply
 
 
 class Clock(GroupCog, name="clock", description="The campaign clock"):
+    news = Postscript(with_kept_news)
+
     @command("/clock show")
     async def show(self, ctx: Context) -> Reply:
         """Show the campaign's day and hour to everyone."""
@@ -34,7 +37,7 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
             by: Such as 8h, 3 turns, long rest or until dawn; next is the next encounter; onward resumes a trip
             through: Don't stop: list every encounter and event on the way
         """
-        return await prepared_as_gm(ctx, partial(commands.advance, by=by, through=through), is_free=True)
+        return await prepared_as_gm(ctx, partial(commands.advance, by=by, through=through), past_quota=True)
 
     @command("/clock set to:day 3 14:00", name="set", private=True, complete={"to": suggesting(hints.to)})
     async def set_time(self, ctx: Context, to: str) -> Reply:
@@ -43,7 +46,7 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
         Args:
             to: Such as day 3 14:00, 3 March 9am, or dawn for the next one
         """
-        return await prepared_as_gm(ctx, partial(commands.set_time, to=to), is_free=True)
+        return await prepared_as_gm(ctx, partial(commands.set_time, to=to), past_quota=True)
 
     @command(
         "/clock run game:1d real:1d",

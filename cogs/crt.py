@@ -143,4 +143,4 @@ class CombatCharts(GroupCog, name="crt", description="Single-roll combat charts"
     @_saved_command("/crt delete name:Bows")
     async def delete(self, ctx: Context, name: Name) -> Reply:
         """Delete a chart that you made. A last copy is attached."""
-        return await ctx.write_freely(commands.delete, name)
+        return await ctx.write_past_quota(commands.delete, name)

@@ -53,7 +53,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
         prepare = partial(
             commands.schedule, rate=rate, per=per, roll=roll, die=die, reroll=reroll, table=table
         )
-        return await prepared_as_gm(ctx, prepare, is_free=True)
+        return await prepared_as_gm(ctx, prepare, past_quota=True)
 
     @command("/encounter shift rows:1", "/encounter shift rows:-2", private=True)
     async def shift(self, ctx: Context, rows: Range[int, -7, 7]) -> Reply:

@@ -152,4 +152,4 @@ class Fairness(GroupCog, name="fairness", description="Test physical dice for bi
         Args:
             confirm: Yes, delete it
         """
-        return await ctx.write_freely(commands.delete, die, confirm)
+        return await ctx.write_past_quota(commands.delete, die, confirm)

@@ -54,4 +54,4 @@ class Saved(GroupCog, name="saved", description="Named rolls"):
             name: The roll's name
             scope: Yours or this server's, if both have that name; by default, yours
         """
-        return await ctx.write_freely(saved_commands.remove, name, scope)
+        return await ctx.write_past_quota(saved_commands.remove, name, scope)

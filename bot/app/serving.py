@@ -14,7 +14,7 @@ from bot.app.settings import Settings, checked_token
 from bot.app.upkeep import Upkeep
 from bot.budget import WORKER_SECONDS
 from bot.campaign.archive.importing import drop_abandoned
-from bot.campaign.clock.running.poster import Crier
+from bot.campaign.clock.running.poster import Poster
 from bot.context import Services
 from bot.frontends.discord_app.client import Client
 from bot.frontends.discord_app.connection import Disconnected, NeedsMoreShards, stay_connected
@@ -86,7 +86,7 @@ async def _run(
     async with Client(services) as client:
         running = asyncio.create_task(stay_connected(client, token, lambda: _warm_workers(workers)))
         stopping, upkeep = asyncio.create_task(stop.wait()), asyncio.create_task(Upkeep(client, health).run())
-        crying = asyncio.create_task(Crier(services, DiscordCourier(client, client.membership)).run())
+        crying = asyncio.create_task(Poster(services, DiscordCourier(client, client.membership)).run())
         try:
             await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
         finally:

@@ -41,7 +41,7 @@ async def in_play(
 ) -> T:
     """As `as_gm`, for what goes on at the quota."""
     await catch_up_here(ctx)
-    return await ctx.write_freely(
+    return await ctx.write_past_quota(
         lambda visit: _begun_for(admitted(store.find(visit)), change, *args, **kwargs)
     )
 
@@ -51,7 +51,7 @@ async def as_anyone(
 ) -> T:
     """For a change that decides for itself who may make it. The campaign may be blank."""
     await catch_up_here(ctx)
-    return await ctx.write_freely(lambda visit: change(store.find(visit), *args, **kwargs))
+    return await ctx.write_past_quota(lambda visit: change(store.find(visit), *args, **kwargs))
 
 
 async def seen_as_gm(
@@ -70,17 +70,17 @@ async def seen_by_anyone(
 
 
 async def prepared_as_gm(
-    ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]], *, is_free: bool = False
+    ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]], *, past_quota: bool = False
 ) -> T:
     """See `Context.write_prepared`."""
     await catch_up_here(ctx)
-    return await ctx.write_prepared(partial(_prepared, True, prepare), is_free=is_free)
+    return await ctx.write_prepared(partial(_prepared, True, prepare), past_quota=past_quota)
 
 
 async def prepared_by_anyone(ctx: Context, prepare: Callable[[Campaign], Callable[[Campaign], T]]) -> T:
     """For a change that decides for itself who may make it, and that goes on at the quota."""
     await catch_up_here(ctx)
-    return await ctx.write_prepared(partial(_prepared, False, prepare), is_free=True)
+    return await ctx.write_prepared(partial(_prepared, False, prepare), past_quota=True)
 
 
 async def seen_tables(

@@ -51,7 +51,7 @@ async def pad(ctx: Context, die: str, sides: int | None) -> Reply:
 async def report(ctx: Context, die: str) -> Reply:
     reply, upkeep = await ctx.read(_report, die)
     for change in upkeep:
-        await ctx.aside.write_freely(change)
+        await ctx.aside.write_past_quota(change)
     return reply
 
 
@@ -105,7 +105,7 @@ def history(visit: Visit, die: str, page: int) -> Reply:
 
 
 async def undo(ctx: Context, die: str, whose: Person | None, number: int | None) -> Reply:
-    return await ctx.write_prepared(partial(_plan_undo, die, whose, number), is_free=True)
+    return await ctx.write_prepared(partial(_plan_undo, die, whose, number), past_quota=True)
 
 
 def _plan_undo(name: str, whose: Person | None, number: int | None, visit: Visit) -> Change[Reply]:

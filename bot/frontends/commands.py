@@ -66,6 +66,13 @@ class MessageCommand:
         return app_commands.Command(name=name, description=self.name, callback=callback, extras=extras)
 
 
+@dataclass(frozen=True)
+class Postscript:
+    """A cog's chance to add to the reply of any command that has worked."""
+
+    add: Callable[[Context, Reply], Awaitable[Reply]]
+
+
 class _Client(Protocol):
     async def answer_command(self, interaction: discord.Interaction, options: Options) -> None: ...
 

@@ -6,10 +6,9 @@ import logging
 from dataclasses import replace
 from functools import partial
 
-from bot.campaign.clock.running import news
 from bot.context import Context
 from bot.frontends.command_line import Invocation
-from bot.frontends.commands import Command, Options, definition_of
+from bot.frontends.commands import Command, Options, Postscript, definition_of
 from bot.frontends.mending import choices_of, echoed, exactly_mended, given_in, offered_line
 from bot.markdown import one_line, plain, shortened
 from bot.reading.hints import LONGEST_HINT, Hint
@@ -40,18 +39,22 @@ async def run(ctx: Context, invocation: Invocation) -> Reply:
     definition = definition_of(command)
     options |= {key: _as_meant(options[key]) for key in definition.completers if options.get(key)}
     wants_charts = options.pop("chart", True)
+    ctx = replace(ctx, is_public=not definition.is_private(options))
     try:
-        reply = await news.with_kept_news(ctx, await definition.run(command.binding, ctx, options))
+        reply = await definition.run(command.binding, ctx, options)
+        for postscript in command.extras.get(Postscript, ()):
+            reply = await postscript.add(ctx, reply)
     except AlreadyHandled:
         raise
     except Exception as error:
         return explain(error, invocation)
-    reply = replace(reply, private=definition.is_private(options))
+    reply = replace(reply, private=not ctx.is_public)
     reply = await _with_charts_drawn(ctx, reply if wants_charts else replace(reply, charts=()))
     return replace(reply, files=[await _fitted(ctx, file) for file in reply.files]) if reply.files else reply
 
 
 async def suggest(ctx: Context, command: Command, option: str, typed: str) -> list[Hint]:
+    ctx = replace(ctx, is_public=False)
     try:
         async with asyncio.timeout(_SUGGESTION_SECONDS):
             found = await definition_of(command).completers[option](command.binding, ctx, _as_meant(typed))

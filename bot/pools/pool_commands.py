@@ -68,11 +68,11 @@ async def roll(ctx: Context, pools: PoolSides, faces: str | None, against_faces:
         stamp = store.keep_roll(visit, kept)
         return replace(reply, buttons=_reroll_buttons(rule, pool, stamp) if is_open else ())
 
-    return await ctx.write_freely(keep)
+    return await ctx.write_past_quota(keep)
 
 
 async def spend_willpower(ctx: Context, which: str | None) -> Reply:
-    kept, pool = await ctx.write_freely(_rerolled, which)
+    kept, pool = await ctx.write_past_quota(_rerolled, which)
     note = "-# Willpower is spent. The chances are those of a roll without it."
     if not kept.against:
         return await _scored(ctx, kept.rule, pool, note)
@@ -94,7 +94,7 @@ async def tabulate(ctx: Context, system: str | None, **options: object) -> Reply
 
 async def choose_system(ctx: Context, name: str | None) -> Reply:
     if name:
-        await ctx.write_freely(store.set_system, name)
+        await ctx.write_past_quota(store.set_system, name)
     system = await _system(ctx, name)
     text = f"**Pools here {'now use' if name else 'use'} {EDITIONS[system].title}** (`{system}`)"
     return Reply(text, {"system": system})

@@ -47,11 +47,11 @@ def show(visit: Visit) -> Reply:
 async def forget(ctx: Context, confirm: bool) -> Reply:
     held, database = await ctx.read(holdings_of), ctx.services.database
     if held.is_empty:
-        await ctx.aside.write_freely(note_forgotten)  # a backup may still hold something
+        await ctx.aside.write_past_quota(note_forgotten)  # a backup may still hold something
         return Reply(_NOTHING, {"forgotten": True})
     if confirm and ctx.stamp in ("", _stamp(held)):  # else there is more to lose than when it was offered
         await ctx.confirm()
-        await ctx.aside.write_freely(note_forgotten)
+        await ctx.aside.write_past_quota(note_forgotten)
         await database.write_in_slices(partial(forgetting, user=ctx.user))
         for server in held.servers:
             if server.startswith(DIRECT):

@@ -27,10 +27,10 @@ async def roll(ctx: Context, typed: str, faces: str | None, *, private: bool, gm
     reply = await with_saved_rolls(ctx, roll_reply, typed, faces, private=private or None, gm=gm or None)
     hidden = HiddenRoll(ctx.user.name, reply.text, dict(reply.data))
     if gm:
-        return await ctx.write_freely(_for_the_gm, hidden, typed)
+        return await ctx.write_past_quota(_for_the_gm, hidden, typed)
     if private:
         with contextlib.suppress(StorageError):  # the roll matters more than its button
-            return await ctx.write_freely(_in_private, hidden, reply)
+            return await ctx.write_past_quota(_in_private, hidden, reply)
     return reply
 
 

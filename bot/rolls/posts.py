@@ -25,7 +25,7 @@ _EXAMPLE = "/roll expr:d20+6"
 
 
 async def roll_post(ctx: Context, post: Post, _uploads: object) -> Reply:
-    return await ctx.write_prepared(partial(_prepared, post), is_free=True)
+    return await ctx.write_prepared(partial(_prepared, post), past_quota=True)
 
 
 def _prepared(post: Post, visit: Visit) -> Change[Reply]:

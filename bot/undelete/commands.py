@@ -37,7 +37,7 @@ async def undelete(ctx: Context, item: int | None, erase: bool, confirm: bool, p
         return await ctx.read(_list_all, page)
     await catch_up_here(ctx)
     try:
-        return await ctx.write_prepared(partial(_plan_return, item), is_free=True)
+        return await ctx.write_prepared(partial(_plan_return, item), past_quota=True)
     except Refusal as refusal:  # the usual example would name some other item
         raise Refusal(refusal.cause, refusal.example or "/undelete") from None
 
@@ -77,7 +77,7 @@ async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
         return Reply(text, {"erased": 0}, buttons=[button])
     await ctx.confirm()
     for start in range(0, len(things), _EXPIRED_AT_ONCE):
-        await ctx.aside.write_freely(store.expire, things[start : start + _EXPIRED_AT_ONCE])
+        await ctx.aside.write_past_quota(store.expire, things[start : start + _EXPIRED_AT_ONCE])
     await ctx.services.database.write_in_slices(purging_expired)
     return Reply(f"**Erased {what} for good**", {"erased": len(things)})
 

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from bot.budget import foresee
-from bot.campaign.clock.running.poster import Barred, Crier, Rejected, Unanswered
+from bot.campaign.clock.running.poster import Barred, Poster, Rejected, Unanswered
 from bot.campaign.clock.travel import encounter_now
 from bot.campaign.clock.units import DAY
 from bot.workers.runner import Share
@@ -59,11 +59,11 @@ def host(table):
 
 async def serve(table, seconds=0, step=None):
     """What a freshly started bot does in that time."""
-    host, crier = table.services.real_time, Crier(table.services, table.services.real_time, 1e9)
+    host, poster = table.services.real_time, Poster(table.services, table.services.real_time, 1e9)
     for passed in [step] * (seconds // step) if step else [seconds]:
         host.now += passed
-        while due := crier.due():
-            await crier.attend(*due[0])
+        while due := poster.due():
+            await poster.attend(*due[0])
 
 
 def failing(*errors):
@@ -227,7 +227,7 @@ async def test_a_clock_that_is_too_much_work_waits_for_its_gm_and_is_not_tried_a
     ((_, post),) = host.posts
     assert ("waiting for you" in post.text, "slower pace" in (await table("/screen")).text) == (True, True)
     host.now += HOUR
-    assert Crier(table.services, host).due() == []
+    assert Poster(table.services, host).due() == []
 
 
 async def test_the_command_that_finds_a_clock_too_far_behind_is_refused_and_later_ones_say_why(table, host):

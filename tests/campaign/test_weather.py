@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from bot.campaign.calendar.typed import preset_almanac
+from bot.campaign.calendar.typed import preset_calendar
 from bot.campaign.weather.climate import weather_on
 from bot.campaign.weather.reading import read_climate, starter_climates
 
@@ -32,9 +32,9 @@ def test_the_long_run_has_the_shares_and_spells_that_were_written(kinds):
 
 def test_each_season_has_its_own_shares():
     climate, _ = read_climate("Sun 100%; winter: Snow 25% 1d, Frost 75% 3d")
-    almanac, seen = preset_almanac("gregorian"), defaultdict(Counter)
+    calendar, seen = preset_calendar("gregorian"), defaultdict(Counter)
     for day in range(40_000):
-        seen[almanac.date_of(day).month in (11, 0, 1)][weather_on(day, climate, almanac, b"seed")] += 1
+        seen[calendar.date_of(day).month in (11, 0, 1)][weather_on(day, climate, calendar, b"seed")] += 1
     assert seen[False].keys() == {"Sun"}
     assert seen[True]["Snow"] / seen[True].total() == pytest.approx(0.25, abs=0.015)
 

@@ -13,7 +13,7 @@ from bot.campaign.archive.parts import (
     counted_parts,
     has_too_many_strings,
 )
-from bot.campaign.calendar.soundness import checked_almanac
+from bot.campaign.calendar.soundness import checked_calendar
 from bot.campaign.clock.history import Step
 from bot.campaign.clock.journey import Journey, Zone
 from bot.campaign.encounters.store import Encounter
@@ -160,9 +160,9 @@ def _check_climates(archive: Archive) -> None:
 
 def _check_calendars(archive: Archive) -> None:
     earlier = [step.reversal.almanac for step in archive.history if step.reversal]
-    for almanac in filter(None, (archive.journey.fixtures.almanac, *earlier)):
+    for calendar in filter(None, (archive.journey.fixtures.almanac, *earlier)):
         spend()
-        require(checked_almanac(almanac) == almanac, "the order of its seasons")
+        require(checked_calendar(calendar) == calendar, "the order of its seasons")
 
 
 def _check_names(archive: Archive) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.budget import spend
-from bot.campaign.calendar.model import Almanac, Date, Holiday, Moon, Season
+from bot.campaign.calendar.model import Calendar, Date, Holiday, Moon, Season
 from bot.campaign.calendar.soundness import (
     LARGEST_YEAR,
     LONGEST_MOON,
@@ -16,7 +16,7 @@ from bot.campaign.calendar.soundness import (
     MOST_SEASONS,
     MOST_WEEKDAYS,
     check_count,
-    checked_almanac,
+    checked_calendar,
     has_date,
     has_daylight,
 )
@@ -51,15 +51,15 @@ def check_counts(months: Sized, weekdays: Sized, seasons: Sized = (), **others: 
 
 
 class Carried:
-    """Its almanac counts days from the start of year 0, until it is given a clock."""
+    """Its calendar counts days from the start of year 0, until it is given a clock."""
 
     def __init__(
         self, source: str, months: Sequence[Month], weekdays: Sequence[str | None], today: Date
     ) -> None:
         names = _distinct([tidy_name(month.name, f"Month {n}") for n, month in enumerate(months, start=1)])
         self.source, self.today, self.notes = source, today, list[DatedNote]()
-        self.almanac = checked_almanac(
-            Almanac(
+        self.calendar = checked_calendar(
+            Calendar(
                 tuple(replace(month, name=name) for month, name in zip(months, names, strict=True)),
                 tuple(tidy_name(name, f"Day {n}") for n, name in enumerate(weekdays, start=1)),
             )
@@ -77,22 +77,22 @@ class Carried:
 
     def start_week(self, year: int, weekday: int) -> None:
         """That year's first day within the week is this weekday."""
-        if self.almanac.weekdays:
-            shift = weekday - self.almanac.years.week_days.before(year)
-            self.almanac = replace(self.almanac, week_shift=shift % len(self.almanac.weekdays))
+        if self.calendar.weekdays:
+            shift = weekday - self.calendar.years.week_days.before(year)
+            self.calendar = replace(self.calendar, week_shift=shift % len(self.calendar.weekdays))
 
     def add_moon(self, name: str | None, cycle: float, new_on: float) -> None:
-        moons = self.almanac.moons
+        moons = self.calendar.moons
         name = tidy_name(name, f"Moon {len(moons) + 1}")
         if len(moons) < MOST_MOONS and 2 <= cycle <= LONGEST_MOON:
             name = _distinct([*(each.name for each in moons), name])[-1]
-            self.almanac = replace(self.almanac, moons=(*moons, Moon(name, cycle, new_on)))
+            self.calendar = replace(self.calendar, moons=(*moons, Moon(name, cycle, new_on)))
         else:
             self.leave(f"moons past {MOST_MOONS}, or with a cycle under 2 days", name)
 
     def add_season(self, name: str | None, month: int, day: int, sun: tuple[int, int] | None) -> None:
-        name = tidy_name(name, f"Season {len(self.almanac.seasons) + 1}")
-        if not has_date(self.almanac, month, day):
+        name = tidy_name(name, f"Season {len(self.calendar.seasons) + 1}")
+        if not has_date(self.calendar, month, day):
             self.leave("seasons that start on no date", name)
             return
         if sun and not has_daylight(*sun):
@@ -100,16 +100,16 @@ class Carried:
                 self.leave("the sunrise and sunset of seasons with no day or no night", name)
             sun = None
         season = Season(name, month, day, *(sun or (None, None)))
-        self.almanac = replace(self.almanac, seasons=(*self.almanac.seasons, season))
+        self.calendar = replace(self.calendar, seasons=(*self.calendar.seasons, season))
 
     def add_holiday(self, name: str, month: int, day: int, *, is_public: bool) -> None:
-        holidays, name = self.almanac.holidays, tidy_name(name, "Holiday")
-        if not has_date(self.almanac, month, day):
+        holidays, name = self.calendar.holidays, tidy_name(name, "Holiday")
+        if not has_date(self.calendar, month, day):
             self.leave("events on no date of the calendar", name)
         elif len(holidays) >= MOST_HOLIDAYS:
             self.leave(f"holidays past the limit of {MOST_HOLIDAYS}", name)
         else:
-            self.almanac = replace(self.almanac, holidays=(*holidays, Holiday(name, month, day, is_public)))
+            self.calendar = replace(self.calendar, holidays=(*holidays, Holiday(name, month, day, is_public)))
 
     def add_note(self, name: str, date: Date, *, is_public: bool) -> None:
         spend()
@@ -124,8 +124,8 @@ class Carried:
                 self.leave("the ends of long notes", name)
 
     def _has(self, date: Date) -> bool:
-        is_known = abs(date.year) <= LARGEST_YEAR and has_date(self.almanac, date.month, date.day)
-        return is_known and date.day <= self.almanac.length(date.year, date.month)
+        is_known = abs(date.year) <= LARGEST_YEAR and has_date(self.calendar, date.month, date.day)
+        return is_known and date.day <= self.calendar.length(date.year, date.month)
 
 
 def tidy_name(name: str | None, otherwise: str) -> str:

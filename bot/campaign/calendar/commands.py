@@ -6,9 +6,9 @@ from dataclasses import replace
 from bot.campaign.access import as_gm, seen_as_gm
 from bot.campaign.calendar.carrying import Carried
 from bot.campaign.calendar.files import MOST_CALENDAR_MEGABYTES, calendar_file, read_calendar
-from bot.campaign.calendar.model import Almanac
-from bot.campaign.calendar.month import almanac_of
-from bot.campaign.calendar.typed import CalendarWords, Preset, preset_almanac, typed_almanac
+from bot.campaign.calendar.model import Calendar
+from bot.campaign.calendar.month import calendar_of
+from bot.campaign.calendar.typed import CalendarWords, Preset, preset_calendar, typed_calendar
 from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.schedule import MOST_EVENTS
 from bot.campaign.clock.units import DAY, LAST_DAY
@@ -30,18 +30,18 @@ def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords
     if preset == "none":
         if words != CalendarWords():
             raise Refusal("`preset:none` takes the calendar away, so give nothing with it.")
-        return _keep(campaign, journey.with_almanac(None), [])
+        return _keep(campaign, journey.with_calendar(None), [])
     if not preset and words == CalendarWords():
         raise Refusal("Give a `preset`, or the calendar's `months`.")
     base = old = journey.known.almanac
     if preset:
-        base = preset_almanac(preset).naming(today, preset_almanac(preset).date_of(0))
-    almanac, notes = typed_almanac(base, words, today)
+        base = preset_calendar(preset).naming(today, preset_calendar(preset).date_of(0))
+    calendar, notes = typed_calendar(base, words, today)
     if preset and old and old.holidays:
         notes.append(f"The old calendar's {counted(len(old.holidays), 'holiday')} went with it.")
     if not words.today and (preset or not old):
         notes.append("To start on another date, use `/calendar set today:`.")
-    return _keep(campaign, journey.with_almanac(almanac), notes)
+    return _keep(campaign, journey.with_calendar(calendar), notes)
 
 
 async def import_file(ctx: Context, file: Upload, pick: str | None) -> Reply:
@@ -53,19 +53,19 @@ async def import_file(ctx: Context, file: Upload, pick: str | None) -> Reply:
 def export(campaign: Campaign) -> Reply:
     journey = campaign.journey
     text = "**The calendar**\nIt has any secret holidays, but no other events. `/calendar import` reads it."
-    return Reply(text, time_data(journey), files=[calendar_file(almanac_of(journey), journey.now // DAY)])
+    return Reply(text, time_data(journey), files=[calendar_file(calendar_of(journey), journey.now // DAY)])
 
 
 def _take_over(campaign: Campaign, carried: Carried) -> Reply:
     journey = campaign.journey
-    almanac = carried.almanac.naming(journey.now // DAY, carried.today)
-    journey = journey.with_almanac(almanac)
+    calendar = carried.calendar.naming(journey.now // DAY, carried.today)
+    journey = journey.with_calendar(calendar)
     known, events = set(journey.fixtures.events.values()), list[GameEvent]()
     room = MOST_EVENTS - sum(
         bool(each.after(journey.now, journey.sky)) for each in journey.fixtures.events.values()
     )
     for note in sorted(carried.notes, key=lambda each: each.date):
-        day = almanac.day_of(note.date)
+        day = calendar.day_of(note.date)
         event = GameEvent(
             note.name, max(day * DAY + journey.sky.sun(day)[0], journey.now + 1), None, note.is_public
         )
@@ -91,12 +91,12 @@ def _take_over(campaign: Campaign, carried: Carried) -> Reply:
 
 
 def _keep(campaign: Campaign, journey: Journey, notes: Sequence[str]) -> Reply:
-    before, almanac = campaign.journey, journey.known.almanac
+    before, calendar = campaign.journey, journey.known.almanac
     campaign.save(journey, "a change of calendar")
-    is_redated = before.sky.almanac and time_data(before)["date"] != time_data(journey).get("date")
+    is_redated = before.sky.calendar and time_data(before)["date"] != time_data(journey).get("date")
     head = lines(
         f"**Today is {present(journey)}**",
-        _shape(almanac) if almanac else "There is no calendar now.",
+        _shape(calendar) if calendar else "There is no calendar now.",
         " ".join(filter(None, (daylight(journey), scenery(journey)))),
         "Events keep their distance from today, so their dates have changed."
         if is_redated and any(each.due > before.now for each in before.fixtures.events.values())
@@ -110,7 +110,7 @@ def _keep(campaign: Campaign, journey: Journey, notes: Sequence[str]) -> Reply:
             *notes,
         ]
     sharing = share_button(campaign, calendar=True) if journey.fixtures.almanac else []
-    buttons = [Button("Show the month", "/calendar show")] if almanac else []
+    buttons = [Button("Show the month", "/calendar show")] if calendar else []
     return Reply(
         lines(head, as_many_as_fit(notes, room_beside(head))),
         {"date": None, **time_data(journey)},
@@ -118,17 +118,17 @@ def _keep(campaign: Campaign, journey: Journey, notes: Sequence[str]) -> Reply:
     )
 
 
-def _shape(almanac: Almanac) -> str:
-    festivals = [escaped(shortened(each.name, 24)) for each in almanac.months if each.is_festival]
-    kinds = ((almanac.moons, "moon"), (almanac.seasons, "season"), (almanac.holidays, "holiday"))
+def _shape(calendar: Calendar) -> str:
+    festivals = [escaped(shortened(each.name, 24)) for each in calendar.months if each.is_festival]
+    kinds = ((calendar.moons, "moon"), (calendar.seasons, "season"), (calendar.holidays, "holiday"))
     parts = [
-        counted(len(almanac.months) - len(festivals), "month"),
-        f"a week of {counted(len(almanac.weekdays), 'day')}" if almanac.weekdays else "no weekdays",
+        counted(len(calendar.months) - len(festivals), "month"),
+        f"a week of {counted(len(calendar.weekdays), 'day')}" if calendar.weekdays else "no weekdays",
         *(counted(len(each), noun) for each, noun in kinds if each),
     ]
-    shape = f"A year of {figure(float(almanac.mean_year), 4)} days, with {listed(parts)}."
+    shape = f"A year of {figure(float(calendar.mean_year), 4)} days, with {listed(parts)}."
     return (
         f"{shape} Outside the week: {some_of(festivals, _FESTIVALS_NAMED)}."
-        if festivals and almanac.weekdays
+        if festivals and calendar.weekdays
         else shape
     )

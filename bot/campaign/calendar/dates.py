@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Almanac, Date, Moon
+from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Calendar, Date, Moon
 from bot.campaign.calendar.soundness import LARGEST_YEAR, has_date
 from bot.markdown import escaped, quoted
 from bot.reading.numbers import with_digits
@@ -37,17 +37,17 @@ class WrittenDate(NamedTuple):
     phrase: str = ""  # its own words, where they hold its day
 
 
-def find_date(text: str, almanac: Almanac) -> WrittenDate | None:
+def find_date(text: str, calendar: Calendar) -> WrittenDate | None:
     """In text from `with_digits`."""
     if match := _BY_NUMBERS.search(text):
-        if not 1 <= int(match["month"]) <= len(almanac.ordinary_months):
+        if not 1 <= int(match["month"]) <= len(calendar.ordinary_months):
             raise Refusal(
-                f"The calendar has {counted(len(almanac.ordinary_months), 'month')}, not {match['month']}."
+                f"The calendar has {counted(len(calendar.ordinary_months), 'month')}, not {match['month']}."
             )
-        return _written(match, almanac.ordinary_months[int(match["month"]) - 1], almanac, match[0])
+        return _written(match, calendar.ordinary_months[int(match["month"]) - 1], calendar, match[0])
     names = [
-        (each.name, name := almanac.month_name(place), name.removeprefix("The "))
-        for place, each in enumerate(almanac.months)
+        (each.name, name := calendar.month_name(place), name.removeprefix("The "))
+        for place, each in enumerate(calendar.months)
     ]
     # A weekday or a time may be called what a month is, so a form with a day in it comes first.
     marked = [
@@ -57,13 +57,13 @@ def find_date(text: str, almanac: Almanac) -> WrittenDate | None:
     for form in _FORMS:
         for month, name, each in marked:
             if match := form.search(each):
-                return _written(match, month, almanac, match[0].replace(_MONTH, name))
+                return _written(match, month, calendar, match[0].replace(_MONTH, name))
     return None
 
 
-def find_holiday(text: str, almanac: Almanac) -> WrittenDate | None:
+def find_holiday(text: str, calendar: Calendar) -> WrittenDate | None:
     """A public one, by its whole name. Anyone may type a time, and so would learn a secret one's date."""
-    for each in (each for each in almanac.holidays if each.is_public):
+    for each in (each for each in calendar.holidays if each.is_public):
         if f"{text} ".startswith(f"{(name := with_digits(each.name))} "):
             rest = text.removeprefix(name).strip().removeprefix("at ")
             if len(rest.split()) < 2 and not rest.isdecimal():
@@ -71,50 +71,50 @@ def find_holiday(text: str, almanac: Almanac) -> WrittenDate | None:
     return None
 
 
-def settled(written: WrittenDate, almanac: Almanac, year: int) -> Date:
+def settled(written: WrittenDate, calendar: Calendar, year: int) -> Date:
     """In that year, unless it names its own. With no day, it is the month's first."""
     date = Date(year if written.year is None else written.year, written.month, written.day or 1)
-    if date.day > (length := almanac.length(date.year, date.month)):
+    if date.day > (length := calendar.length(date.year, date.month)):
         last = re.sub(rf"\b{date.day}(?:st|nd|rd|th)?\b", str(length), written.phrase, count=1)
         raise Refusal(
-            f"In {date.year}, {escaped(almanac.month_name(date.month))} has {counted(length, 'day')}.",
+            f"In {date.year}, {escaped(calendar.month_name(date.month))} has {counted(length, 'day')}.",
             mend=Mend(written.phrase, last) if length and last != written.phrase else None,
         )
     return date
 
 
-def days_of(written: WrittenDate, almanac: Almanac, today: int) -> Iterator[int]:
+def days_of(written: WrittenDate, calendar: Calendar, today: int) -> Iterator[int]:
     """The one that it names, or with no year, each from today on."""
-    if written.year is not None or not has_date(almanac, written.month, written.day or 1):
-        yield almanac.day_of(settled(written, almanac, almanac.date_of(today).year))
+    if written.year is not None or not has_date(calendar, written.month, written.day or 1):
+        yield calendar.day_of(settled(written, calendar, calendar.date_of(today).year))
         return
-    first = almanac.date_of(today).year
+    first = calendar.date_of(today).year
     for year in range(first, first + _YEARS_SEARCHED):
         date = Date(year, written.month, written.day or 1)
-        if date.day <= almanac.length(year, date.month) and almanac.day_of(date) >= today:
-            yield almanac.day_of(date)
+        if date.day <= calendar.length(year, date.month) and calendar.day_of(date) >= today:
+            yield calendar.day_of(date)
 
 
-def find_weekday(text: str, almanac: Almanac) -> tuple[int, str] | None:
+def find_weekday(text: str, calendar: Calendar) -> tuple[int, str] | None:
     """With the rest of the text."""
-    for weekday, at in _mentions(text, [(name,) for name in almanac.weekdays]):
+    for weekday, at in _mentions(text, [(name,) for name in calendar.weekdays]):
         return weekday, _around(at)
     return None
 
 
-def days_called(weekday: int, almanac: Almanac, today: int) -> Iterator[int]:
+def days_called(weekday: int, calendar: Calendar, today: int) -> Iterator[int]:
     return (
         day
         for day in range(today, today + _DAYS_SEARCHED)
-        if almanac.weekday(almanac.date_of(day)) == weekday
+        if calendar.weekday(calendar.date_of(day)) == weekday
     )
 
 
-def find_moon(text: str, almanac: Almanac | None) -> tuple[Moon, float, str] | None:
+def find_moon(text: str, calendar: Calendar | None) -> tuple[Moon, float, str] | None:
     """`full moon`, `new Pale` or `Pale full`: the moon, its phase, and the rest of the text."""
     if not (match := _PHASE.fullmatch(text)):
         return None
-    moons, words = almanac.moons if almanac else (), match["moon"] or match["named"]
+    moons, words = calendar.moons if calendar else (), match["moon"] or match["named"]
     phase = FULL_MOON if (match["phase"] or match["later"]) == "full" else NEW_MOON
     for place, at in _mentions(words, [(each.name,) for each in moons]):
         return moons[place], phase, re.sub(r"\b(?:moon|of|the)\b", "", _around(at)).strip()
@@ -127,22 +127,22 @@ def find_moon(text: str, almanac: Almanac | None) -> tuple[Moon, float, str] | N
     return moons[0], phase, _around(any_moon)
 
 
-def _written(match: re.Match[str], month: int, almanac: Almanac, phrase: str) -> WrittenDate:
+def _written(match: re.Match[str], month: int, calendar: Calendar, phrase: str) -> WrittenDate:
     day, year = (
         None if each is None else int(each) for each in (match.groupdict().get("day"), match["year"])
     )
     if (
         day is not None
         and year is None
-        and not has_date(almanac, month, day)
+        and not has_date(calendar, month, day)
         and match.string[match.start()] == _MONTH
     ):
-        is_one_day = not has_date(almanac, month, 2)
-        if is_one_day or day > 3 * max(each[month] for each in almanac.years.lengths):  # `Feast 1204`
+        is_one_day = not has_date(calendar, month, 2)
+        if is_one_day or day > 3 * max(each[month] for each in calendar.years.lengths):  # `Feast 1204`
             day, year = None, day
     if day == 0 or abs(year or 0) > LARGEST_YEAR:
         raise Refusal(f"Days start at 1, and years run up to {LARGEST_YEAR:,}.")
-    weekday, rest = find_weekday(_around(match), almanac) or (None, _around(match))
+    weekday, rest = find_weekday(_around(match), calendar) or (None, _around(match))
     return WrittenDate(year, month, day, weekday, rest, phrase)
 
 

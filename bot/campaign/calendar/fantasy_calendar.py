@@ -136,8 +136,8 @@ class FantasyCalendarFile(Struct):
         result = Carried("Fantasy-Calendar", months, year.global_week, today)
         first_year = 0 if static.settings.get("year_zero_exists") else 1
         result.start_week(first_year, year.first_day - 1)
-        epoch_starts = result.almanac.years.days.before(first_year)
-        if now.epoch is not None and (counted := result.almanac.day_of(today) - now.epoch) != epoch_starts:
+        epoch_starts = result.calendar.years.days.before(first_year)
+        if now.epoch is not None and (counted := result.calendar.day_of(today) - now.epoch) != epoch_starts:
             result.leave("its count of days, which its months do not add up to, so check today's weekday")
             epoch_starts = counted
         for moon in static.moons:
@@ -186,21 +186,21 @@ def _terms(interval: int | str, offset: int) -> tuple[LeapTerm, ...]:
 
 
 def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, result: Carried) -> None:
-    almanac, settings = result.almanac, static.seasons.global_settings
+    calendar, settings = result.calendar, static.seasons.global_settings
     lengths = [(each.transition_length or 0) + (each.duration or 0) for each in static.seasons.data]
     round_of_seasons, has_our_clock = sum(lengths), _has_our_clock(static)
     is_periodic = settings.periodic_seasons and bool(lengths)
-    if is_periodic and not abs(round_of_seasons - almanac.years.days.before(1000) / 1000) <= 1:
+    if is_periodic and not abs(round_of_seasons - calendar.years.days.before(1000) / 1000) <= 1:
         result.leave("seasons that drift through the year")
         return
     for place, season in enumerate(static.seasons.data):
         month, day = places.get(-1 if season.timespan is None else season.timespan, -1), season.day or 0
         if is_periodic:  # its latest start
             today, first = (
-                almanac.day_of(result.today),
+                calendar.day_of(result.today),
                 epoch_starts + settings.season_offset + sum(lengths[:place]),
             )
-            _, month, day = almanac.date_of(round(today - (today - first) % round_of_seasons))
+            _, month, day = calendar.date_of(round(today - (today - first) % round_of_seasons))
         rise, set_ = (season.time.get(key, _Time()) for key in ("sunrise", "sunset"))
         sun = (rise.hour * HOUR + rise.minute, set_.hour * HOUR + set_.minute)
         result.add_season(season.name, month, day, sun if has_our_clock else None)

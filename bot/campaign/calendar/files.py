@@ -8,9 +8,9 @@ import msgspec
 
 from bot.campaign.calendar.carrying import Carried, check_counts
 from bot.campaign.calendar.fantasy_calendar import FantasyCalendarFile
-from bot.campaign.calendar.model import Almanac, Date
+from bot.campaign.calendar.model import Calendar, Date
 from bot.campaign.calendar.simple_calendar import SimpleCalendarFile
-from bot.campaign.calendar.soundness import MOST_MONTHS, check_limits, checked_almanac
+from bot.campaign.calendar.soundness import MOST_MONTHS, check_limits, checked_calendar
 from bot.campaign.calendar.years import Month
 from bot.markdown import quoted
 from bot.reading.documents import loaded
@@ -29,12 +29,12 @@ class _OwnFile:
     format: str
     version: int
     today: Date
-    calendar: Almanac
+    calendar: Calendar
 
     def carried(self) -> Carried:
         check_limits(self.calendar)
         result = Carried("Sojourn", self.calendar.months, self.calendar.weekdays, self.today)
-        result.almanac = replace(self.calendar, day_one=0)
+        result.calendar = replace(self.calendar, day_one=0)
         return result
 
 
@@ -62,7 +62,7 @@ class _DonjonFile(msgspec.Struct):
         result.start_week(self.year, self.first_day)
         if self.year_len not in (None, days := sum(month.days for month in months)):
             result.leave(f"its year of {self.year_len:,} days, since its months have {days:,}")
-        year_one = result.almanac.years.days.before(1)
+        year_one = result.calendar.years.days.before(1)
         for place, name in enumerate(self.moons):
             cycle, shift = (_of(each, name, place) or 0 for each in (self.lunar_cyc, self.lunar_shf))
             result.add_moon(name, cycle, year_one + shift)
@@ -73,8 +73,8 @@ class _DonjonFile(msgspec.Struct):
         return result
 
 
-def calendar_file(almanac: Almanac, today: int) -> File:
-    own = _OwnFile(CALENDAR_FORMAT, CALENDAR_VERSION, almanac.date_of(today), replace(almanac, day_one=0))
+def calendar_file(calendar: Calendar, today: int) -> File:
+    own = _OwnFile(CALENDAR_FORMAT, CALENDAR_VERSION, calendar.date_of(today), replace(calendar, day_one=0))
     return File("calendar.json", msgspec.json.format(encoded_bytes(own)))
 
 
@@ -97,7 +97,7 @@ def read_calendar(file: File, pick: str | None) -> Carried:
             raise Refusal(
                 f"{quoted(file.name)} is not a calendar from Fantasy-Calendar, Simple Calendar, donjon or Sojourn."
             )
-    result.almanac = checked_almanac(result.almanac)
+    result.calendar = checked_calendar(result.calendar)
     return result
 
 

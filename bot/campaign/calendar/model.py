@@ -44,7 +44,7 @@ class Holiday:
 
 
 @dataclass(frozen=True)
-class Almanac:
+class Calendar:
     """Stored and exported as JSON: give a new field a default, and never rename one."""
 
     months: tuple[Month, ...]

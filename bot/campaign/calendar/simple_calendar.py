@@ -177,14 +177,14 @@ def _month(month: _Month, leap_year: _LeapYear) -> Month:
 
 def _carry_moon(moon: _Moon, result: Carried) -> None:
     first = moon.first_new_moon
-    if abs(first.year) > LARGEST_YEAR or not has_date(result.almanac, first.month, first.day + 1):
+    if abs(first.year) > LARGEST_YEAR or not has_date(result.calendar, first.month, first.day + 1):
         result.leave("moons whose first new moon is on no date", moon.name)
         return
     if first.year_reset != "none":
         result.leave("the yearly reset of the moon", moon.name)
     # Its phases start at the moment that they name, where ours are centred on it.
     result.add_moon(
-        moon.name, moon.cycle_length, result.almanac.day_of(first.date) + 0.5 - moon.cycle_day_adjust
+        moon.name, moon.cycle_length, result.calendar.day_of(first.date) + 0.5 - moon.cycle_day_adjust
     )
 
 

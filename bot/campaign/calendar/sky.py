@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass, field
 
-from bot.campaign.calendar.model import Almanac, Date, Season
+from bot.campaign.calendar.model import Calendar, Date, Season
 from bot.campaign.calendar.years import Month, years_of
 from bot.campaign.clock.units import DAY, DayParts
 
@@ -13,15 +13,15 @@ class Sky:
     """All that is needed to read or write a time."""
 
     hours: DayParts = field(default_factory=DayParts)
-    almanac: Almanac | None = None
+    calendar: Calendar | None = None
 
     @property
     def has_seasonal_sun(self) -> bool:
-        return bool(self.almanac and any(season.dawn is not None for season in self.almanac.seasons))
+        return bool(self.calendar and any(season.dawn is not None for season in self.calendar.seasons))
 
     def sun(self, day: int) -> tuple[int, int]:
         """Dawn and dusk."""
-        found = self.almanac.season_at(day) if self.almanac and self.has_seasonal_sun else None
+        found = self.calendar.season_at(day) if self.calendar and self.has_seasonal_sun else None
         return _sun_in(found and found[0], self.hours)
 
     def is_night(self, minute: int) -> bool:
@@ -37,15 +37,15 @@ class Sky:
         day, time = divmod(minute, DAY)
         dawn, dusk = self.sun(day)
         earlier = day * (dusk - dawn)
-        if (almanac := self.almanac) and self.has_seasonal_sun:
-            year = almanac.date_of(day).year
-            earlier = self._daylight.before(year, day - almanac.day_of(Date(year, 0, 1)))
+        if (calendar := self.calendar) and self.has_seasonal_sun:
+            year = calendar.date_of(day).year
+            earlier = self._daylight.before(year, day - calendar.day_of(Date(year, 0, 1)))
         return earlier + min(max(time, dawn), dusk) - dawn
 
     @functools.cached_property
     def _daylight(self) -> "_Daylight":
-        assert self.almanac is not None
-        return _daylight_of(self.almanac.months, self.almanac.seasons, self.hours)
+        assert self.calendar is not None
+        return _daylight_of(self.calendar.months, self.calendar.seasons, self.hours)
 
 
 class _Daylight:

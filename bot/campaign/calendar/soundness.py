@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.model import Calendar
 from bot.campaign.calendar.years import cycle_of
 from bot.campaign.clock.units import DAY
 from bot.markdown import one_line, quoted
@@ -17,36 +17,36 @@ LARGEST_YEAR, LONGEST_MOON = 1_000_000, 100_000
 MOST_LEAP_TERMS = 8  # in one rule
 
 
-def checked_almanac(almanac: Almanac) -> Almanac:
+def checked_calendar(calendar: Calendar) -> Calendar:
     """With its seasons in order."""
-    check_limits(almanac)
-    _check_names(almanac)
-    for moon in almanac.moons:
+    check_limits(calendar)
+    _check_names(calendar)
+    for moon in calendar.moons:
         if not (2 <= moon.cycle <= LONGEST_MOON and abs(moon.new_on) < 1e12):
             raise Refusal(
                 f"A moon's cycle is 2 to {LONGEST_MOON:,} days, and that of {quoted(moon.name)} is not."
             )
     dated = [
-        (each.name, each.month, each.day) for kind in (almanac.seasons, almanac.holidays) for each in kind
+        (each.name, each.month, each.day) for kind in (calendar.seasons, calendar.holidays) for each in kind
     ]
     for name, month, day in dated:
-        if not has_date(almanac, month, day):
+        if not has_date(calendar, month, day):
             raise Refusal(f"{quoted(name)} falls on a date that the calendar does not have.")
-    for season in almanac.seasons:
+    for season in calendar.seasons:
         if (season.dawn, season.dusk) != (None, None) and not has_daylight(season.dawn, season.dusk):
             raise Refusal(f"In {quoted(season.name)}, dawn must come before dusk.")
-    if max(abs(almanac.day_one), abs(almanac.week_shift)) > 10**12:
+    if max(abs(calendar.day_one), abs(calendar.week_shift)) > 10**12:
         raise Refusal(f"Years run up to {LARGEST_YEAR:,}, either side of 0.")
-    return replace(almanac, seasons=tuple(sorted(almanac.seasons, key=lambda each: (each.month, each.day))))
+    return replace(calendar, seasons=tuple(sorted(calendar.seasons, key=lambda each: (each.month, each.day))))
 
 
-def check_limits(almanac: Almanac) -> None:
+def check_limits(calendar: Calendar) -> None:
     """The checks that only count and measure, and so are quick whatever the calendar holds."""
-    for noun, names, most in _named(almanac):
+    for noun, names, most in _named(calendar):
         check_count(len(names), most, noun)
         if len(longest := max(names, key=len, default="")) > LONGEST_NAME:
             raise _bad_name(noun, longest)
-    _check_months(almanac)
+    _check_months(calendar)
 
 
 def check_count(count: int, most: int, noun: str) -> None:
@@ -54,28 +54,30 @@ def check_count(count: int, most: int, noun: str) -> None:
         raise Refusal(f"A calendar has up to {most:,} {noun}, and that has {count:,}.")
 
 
-def has_date(almanac: Almanac, month: int, day: int) -> bool:
+def has_date(calendar: Calendar, month: int, day: int) -> bool:
     """In any year."""
-    return 0 <= month < len(almanac.months) and 1 <= day <= max(each[month] for each in almanac.years.lengths)
+    return 0 <= month < len(calendar.months) and 1 <= day <= max(
+        each[month] for each in calendar.years.lengths
+    )
 
 
 def has_daylight(dawn: int | None, dusk: int | None) -> bool:
     return dawn is not None and dusk is not None and 0 <= dawn < dusk < DAY
 
 
-def _named(almanac: Almanac) -> list[tuple[str, Sequence[str], int]]:
+def _named(calendar: Calendar) -> list[tuple[str, Sequence[str], int]]:
     """Each kind of thing that has names, those names, and how many there may be."""
     return [
-        ("months", [each.name for each in almanac.months], MOST_MONTHS),
-        ("weekdays", almanac.weekdays, MOST_WEEKDAYS),
-        ("moons", [each.name for each in almanac.moons], MOST_MOONS),
-        ("seasons", [each.name for each in almanac.seasons], MOST_SEASONS),
-        ("holidays", [each.name for each in almanac.holidays], MOST_HOLIDAYS),
+        ("months", [each.name for each in calendar.months], MOST_MONTHS),
+        ("weekdays", calendar.weekdays, MOST_WEEKDAYS),
+        ("moons", [each.name for each in calendar.moons], MOST_MOONS),
+        ("seasons", [each.name for each in calendar.seasons], MOST_SEASONS),
+        ("holidays", [each.name for each in calendar.holidays], MOST_HOLIDAYS),
     ]
 
 
-def _check_names(almanac: Almanac) -> None:
-    for noun, names, _ in _named(almanac):
+def _check_names(calendar: Calendar) -> None:
+    for noun, names, _ in _named(calendar):
         keys = list(map(name_key, names))
         for name, key in zip(names, keys, strict=True):
             if not key or name != one_line(name):
@@ -89,10 +91,10 @@ def _bad_name(noun: str, name: str) -> Refusal:
     return Refusal(f"The {noun} need names of 1 to {LONGEST_NAME} characters, unlike {quoted(start)}.")
 
 
-def _check_months(almanac: Almanac) -> None:
-    if not almanac.ordinary_months:
+def _check_months(calendar: Calendar) -> None:
+    if not calendar.ordinary_months:
         raise Refusal("A calendar needs a month that every year has, and that is not a festival.")
-    leaps = [leap for month in almanac.months for leap in month.leaps]
+    leaps = [leap for month in calendar.months for leap in month.leaps]
     terms = [term for leap in leaps for term in leap.terms]
     if (
         len(leaps) > MOST_MONTHS
@@ -101,14 +103,14 @@ def _check_months(almanac: Almanac) -> None:
         or not all(
             1 <= term.every <= LONGEST_LEAP_CYCLE and abs(term.offset) <= LARGEST_YEAR for term in terms
         )
-        or cycle_of(almanac.months) > LONGEST_LEAP_CYCLE
+        or cycle_of(calendar.months) > LONGEST_LEAP_CYCLE
     ):
         raise Refusal(
             f"A calendar has up to {MOST_LEAP_RULES} leap rules, which repeat within {LONGEST_LEAP_CYCLE:,} years."
         )
-    for month in almanac.months:
+    for month in calendar.months:
         fewest, most = (month.days + sum(pick(leap.days, 0) for leap in month.leaps) for pick in (min, max))
         if fewest < 0 or not 1 <= most <= LONGEST_MONTH:
             raise Refusal(f"A month has 1 to {LONGEST_MONTH} days, and {quoted(month.name)} does not.")
-    if not any(month.days + sum(min(leap.days, 0) for leap in month.leaps) for month in almanac.months):
+    if not any(month.days + sum(min(leap.days, 0) for leap in month.leaps) for month in calendar.months):
         raise Refusal("Some years of that calendar would have no days.")

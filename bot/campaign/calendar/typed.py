@@ -9,8 +9,8 @@ from typing import Literal
 
 from bot.bundled import DATA
 from bot.campaign.calendar import dates
-from bot.campaign.calendar.model import Almanac, Date, Moon, Season
-from bot.campaign.calendar.soundness import LONGEST_MONTH, MOST_MONTHS, checked_almanac, has_date
+from bot.campaign.calendar.model import Calendar, Date, Moon, Season
+from bot.campaign.calendar.soundness import LONGEST_MONTH, MOST_MONTHS, checked_calendar, has_date
 from bot.campaign.calendar.years import Leap, LeapTerm, Month
 from bot.campaign.clock.moments import read_time_of_day
 from bot.markdown import one_line, quoted
@@ -50,44 +50,44 @@ class CalendarWords:
 
 
 @functools.cache
-def preset_almanac(name: str) -> Almanac:
+def preset_calendar(name: str) -> Calendar:
     """Its own first date is Day 1."""
     options = tomllib.loads((DATA / "calendars.toml").read_text("utf-8"))[name]
-    return typed_almanac(None, CalendarWords(**options), 0)[0]
+    return typed_calendar(None, CalendarWords(**options), 0)[0]
 
 
-def typed_almanac(base: Almanac | None, words: CalendarWords, today: int) -> tuple[Almanac, list[str]]:
+def typed_calendar(base: Calendar | None, words: CalendarWords, today: int) -> tuple[Calendar, list[str]]:
     """With notes on what could not be kept."""
-    almanac, notes = base, list[str]()
+    calendar, notes = base, list[str]()
     if words.months:
-        almanac, notes = _with_months(base, tuple(map(_month, _items(words.months))), today)
-    if almanac is None:
+        calendar, notes = _with_months(base, tuple(map(_month, _items(words.months))), today)
+    if calendar is None:
         raise Refusal("There is no calendar yet. Give a `preset`, or the calendar's `months`.")
     if words.weekdays:
-        almanac = replace(almanac, weekdays=tuple(map(read_name, _weekday_names(words.weekdays))))
-    if (words.weekdays or words.months) and almanac.weekdays:
-        almanac = _with_week_started(almanac, base, today)
+        calendar = replace(calendar, weekdays=tuple(map(read_name, _weekday_names(words.weekdays))))
+    if (words.weekdays or words.months) and calendar.weekdays:
+        calendar = _with_week_started(calendar, base, today)
     if words.today:
-        almanac = _with_today(almanac, words.today, today)
+        calendar = _with_today(calendar, words.today, today)
     if words.moons:
-        almanac = replace(
-            almanac, moons=tuple(_moon(each, today + almanac.day_one) for each in _items(words.moons))
+        calendar = replace(
+            calendar, moons=tuple(_moon(each, today + calendar.day_one) for each in _items(words.moons))
         )
     if words.seasons:
-        almanac = replace(almanac, seasons=tuple(_season(each, almanac) for each in _items(words.seasons)))
-    return checked_almanac(almanac), notes
+        calendar = replace(calendar, seasons=tuple(_season(each, calendar) for each in _items(words.seasons)))
+    return checked_calendar(calendar), notes
 
 
-def _with_week_started(almanac: Almanac, old: Almanac | None, today: int) -> Almanac:
+def _with_week_started(calendar: Calendar, old: Calendar | None, today: int) -> Calendar:
     """Today keeps its weekday, if the week is as long as it was. Otherwise the first starts year 1."""
-    if old and len(old.weekdays) == len(almanac.weekdays):
+    if old and len(old.weekdays) == len(calendar.weekdays):
         for day in range(today, today + LONGEST_MONTH):
-            date, name = almanac.date_of(day), old.weekday_name(old.date_of(day))
-            if name is not None and almanac.weekday(date) is not None:
-                return almanac.with_weekday(
-                    date, (almanac if name in almanac.weekdays else old).weekdays.index(name)
+            date, name = calendar.date_of(day), old.weekday_name(old.date_of(day))
+            if name is not None and calendar.weekday(date) is not None:
+                return calendar.with_weekday(
+                    date, (calendar if name in calendar.weekdays else old).weekdays.index(name)
                 )
-    return almanac.with_weekday(Date(1, almanac.ordinary_months[0], 1), 0)
+    return calendar.with_weekday(Date(1, calendar.ordinary_months[0], 1), 0)
 
 
 def _items(typed: str) -> Iterator[str]:
@@ -117,9 +117,9 @@ def _month(text: str) -> Month:
     return Month(read_name(match["name"]), days, leaps, kind == "festival" or (is_one_day and not kind))
 
 
-def _with_months(old: Almanac | None, months: tuple[Month, ...], today: int) -> tuple[Almanac, list[str]]:
+def _with_months(old: Calendar | None, months: tuple[Month, ...], today: int) -> tuple[Calendar, list[str]]:
     """The date, the moons' phases, the seasons and the holidays stay, as far as their months do."""
-    bare = checked_almanac(Almanac(months))
+    bare = checked_calendar(Calendar(months))
     if old is None:
         return bare.naming(today, Date(1, 0, 1)), []
     by_name = {name_key(month.name): place for place, month in enumerate(months)}
@@ -147,16 +147,18 @@ def _with_months(old: Almanac | None, months: tuple[Month, ...], today: int) -> 
     ), [f"The new months have no date for {some_of(lost, 5)}."] if lost else []
 
 
-def _with_today(almanac: Almanac, typed: str, today: int) -> Almanac:
-    now = almanac.date_of(today)
-    if not (written := dates.find_date(with_digits(_ERA.sub("", typed)), almanac)) or written.rest:
-        raise Refusal(f"I can't read {quoted(typed)} as a date, such as {quoted(almanac.written(now), 100)}.")
-    almanac = almanac.naming(today, date := dates.settled(written, almanac, now.year))
+def _with_today(calendar: Calendar, typed: str, today: int) -> Calendar:
+    now = calendar.date_of(today)
+    if not (written := dates.find_date(with_digits(_ERA.sub("", typed)), calendar)) or written.rest:
+        raise Refusal(
+            f"I can't read {quoted(typed)} as a date, such as {quoted(calendar.written(now), 100)}."
+        )
+    calendar = calendar.naming(today, date := dates.settled(written, calendar, now.year))
     if written.weekday is not None:
-        almanac = almanac.with_weekday(date, written.weekday)
-        if almanac.weekday(date) != written.weekday:
-            raise Refusal(f"In this calendar, {quoted(almanac.written(date), 100)} can't have that weekday.")
-    return almanac
+        calendar = calendar.with_weekday(date, written.weekday)
+        if calendar.weekday(date) != written.weekday:
+            raise Refusal(f"In this calendar, {quoted(calendar.written(date), 100)} can't have that weekday.")
+    return calendar
 
 
 def _moon(text: str, today: int) -> Moon:
@@ -170,13 +172,13 @@ def _moon(text: str, today: int) -> Moon:
     return Moon(read_name(match["name"]), cycle, today - age)
 
 
-def _season(text: str, almanac: Almanac) -> Season:
+def _season(text: str, calendar: Calendar) -> Season:
     match = _SEASON.fullmatch(text)
-    start = match and dates.find_date(with_digits(match["start"]), almanac)
+    start = match and dates.find_date(with_digits(match["start"]), calendar)
     if not (match and start and start.day) or start.rest or start.year is not None:
         raise Refusal(
             f"I can't read {quoted(text)} as a season. Give a name and its first day, then dawn and dusk if it"
-            f" moves them: {quoted(f'Winter 1 {almanac.month_name(0)} 08:00-16:00', 100)}."
+            f" moves them: {quoted(f'Winter 1 {calendar.month_name(0)} 08:00-16:00', 100)}."
         )
     dawn, dusk = (read_time_of_day(match[key], (0, 0)) if match[key] else None for key in ("dawn", "dusk"))
     return Season(read_name(match["name"]), start.month, start.day, dawn, dusk)

@@ -48,13 +48,13 @@ class Length(NamedTuple):
 
 def read_unit(word: str, sky: Sky) -> tuple[Fraction, Period]:
     """A month or a year is the calendar's mean."""
-    almanac = sky.almanac
+    calendar = sky.calendar
     if word in _WEEKS:
-        return Fraction(len(almanac.weekdays) if almanac and almanac.weekdays else 7), "day"
+        return Fraction(len(calendar.weekdays) if calendar and calendar.weekdays else 7), "day"
     if word in (*_MONTHS, *_YEARS):
-        if not almanac:
+        if not calendar:
             raise Refusal("Months and years need a calendar. Give days or weeks, or use `/calendar set`.")
-        return almanac.mean_year / (len(almanac.ordinary_months) if word in _MONTHS else 1), "day"
+        return calendar.mean_year / (len(calendar.ordinary_months) if word in _MONTHS else 1), "day"
     if word not in _UNITS:
         raise Refusal(
             f"{quoted(word)} is not a unit of time that I know. Use {_UNIT_LIST}.",
@@ -74,12 +74,12 @@ def read_duration(typed: str, sky: Sky) -> int:
 def read_length(typed: str, now: int, sky: Sky) -> int:
     """Whole minutes from now. A month later is the same day of the next month, or else its last."""
     minutes, months, years = read_parts(typed, sky)
-    if not (almanac := sky.almanac) or not (months or years):
+    if not (calendar := sky.calendar) or not (months or years):
         return minutes
-    date = almanac.date_of(now // DAY)
+    date = calendar.date_of(now // DAY)
     date = date._replace(year=date.year + years)
     return minutes + DAY * (
-        almanac.day_of(almanac.months_later(date, months) if months else date) - now // DAY
+        calendar.day_of(calendar.months_later(date, months) if months else date) - now // DAY
     )
 
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Self
 
-from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.model import Calendar
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.schedule import Fixtures, in_order
 from bot.campaign.clock.units import HOUR, DayParts, Rate
@@ -154,8 +154,8 @@ class Journey:
     def with_rates(self, rate: Rate, night_rate: Rate | None = None) -> Self:
         return replace(self, zone=replace(self.zone or Zone("", rate), rate=rate, night_rate=night_rate))
 
-    def with_almanac(self, almanac: Almanac | None) -> Self:
-        return replace(self, fixtures=replace(self.fixtures, almanac=almanac)).with_wait_of(self)
+    def with_calendar(self, calendar: Calendar | None) -> Self:
+        return replace(self, fixtures=replace(self.fixtures, almanac=calendar)).with_wait_of(self)
 
     def with_wait_of(self, before: "Journey") -> Self:
         """The next encounter stays where it was, though new seasons may have moved the night."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bot.campaign.calendar import dates
-from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.model import Calendar
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.calendar.soundness import LONGEST_MONTH
 from bot.campaign.clock.durations import read_length
@@ -54,7 +54,7 @@ def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
         if found >= now + soonest:
             break
     if found is None or not 0 <= found <= LAST_MINUTE:
-        hint = " To give today another date, use `/calendar set today:`." if sky.almanac else ""
+        hint = " To give today another date, use `/calendar set today:`." if sky.calendar else ""
         raise Refusal(
             f"The clock runs from Day 1 to Day {LAST_DAY:,}, and {quoted(typed)} is outside it.{hint}"
         )
@@ -63,13 +63,13 @@ def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
 
 def lately_passed(typed: str, coming: int, now: int, sky: Sky) -> int | None:
     """For a date with no year: its last coming, if that is far nearer than its next."""
-    almanac = sky.almanac
-    if not almanac or coming - now < almanac.mean_year * DAY * 3 / 4:
+    calendar = sky.calendar
+    if not calendar or coming - now < calendar.mean_year * DAY * 3 / 4:
         return None
-    if not (written := dates.find_date(with_digits(typed), almanac)) or written.year is not None:
+    if not (written := dates.find_date(with_digits(typed), calendar)) or written.year is not None:
         return None
-    date = almanac.date_of(coming // DAY)
-    minute = almanac.day_of(date._replace(year=date.year - 1)) * DAY + coming % DAY
+    date = calendar.date_of(coming // DAY)
+    minute = calendar.day_of(date._replace(year=date.year - 1)) * DAY + coming % DAY
     return minute if 0 <= minute < now else None
 
 
@@ -110,29 +110,29 @@ def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]
         return [day - 1], match["time"] or ""
     if _time_in(text, (0, 0)) is not None or len(text) > _LONGEST_MOMENT:
         return [today, today + 1], text
-    almanac = sky.almanac
-    if (lunar := dates.find_moon(text, almanac)) and almanac:
-        first = almanac.first_day_at(*lunar[:2], today)
+    calendar = sky.calendar
+    if (lunar := dates.find_moon(text, calendar)) and calendar:
+        first = calendar.first_day_at(*lunar[:2], today)
         time = lunar[2].removeprefix("at ") or "dusk"
-        nights = (first, almanac.first_day_at(*lunar[:2], first + 1))
+        nights = (first, calendar.first_day_at(*lunar[:2], first + 1))
         return [day + (time == "midnight") for day in nights], time
-    if not almanac:
+    if not calendar:
         raise Refusal(
             f"I can't read {quoted(text)} as a time, such as `14:00`, `dawn` or `day 3 2pm`. Dates need a calendar.",
             mend=_respelt(text),
         )
-    if written := dates.find_holiday(text, almanac) or dates.find_date(text, almanac):
-        return _checked_days(written, almanac, today), written.rest
-    if weekday := dates.find_weekday(text, almanac):
-        return dates.days_called(weekday[0], almanac, today + (not weekday[1])), weekday[1]
+    if written := dates.find_holiday(text, calendar) or dates.find_date(text, calendar):
+        return _checked_days(written, calendar, today), written.rest
+    if weekday := dates.find_weekday(text, calendar):
+        return dates.days_called(weekday[0], calendar, today + (not weekday[1])), weekday[1]
     if nth := _NTH.fullmatch(text):
         days = range(today, today + LONGEST_MONTH * 2)
-        return (day for day in days if almanac.date_of(day).day == int(nth["day"])), nth["time"] or ""
-    example = quoted(almanac.written(almanac.date_of(today)) + " 14:00", 100)
-    names = [month.name for month in almanac.months] + [moon.name for moon in almanac.moons]
+        return (day for day in days if calendar.date_of(day).day == int(nth["day"])), nth["time"] or ""
+    example = quoted(calendar.written(calendar.date_of(today)) + " 14:00", 100)
+    names = [month.name for month in calendar.months] + [moon.name for moon in calendar.moons]
     raise Refusal(
         f"I can't read {quoted(text)} as a time or a date, such as `dawn`, `day 3` or {example}.",
-        mend=_respelt(text, *names, *almanac.weekdays),
+        mend=_respelt(text, *names, *calendar.weekdays),
     )
 
 
@@ -144,10 +144,10 @@ def _respelt(text: str, *names: str) -> Mend | None:
     return next((near_miss(word, known) for word in words if word not in spelt), None)
 
 
-def _checked_days(written: dates.WrittenDate, almanac: Almanac, today: int) -> Iterable[int]:
-    for day in dates.days_of(written, almanac, today):
-        if written.weekday not in (None, almanac.weekday(date := almanac.date_of(day))):
+def _checked_days(written: dates.WrittenDate, calendar: Calendar, today: int) -> Iterable[int]:
+    for day in dates.days_of(written, calendar, today):
+        if written.weekday not in (None, calendar.weekday(date := calendar.date_of(day))):
             raise Refusal(
-                f"{escaped(almanac.written(date))} is not a {escaped(almanac.weekdays[written.weekday or 0])}."
+                f"{escaped(calendar.written(date))} is not a {escaped(calendar.weekdays[written.weekday or 0])}."
             )
         yield day

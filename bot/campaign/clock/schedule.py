@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from bot.budget import spend
-from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.model import Calendar
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.events.kind import GameEvent, Happening, HappeningSource, Observance, Supply
 from bot.reading.names import name_key
@@ -26,12 +26,12 @@ class Reversal:
     events: dict[int, GameEvent | None] = field(default_factory=dict)
     supplies: dict[str, Supply | None] = field(default_factory=dict)
     changes_almanac: bool = False
-    almanac: Almanac | None = None
+    almanac: Calendar | None = None
 
 
 @dataclass(frozen=True)
 class Fixtures:
-    almanac: Almanac | None = None
+    almanac: Calendar | None = None
     events: dict[int, GameEvent] = field(default_factory=dict)  # by number
     supplies: dict[str, Supply] = field(default_factory=dict)  # by name_key
     weather_seed: bytes = b""  # where it is not the one that the campaign's own seed gives

@@ -24,7 +24,7 @@ def time_of_day(minute: int) -> str:
 
 def day_name(day: int, sky: Sky) -> str:
     """Plain text, which may hold a user's name for a month."""
-    return sky.almanac.written(sky.almanac.date_of(day)) if sky.almanac else f"Day {day + 1}"
+    return sky.calendar.written(sky.calendar.date_of(day)) if sky.calendar else f"Day {day + 1}"
 
 
 def plain_moment(minute: int, sky: Sky) -> str:

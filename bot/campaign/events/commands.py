@@ -77,9 +77,9 @@ def remove(campaign: Campaign, name: str, which: int | None) -> Reply:
         )
     fixtures = journey.fixtures.without_event(number)
     if isinstance(source, Observance):
-        holidays = list(source.almanac.holidays)
+        holidays = list(source.calendar.holidays)
         holidays.remove(source.holiday)
-        fixtures = replace(fixtures, almanac=replace(source.almanac, holidays=tuple(holidays)))
+        fixtures = replace(fixtures, almanac=replace(source.calendar, holidays=tuple(holidays)))
     campaign.save(replace(journey, fixtures=fixtures), f"removing {event.name}")
     text = f"**Removed {escaped(event.name)}**\nIt was due on {moment(event.minute, journey.sky)}."
     return Reply(text, _data(_coming(campaign)), buttons=[undo_button(campaign)])

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, Protocol
 
-from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Almanac, Date, Holiday
+from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Calendar, Date, Holiday
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.units import DAY, Period
 
@@ -63,38 +63,40 @@ class GameEvent:
             return None
         if every.unit == "minute" and every.amount % DAY:
             return minute + every.amount - (minute - self.due) % every.amount
-        day = self._first_day(every, max(minute // DAY, self.due // DAY + 1), sky.almanac)
+        day = self._first_day(every, max(minute // DAY, self.due // DAY + 1), sky.calendar)
         if day is not None and self._on(day, sky) <= minute:
-            day = self._first_day(every, day + 1, sky.almanac)
+            day = self._first_day(every, day + 1, sky.calendar)
         return None if day is None else self._on(day, sky)
 
     def _on(self, day: int, sky: Sky) -> int:
         return day * DAY + (sky.sun(day)[self.sun == "dusk"] if self.sun else self.due % DAY)
 
-    def _first_day(self, every: Repeat, earliest: int, almanac: Almanac | None) -> int | None:
+    def _first_day(self, every: Repeat, earliest: int, calendar: Calendar | None) -> int | None:
         """None where the calendar that it went by is gone."""
         if every.unit == "minute":
             return earliest + (self.due // DAY - earliest) % (every.amount // DAY)
-        if almanac is None:
+        if calendar is None:
             return None
-        first = almanac.date_of(self.due // DAY)
+        first = calendar.date_of(self.due // DAY)
         if every.unit == "weekday":
-            days, weekday = range(earliest, earliest + _DAYS_SEARCHED), almanac.weekday(first)
-            return next((day for day in days if almanac.weekday(almanac.date_of(day)) == weekday), None)
+            days, weekday = range(earliest, earliest + _DAYS_SEARCHED), calendar.weekday(first)
+            return next((day for day in days if calendar.weekday(calendar.date_of(day)) == weekday), None)
         if every.unit in ("month", "year"):
-            return _first_anniversary(almanac, first, every, earliest)
-        moon = next((each for each in almanac.moons if each.name == every.moon), None)
+            return _first_anniversary(calendar, first, every, earliest)
+        moon = next((each for each in calendar.moons if each.name == every.moon), None)
         phase = FULL_MOON if every.unit == "full moon" else NEW_MOON
-        return almanac.first_day_at(moon, phase, earliest) if moon else None
+        return calendar.first_day_at(moon, phase, earliest) if moon else None
 
 
-def _first_anniversary(almanac: Almanac, first: Date, every: Repeat, earliest: int) -> int:
-    now, is_yearly = almanac.date_of(earliest), every.unit == "year"
-    passed = now.year - first.year if is_yearly else almanac.months_passed(now) - almanac.months_passed(first)
+def _first_anniversary(calendar: Calendar, first: Date, every: Repeat, earliest: int) -> int:
+    now, is_yearly = calendar.date_of(earliest), every.unit == "year"
+    passed = (
+        now.year - first.year if is_yearly else calendar.months_passed(now) - calendar.months_passed(first)
+    )
     count = max(1, passed // every.amount) * every.amount
     while True:
-        date = first._replace(year=first.year + count) if is_yearly else almanac.months_later(first, count)
-        if (day := almanac.day_of(date)) >= earliest:
+        date = first._replace(year=first.year + count) if is_yearly else calendar.months_later(first, count)
+        if (day := calendar.day_of(date)) >= earliest:
             return day
         count += every.amount
 
@@ -103,14 +105,14 @@ class Observance(NamedTuple):
     """A calendar's holiday, which comes at dawn."""
 
     holiday: Holiday
-    almanac: Almanac
+    calendar: Calendar
 
     def after(self, minute: int, sky: Sky) -> Happening | None:
-        holiday, almanac = self
-        this_year = almanac.date_of(minute // DAY).year
+        holiday, calendar = self
+        this_year = calendar.date_of(minute // DAY).year
         for year in range(this_year, this_year + _YEARS_SEARCHED):
-            day = almanac.day_of(Date(year, holiday.month, holiday.day))
-            if day < minute // DAY or holiday.day > almanac.length(year, holiday.month):
+            day = calendar.day_of(Date(year, holiday.month, holiday.day))
+            if day < minute // DAY or holiday.day > calendar.length(year, holiday.month):
                 continue
             if (due := day * DAY + sky.sun(day)[0]) > minute:
                 return Happening(due, holiday.name, holiday.is_public)

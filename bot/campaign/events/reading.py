@@ -75,16 +75,16 @@ def _moment_or_span(text: str, now: int, sky: Sky) -> Moment:
 
 
 def read_repeat(typed: str, first: int, sky: Sky) -> Repeat:
-    text, almanac = with_digits(typed).removeprefix("every "), sky.almanac
-    if (lunar := dates.find_moon(text, almanac)) and not lunar[2]:
+    text, calendar = with_digits(typed).removeprefix("every "), sky.calendar
+    if (lunar := dates.find_moon(text, calendar)) and not lunar[2]:
         return Repeat(1, "full moon" if lunar[1] == FULL_MOON else "new moon", lunar[0].name)
     if text in _DAILY:
         if read_time_of_day(text, sky.sun(first // DAY)) != first % DAY:
             raise Refusal(f"To repeat every {text}, `when` must be at that time: try `when:{text}`.")
         return Repeat(DAY)
     text = _ADVERBS.get(text, text)
-    if almanac and (weekday := almanac.weekday(almanac.date_of(first // DAY))) is not None:
-        named = dates.find_weekday(text, almanac)
+    if calendar and (weekday := calendar.weekday(calendar.date_of(first // DAY))) is not None:
+        named = dates.find_weekday(text, calendar)
         if text in ("week", "1 week") or named == (weekday, ""):
             return Repeat(1, "weekday")
         if named and not named[1]:

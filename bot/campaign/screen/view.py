@@ -49,7 +49,7 @@ async def operate(ctx: Context, action: Action | None, zone: str | None) -> Repl
     if not (action or zone):
         return await seen_as_gm(ctx, _drawn, None)
     try:
-        return await prepared_as_gm(ctx, partial(_plan, action, zone, Occasion.of(ctx)), is_free=True)
+        return await prepared_as_gm(ctx, partial(_plan, action, zone, Occasion.of(ctx)), past_quota=True)
     except StaleButton:
         return await seen_as_gm(replace(ctx, stamp=""), _drawn, _STALE)
 

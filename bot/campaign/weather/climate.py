@@ -7,7 +7,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bot.campaign.calendar.model import Almanac
+from bot.campaign.calendar.model import Calendar
 from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 
@@ -36,9 +36,9 @@ def season_key(name: str) -> str:
     return _SEASON_NAMES.get(name_key(name), name_key(name))
 
 
-def weather_on(day: int, climate: Climate, almanac: Almanac | None, seed: bytes) -> str:
+def weather_on(day: int, climate: Climate, calendar: Calendar | None, seed: bytes) -> str:
     name, first = USUAL_SEASON, 0
-    if almanac and (found := almanac.season_at(day)):
+    if calendar and (found := calendar.season_at(day)):
         name, first = found[0].name, found[1]
     runs, into = divmod(day - first, _LONGEST_RUN)
     kinds = climate.kinds_in(name)

@@ -1,6 +1,6 @@
 """The date, the light, the moons and the weather: what everyone in the party can see."""
 
-from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Almanac, Moon
+from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Calendar, Moon
 from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import moment, time_of_day
@@ -22,21 +22,21 @@ def weather_of(journey: Journey, day: int) -> str | None:
 
 
 def time_data(journey: Journey) -> dict[str, object]:
-    if not (almanac := journey.sky.almanac):
+    if not (calendar := journey.sky.calendar):
         return {"now_minute": journey.now}
-    date = almanac.date_of(today := journey.now // DAY)
-    month, weekday = almanac.months[date.month].name, almanac.weekday_name(date)
+    date = calendar.date_of(today := journey.now // DAY)
+    month, weekday = calendar.months[date.month].name, calendar.weekday_name(date)
     return {
         "now_minute": journey.now,
         "date": {"year": date.year, "month": month, "day": date.day, "weekday": weekday},
-        "moons": [{"name": moon.name, "phase": almanac.phase(moon, today)} for moon in almanac.moons],
+        "moons": [{"name": moon.name, "phase": calendar.phase(moon, today)} for moon in calendar.moons],
     }
 
 
 def present(journey: Journey) -> str:
     """The moment, with any weekday."""
-    almanac = journey.sky.almanac
-    weekday = almanac and almanac.weekday_name(almanac.date_of(journey.now // DAY))
+    calendar = journey.sky.calendar
+    weekday = calendar and calendar.weekday_name(calendar.date_of(journey.now // DAY))
     return (f"{escaped(weekday)}, " if weekday else "") + moment(journey.now, journey.sky)
 
 
@@ -52,20 +52,20 @@ def daylight(journey: Journey) -> str:
 
 def scenery(journey: Journey, *, with_weather: bool = False) -> str | None:
     """The season, the weather and the moons. Unless it is asked for, weather comes only with a calendar."""
-    almanac, today = journey.sky.almanac, journey.now // DAY
-    if journey.is_underground or not (almanac or with_weather):
+    calendar, today = journey.sky.calendar, journey.now // DAY
+    if journey.is_underground or not (calendar or with_weather):
         return None
-    season = almanac and almanac.season_at(today)
+    season = calendar and calendar.season_at(today)
     names = [season[0].name if season else None, weather_of(journey, today)]
     told = [escaped(shortened(name, _SHORT_NAME * 2)) for name in names if name]
-    for moon in almanac.moons[:_MOONS_TOLD] if almanac else ():
-        assert almanac is not None
-        told.append(f"{escaped(shortened(moon.name, _SHORT_NAME))} is {phase_name(almanac, moon, today)}")
+    for moon in calendar.moons[:_MOONS_TOLD] if calendar else ():
+        assert calendar is not None
+        told.append(f"{escaped(shortened(moon.name, _SHORT_NAME))} is {phase_name(calendar, moon, today)}")
     return " ".join(f"{each}." for each in told) or None
 
 
-def phase_name(almanac: Almanac, moon: Moon, day: int) -> str:
+def phase_name(calendar: Calendar, moon: Moon, day: int) -> str:
     for name, phase in (("full", FULL_MOON), ("new", NEW_MOON)):
-        if almanac.first_day_at(moon, phase, day) == day:
+        if calendar.first_day_at(moon, phase, day) == day:
             return name
-    return "waxing" if almanac.phase(moon, day) < FULL_MOON else "waning"
+    return "waxing" if calendar.phase(moon, day) < FULL_MOON else "waning"

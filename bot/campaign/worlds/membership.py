@@ -140,7 +140,7 @@ async def delete(ctx: Context, name: str | None, confirm: bool) -> Reply:
     await ctx.confirm()
     for party in party_ids:
         await ctx.aside.write_prepared(partial(_plan_release, party))
-    undo = await ctx.write_freely(_delete, world_id)
+    undo = await ctx.write_past_quota(_delete, world_id)
     return Reply(
         f"**Deleted the world {escaped(world_name)}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[undo]
     )

@@ -38,7 +38,7 @@ async def share(
 async def remove(ctx: Context, zone: str | None, table: str | None, event: str | None) -> Reply:
     await catch_up_world(ctx)
     return await prepared_as_gm(
-        ctx, partial(_plan_removal, zone=zone, table=table, event=event), is_free=True
+        ctx, partial(_plan_removal, zone=zone, table=table, event=event), past_quota=True
     )
 
 
@@ -144,14 +144,14 @@ def _share_event(name: str, campaign: Campaign) -> Reply:
 
 
 def _share_calendar(campaign: Campaign) -> Reply:
-    world, almanac = world_of(campaign), campaign.journey.fixtures.almanac
-    if not almanac:
+    world, calendar = world_of(campaign), campaign.journey.fixtures.almanac
+    if not calendar:
         raise Refusal("This party has no calendar of its own to share.", "/calendar set preset:gregorian")
     before: dict[int, Journey] = {each.id: each.journey for each in parties(world)}
     old = world.journey.fixtures.almanac
-    world.restart_at(world.journey.with_almanac(almanac))
+    world.restart_at(world.journey.with_calendar(calendar))
     for party in parties(world):
-        journey = party.journey.with_almanac(None) if party.id == campaign.id else party.journey
+        journey = party.journey.with_calendar(None) if party.id == campaign.id else party.journey
         if (journey := journey.with_wait_of(before[party.id])) != party.journey:
             party.restart_at(journey)
     note = (

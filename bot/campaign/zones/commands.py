@@ -185,8 +185,8 @@ def _with_climate(zone: Zone, typed: str, campaign: Campaign) -> tuple[Zone, tup
         (like.climate or USUAL_CLIMATE) if like else tidy_lines(USUAL_CLIMATE if _is_none(typed) else typed)
     )
     climate, notes = read_climate(text)
-    almanac = campaign.journey.sky.almanac
-    seasons = {USUAL_SEASON, *(season_key(each.name) for each in (almanac.seasons if almanac else ()))}
+    calendar = campaign.journey.sky.calendar
+    seasons = {USUAL_SEASON, *(season_key(each.name) for each in (calendar.seasons if calendar else ()))}
     if climate.key not in starter_climates() and (
         unused := [each for each in climate.seasons if each not in seasons]
     ):

@@ -131,7 +131,7 @@ async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:
     too_long = {line for prefix, line in lines.items() if len(f"{prefix}{line}".encode()) > _LONGEST_ID}
     pieces = _in_pieces(list(too_long))
     if pieces:
-        await ctx.write_freely(_keep, {piece for each in pieces.values() for piece in each})
+        await ctx.write_past_quota(_keep, {piece for each in pieces.values() for piece in each})
     keys = {line: "".join(f"#{key_of(piece)}" for piece in each) for line, each in pieces.items()}
     return [prefix + keys.get(line, line) for prefix, line in lines.items()]
 

@@ -20,7 +20,7 @@ from discord.ext import commands
 from bot.context import Context, Person, Place, Post, Services
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
-from bot.frontends.commands import Command, MessageCommand, Options, all_commands
+from bot.frontends.commands import Command, MessageCommand, Options, Postscript, all_commands
 from bot.frontends.discord_app.buttons import LineButton, LineMenu, Packed, filled_in
 from bot.frontends.discord_app.discord_clock import DiscordClock
 from bot.frontends.discord_app.events import guard
@@ -95,6 +95,7 @@ class Client(commands.AutoShardedBot):
 
     async def load_cogs(self) -> None:
         """Every cog in the package, each given this client."""
+        postscripts = []
         for found in pkgutil.iter_modules(importlib.import_module(COGS_PACKAGE).__path__, f"{COGS_PACKAGE}."):
             for _, cog in inspect.getmembers(importlib.import_module(found.name), inspect.isclass):
                 if issubclass(cog, commands.Cog) and cog.__module__ == found.name:
@@ -102,7 +103,11 @@ class Client(commands.AutoShardedBot):
                     for each in vars(cog).values():
                         if isinstance(each, MessageCommand):
                             self.tree.add_command(self._menu_entry(each))
+                        elif isinstance(each, Postscript):
+                            postscripts.append(each)
         self.slash_commands = all_commands(self.tree)
+        for command in self.slash_commands.values():
+            command.extras[Postscript] = postscripts
 
     async def login(self, token: str) -> None:
         self.http.connector = connector()

@@ -42,10 +42,12 @@ async def catch_up(ctx: Context, campaign: int) -> None:
     ctx, now = replace(ctx.aside, stamp=""), ctx.services.real_time()
     for stage in range(1, _MOST_STAGES + 1):
         try:
-            if await ctx.write_prepared(partial(_plan, campaign, now, stage == _MOST_STAGES), is_free=True):
+            if await ctx.write_prepared(
+                partial(_plan, campaign, now, stage == _MOST_STAGES), past_quota=True
+            ):
                 return
         except Refusal:  # even one encounter is too much work, and would be at every try
-            await ctx.write_freely(_give_up, campaign)
+            await ctx.write_past_quota(_give_up, campaign)
             return
     raise WorkersBusy  # others kept changing it
 

@@ -35,7 +35,7 @@ async def with_kept_news(ctx: Context, reply: Reply) -> Reply:
             found = _clock_of_gm(ctx) or found
         may_post = _may_post_again(found.clock, ctx)
         if found.clock.kept or may_post:
-            return await ctx.write_freely(_take, reply, may_post)
+            return await ctx.write_past_quota(_take, reply, may_post)
     return reply
 
 

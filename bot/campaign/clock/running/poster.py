@@ -54,7 +54,7 @@ class Courier(Protocol):
         """None where the channel cannot be read."""
 
 
-class Crier:
+class Poster:
     def __init__(
         self, services: Services, courier: Courier, requests_a_second: float = REQUESTS_A_SECOND
     ) -> None:
@@ -91,12 +91,12 @@ class Crier:
             return
         await self._turn()
         now = self._services.real_time()
-        if not (post := await ctx.write_freely(_seal, campaign, now)):
+        if not (post := await ctx.write_past_quota(_seal, campaign, now)):
             return
         with contextlib.suppress(Unanswered):
             is_safe = 0 <= now - post.first_tried_at <= _SAFE_TO_REPEAT_SECONDS
             settle = await (self._send(ctx, post) if is_safe else self._look_for(post))
-            await ctx.write_freely(_settle, campaign, settle)
+            await ctx.write_past_quota(_settle, campaign, settle)
 
     async def _send(self, ctx: Context, post: SealedPost) -> Callable[[RealClock], RealClock]:
         try:
