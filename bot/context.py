@@ -68,8 +68,11 @@ class Visit:
     place: Place
     stamp: str
     quota: Quota
+    is_public: bool
+    real_time: float  # Unix seconds
 
 
+_Asker = tuple[Person, Place, str, Quota, bool, float]  # the rest of a Visit
 Change = Callable[[Visit], T]
 
 
@@ -171,13 +174,9 @@ class Context:
             )
 
     @property
-    def _asker(self) -> tuple[Person, Place, str, Quota]:
-        return (
-            self.user,
-            self.place,
-            self.stamp,
-            Quota(self.place.server, self.user.id, self.services.server_mb),
-        )
+    def _asker(self) -> _Asker:
+        quota = Quota(self.place.server, self.user.id, self.services.server_mb)
+        return self.user, self.place, self.stamp, quota, self.is_public, self.services.real_time()
 
     async def _write(self, change: Change[T], *, past_quota: bool) -> T:
         def checked(transaction: Transaction) -> T:
@@ -200,7 +199,7 @@ def _rolling(dice: DiceSource, job: Callable[..., T], /, *args: Any, **kwargs: A
 def _reading(
     dice: DiceSource,
     reader: Reader,
-    asker: tuple[Person, Place, str, Quota],
+    asker: _Asker,
     look: Callable[..., T],
     /,
     *args: Any,

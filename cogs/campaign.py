@@ -6,10 +6,10 @@ from bot.campaign import commands
 from bot.campaign import gms as gm_commands
 from bot.campaign.access import as_anyone, in_play, seen_as_gm, seen_by_anyone
 from bot.campaign.archive.importing import import_file
-from bot.campaign.journal.revealing import share
+from bot.campaign.journal.revealing import passed_event_names, share
 from bot.context import Context
 from bot.frontends.commands import command
-from bot.frontends.options import FileOption, UserOption
+from bot.frontends.options import FileOption, Name, UserOption, suggesting
 from bot.reply import Reply
 
 
@@ -19,9 +19,18 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
         """Where were we?"""
         return await seen_by_anyone(ctx, commands.status)
 
-    @command("/campaign share")
+    @command(
+        "/campaign share",
+        hides_options=("text", "event"),
+        complete={"event": suggesting(passed_event_names, is_secret=False)},
+    )
     async def share(
-        self, ctx: Context, reveal: bool = False, text: str | None = None, reword: bool = False
+        self,
+        ctx: Context,
+        reveal: bool = False,
+        text: str | None = None,
+        reword: bool = False,
+        event: Name | None = None,
     ) -> Reply:
         """Show the players where things stand, with no secrets.
 
@@ -29,9 +38,9 @@ class Campaigns(GroupCog, name="campaign", description="This channel's campaign 
             reveal: Also tell them what has just turned up
             text: Reveal it in these words, not the table's
             reword: Open a box with the table's words, to change them before they are revealed
+            event: Reveal this secret event, which the party has passed
         """
-        way_in = in_play if reveal or text else seen_as_gm
-        return await way_in(ctx, share, reveal, text, reword)
+        return await as_anyone(ctx, share, reveal, text, reword, event)
 
     @command("/campaign start")
     async def start(self, ctx: Context) -> Reply:

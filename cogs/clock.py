@@ -70,7 +70,7 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
             through: Don't wait for the GM at an encounter or a secret event
             dawn: Post each dawn's date and weather
         """
-        return await in_play(ctx, realtime.run, realtime.Occasion.of(ctx), game, real, through, dawn)
+        return await in_play(ctx, realtime.run, realtime.Posting.of(ctx), game, real, through, dawn)
 
     @command("/clock pause", private=True)
     async def pause(self, ctx: Context) -> Reply:
@@ -79,5 +79,5 @@ class Clock(GroupCog, name="clock", description="The campaign clock"):
 
     @command("/clock undo", private=True)
     async def undo(self, ctx: Context) -> Reply:
-        """Step back. The same road will hold the same encounters."""
+        """Take back the last advance or change. The same road will hold the same encounters."""
         return await in_play(ctx, commands.undo)

@@ -127,5 +127,5 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
 
     @command("/encounter log", private=True, chart=True)
     async def log(self, ctx: Context) -> Reply:
-        """What has happened so far. Players see only the times."""
+        """What has happened so far. Players see only what was revealed."""
         return await seen_by_anyone(ctx, log_reply)

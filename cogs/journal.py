@@ -5,9 +5,10 @@ from discord.ext.commands import GroupCog
 
 from bot.campaign.access import as_gm, in_play, prepared_by_anyone, seen_by_anyone
 from bot.campaign.journal import commands
+from bot.campaign.journal.revealing import revealed_texts
 from bot.context import Context
 from bot.frontends.commands import command
-from bot.frontends.options import Page
+from bot.frontends.options import Page, Phrase, suggesting
 from bot.reply import Reply
 
 
@@ -42,13 +43,21 @@ class Journal(GroupCog, name="journal", description="Notes and recaps"):
         Args:
             public: Post the players' copy for everyone
         """
-        return await seen_by_anyone(ctx, commands.export, public)
+        return await seen_by_anyone(ctx, commands.export)
 
-    @command("/journal remove note:1", private=True)
-    async def remove(self, ctx: Context, note: Range[int, 1, 10**9]) -> Reply:
-        """Remove a note.
+    @command(
+        "/journal remove note:1",
+        "/journal remove revealed:ferryman",
+        private=True,
+        complete={"revealed": suggesting(revealed_texts)},
+    )
+    async def remove(
+        self, ctx: Context, note: Range[int, 1, 10**9] | None = None, revealed: Phrase | None = None
+    ) -> Reply:
+        """Remove a note, or take back something that the players were told.
 
         Args:
             note: Its number, from /journal show
+            revealed: Some of its words. It becomes a secret again
         """
-        return await in_play(ctx, commands.remove, note)
+        return await in_play(ctx, commands.remove, note, revealed)

@@ -3,7 +3,7 @@
 from discord.ext.commands import GroupCog
 
 from bot.campaign import hints
-from bot.campaign.access import as_gm, in_play, seen_by_anyone
+from bot.campaign.access import in_play, seen_by_anyone
 from bot.campaign.supplies import commands
 from bot.context import Context
 from bot.frontends.commands import command
@@ -29,7 +29,7 @@ class Supplies(GroupCog, name="supply", description="Rations, torches and the li
             amount: How many there are now, or a change such as +4 or -1
             use: How fast time uses it up, such as 4/day or none; it is remembered
         """
-        return await as_gm(ctx, commands.set_supply, name, amount, use)
+        return await in_play(ctx, commands.set_supply, name, amount, use)
 
     @command("/supply list", name="list", private=True)
     async def list_supplies(self, ctx: Context, page: Page = 1) -> Reply:

@@ -5,7 +5,8 @@ from functools import partial
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign.access import changed_tables, seen_tables, tables_seen_by_anyone
+from bot.campaign.access import prepared_as_gm, seen_as_gm, seen_by_anyone
+from bot.campaign.tables.store import on_tables, planned_on_tables
 from bot.context import Context
 from bot.frontends.commands import MessageCommand, command
 from bot.frontends.options import FileOption, Name, Page
@@ -16,11 +17,11 @@ from bot.tables.reading.model import Wishes
 
 
 async def _names(_cog: object, ctx: Context, typed: str) -> list[str]:
-    return await seen_tables(ctx, commands.names, typed)
+    return await seen_as_gm(ctx, on_tables(commands.names, typed))
 
 
 async def _rollable_names(_cog: object, ctx: Context, typed: str) -> list[str]:
-    return await tables_seen_by_anyone(ctx, commands.rollable_names, typed)
+    return await seen_by_anyone(ctx, on_tables(commands.names, typed))
 
 
 _table_command = partial(
@@ -63,11 +64,11 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
             pick: Which table, if there are several: its title or number, or all
             reading: Your answer, if I asked how to read it; list makes every line a row
         """
-        await seen_tables(ctx, bool)  # a player is refused before the file is read
+        await seen_as_gm(ctx, bool)  # a player is refused before the file is read
         imported = await import_commands.read_source(
             ctx, name, file, rows, Wishes(column, die, pick, reading)
         )
-        return await changed_tables(ctx, import_commands.keep, imported)
+        return await prepared_as_gm(ctx, planned_on_tables(import_commands.keep, imported))
 
     @_table_command("/table edit name:cellar rows:4 A flooded stair", "/table edit name:cellar players:true")
     async def edit(
@@ -85,17 +86,18 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
             die: What to roll on it from now on
             players: Whether players may roll on it
         """
-        return await changed_tables(ctx, import_commands.edit, name, rows, die, players)
+        return await prepared_as_gm(ctx, planned_on_tables(import_commands.edit, name, rows, die, players))
 
     @_table_command("/table show name:forest")
     async def show(self, ctx: Context, name: Name) -> Reply:
         """Show a table, with each row's chance."""
-        return await seen_tables(ctx, commands.show, name)
+        return await seen_as_gm(ctx, on_tables(commands.show, name))
 
     @_table_command(
         "/table roll name:forest",
         "/table roll name:forest roll:7 modifier:2",
         unless="public",
+        hides_options="public",
         complete={"name": _rollable_names},
     )
     async def roll(
@@ -113,12 +115,12 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
             modifier: Added to the roll
             public: Show everyone the result
         """
-        return await tables_seen_by_anyone(ctx, commands.roll, name, roll, modifier, public)
+        return await seen_by_anyone(ctx, on_tables(commands.roll, name, roll, modifier, public))
 
     @command("/table list", name="list", private=True)
     async def list_tables(self, ctx: Context, page: Page = 1) -> Reply:
         """List your tables and the starter ones."""
-        return await seen_tables(ctx, commands.list_all, page)
+        return await seen_as_gm(ctx, on_tables(commands.list_all, page))
 
     @_table_command("/table export name:forest", "/table export name:forest format:markdown")
     async def export(self, ctx: Context, name: Name, format: TableFormat = "csv") -> Reply:  # noqa: A002
@@ -127,9 +129,9 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
         Args:
             format: For a spreadsheet (the default), for notes, or for Foundry
         """
-        return await seen_tables(ctx, commands.export, name, format)
+        return await seen_as_gm(ctx, on_tables(commands.export, name, format))
 
     @_table_command("/table delete name:cellar")
     async def delete(self, ctx: Context, name: Name) -> Reply:
         """Delete one of your tables. A last copy is attached."""
-        return await changed_tables(ctx, commands.delete, name)
+        return await prepared_as_gm(ctx, planned_on_tables(commands.delete, name), past_quota=True)

@@ -4,11 +4,15 @@ from functools import partial
 
 from discord.ext.commands import GroupCog
 
-from bot.campaign.access import as_anyone, as_gm, prepared_as_gm
+from bot.campaign.access import as_anyone, as_gm
+from bot.campaign.calendar.kind import CALENDARS
+from bot.campaign.events.kind import EVENTS
+from bot.campaign.tables.kind import TABLES
 from bot.campaign.worlds import membership, overview, sharing
+from bot.campaign.zones.kind import ZONES
 from bot.context import Context
 from bot.frontends.commands import command
-from bot.frontends.options import Name, UserOption, suggesting
+from bot.frontends.options import Name, Phrase, UserOption, suggesting
 from bot.reply import Reply
 
 _DESCRIBED = {"party": "A name for this campaign's party, in /world show"}
@@ -18,8 +22,8 @@ _worlds = suggesting(overview.names, is_secret=False)
 
 
 _OWN, _SHARED = (
-    {kind: suggesting(partial(names, kind)) for kind in ("zone", "table", "event")}
-    for names in (sharing.own_names, sharing.shared_names)
+    {kind.noun: suggesting(partial(sharing.names, owner, kind)) for kind in (ZONES, TABLES, EVENTS)}
+    for owner in ("party", "world")
 )
 
 
@@ -49,7 +53,7 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
 
     @command("/world show", private=True, chart=True, complete={"name": _worlds})
     async def show(self, ctx: Context, name: Name | None = None) -> Reply:
-        """Each party's date. GMs also see its zone, and what is next.
+        """Each party's date. Its own GMs also see its zone, and what is next.
 
         Args:
             name: A world of this server (default: this campaign's)
@@ -73,20 +77,35 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
             event: One of its events
             calendar: This party's calendar
         """
-        return await sharing.share(ctx, zone, table, event, calendar)
+        return await sharing.share(
+            ctx, {ZONES: zone, TABLES: table, EVENTS: event, CALENDARS: "calendar" if calendar else None}
+        )
 
-    @command("/world remove event:Eclipse", private=True, complete=_SHARED)
+    @command(
+        "/world remove event:Eclipse",
+        "/world remove party:Red Company",
+        private=True,
+        complete={**_SHARED, "party": suggesting(overview.party_names, is_secret=False), "name": _worlds},
+    )
     async def remove(
-        self, ctx: Context, zone: Name | None = None, table: Name | None = None, event: Name | None = None
+        self,
+        ctx: Context,
+        zone: Name | None = None,
+        table: Name | None = None,
+        event: Name | None = None,
+        party: Phrase | None = None,
+        name: Name | None = None,
     ) -> Reply:
         """Take something out of this campaign's world.
 
         Args:
             zone: One of the world's zones
             table: One of its tables, if nothing uses it
-            event: One of its events, which stays with this party
+            event: One of its events, which stays with this party if all its GMs know of it
+            party: One of its parties, as /world show names it. It keeps a copy of the world
+            name: For a party: a world of this server (default: this campaign's)
         """
-        return await sharing.remove(ctx, zone, table, event)
+        return await sharing.remove(ctx, {ZONES: zone, TABLES: table, EVENTS: event}, party, name)
 
     @command("/world gm", "/world gm add:assistant", complete={"name": _worlds})
     async def gm(
@@ -105,7 +124,7 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
             take_over: For a server manager: become one of its GMs
             name: A world of this server (default: this campaign's)
         """
-        return await as_anyone(ctx, membership.gms, name, add, remove, take_over)
+        return await as_anyone(ctx, membership.change_gms, name, add, remove, take_over)
 
     @command("/world leave", private=True)
     async def leave(self, ctx: Context, confirm: bool = False) -> Reply:
@@ -114,7 +133,7 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
         Args:
             confirm: Go on, even if something must stay behind
         """
-        return await prepared_as_gm(ctx, partial(membership.leave, confirm=confirm))
+        return await as_gm(ctx, membership.leave, confirm)
 
     @command("/world delete name:The Marches", private=True, complete={"name": _worlds})
     async def delete(self, ctx: Context, name: Name | None = None, confirm: bool = False) -> Reply:
@@ -124,4 +143,4 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
             name: A world of this server (default: this campaign's)
             confirm: Yes, delete it
         """
-        return await membership.delete(ctx, name, confirm)
+        return await as_anyone(ctx, membership.delete, name, confirm)

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from bot.campaign import store
-from bot.campaign.access import OUT_OF_DATE, admitted, existing
+from bot.campaign.access import OUT_OF_DATE, admitted, existing, new_campaign
 from bot.campaign.archive import format as archive
 from bot.campaign.clock.durations import read_duration
-from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.moments import read_time_of_day
+from bot.campaign.clock.running.model import RealClock
+from bot.campaign.clock.running.store import clock_of, keep_clock
 from bot.campaign.clock.units import DAY, DayParts
-from bot.campaign.clock.wording import duration, moment, time_of_day
+from bot.campaign.clock.wording import duration, moment, plain_moment, time_of_day
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import daylight, present, scenery
 from bot.campaign.wording import (
@@ -28,7 +28,7 @@ from bot.campaign.wording import (
 from bot.markdown import escaped, shortened
 from bot.render.text import fitting, lines, room_beside
 from bot.reply import Button, Refusal, Reply
-from bot.storage.deleted import KEPT_NOTE
+from bot.storage.deleted import KEPT_NOTE, keep_deleted
 
 _REMINDER_LENGTH = 200
 
@@ -45,7 +45,7 @@ def status(campaign: Campaign) -> Reply:
         clock_state(campaign) or "",
         f"World: {escaped(campaign.world.name)}." if campaign.world else "",
     ]
-    if not campaign.is_run_by_asker:
+    if not campaign.viewer.is_gm:
         return Reply(lines(*told), clock_data(campaign))
     if zone and zone.name:
         told.append(f"Zone: {escaped(zone.name)}; table: {escaped(zone.table or 'none')}.")
@@ -55,7 +55,7 @@ def status(campaign: Campaign) -> Reply:
     ]
     return Reply(
         lines(
-            *fitting([*told, rates_in_words(journey) or "", *last], room_beside(coming := ahead(journey))),
+            *fitting([*told, rates_in_words(journey) or "", *last], room_beside(coming := ahead(campaign))),
             coming,
         ),
         {**clock_data(campaign), "zone": (zone and zone.name) or None, **outlook_data(journey)},
@@ -74,15 +74,15 @@ def start(found: Campaign) -> Reply:
     if found.id and found.channel == visit.place.channel:
         cause = f"There is a campaign here already, run by {found.gm_names}. Start another in a thread."
         raise Refusal(cause, "/campaign status")
-    journey = Journey().redrawn(visit.dice)
-    campaign = store.begin(visit, visit.place.channel, journey)
+    campaign = new_campaign(visit, visit.place.channel)
+    journey = campaign.journey
     own = " This thread now keeps its own clock." if visit.place.parent else ""
     text = f"**A new campaign: {moment(journey.now, journey.sky)}**\nGM: {campaign.gm_names}.{own}"
     return Reply(text, {"now_minute": journey.now})
 
 
 def settings(campaign: Campaign, dawn: str | None, dusk: str | None, watch: str | None) -> Reply:
-    sky, old = campaign.journey.sky, campaign.journey.calendar
+    sky, old = campaign.journey.sky, campaign.journey.hours
     new = DayParts(
         read_time_of_day(dawn, (old.dawn, old.dusk)) if dawn else old.dawn,
         read_time_of_day(dusk, (old.dawn, old.dusk)) if dusk else old.dusk,
@@ -91,7 +91,7 @@ def settings(campaign: Campaign, dawn: str | None, dusk: str | None, watch: str 
     words = f"dawn {time_of_day(new.dawn)}, dusk {time_of_day(new.dusk)}, a watch of {duration(new.watch)}"
     if not new.is_sound:
         raise Refusal(f"Dawn must come before dusk, and a watch last 10m to 1d. That is {words}.")
-    campaign.save(replace(campaign.journey, calendar=new), "a change of settings")
+    campaign.save(replace(campaign.journey, hours=new), "a change of settings")
     data = {"dawn_minute": new.dawn, "dusk_minute": new.dusk, "watch_minutes": new.watch}
     today = "–".join(map(time_of_day, campaign.journey.sky.sun(campaign.journey.now // DAY)))
     note = f"The calendar's seasons come first: today is light {today}. Change them with `/calendar set seasons:`."
@@ -105,25 +105,43 @@ def settings(campaign: Campaign, dawn: str | None, dusk: str | None, watch: str 
 
 
 def export(campaign: Campaign, limit: int) -> Reply:
-    file, left_out, of_world = archive.export(existing(campaign), limit)
-    text = lines(
+    file, left_out = archive.export(existing(campaign), limit)
+    told = [
         f"**The campaign at {moment(campaign.journey.now, campaign.journey.sky)}**",
         "It holds what is coming, so keep it from the players. `/campaign import` reads it.",
-        f"To fit an upload, it leaves out the oldest {left_out:,} of its encounters, journal entries and undo steps."
-        if left_out
-        else None,
-        of_world,
-    )
-    return Reply(text, files=[file])
+    ]
+    if left_out:
+        told.append(
+            f"To fit an upload, it leaves out the oldest {left_out:,} of its encounters, entries and undo steps."
+        )
+    if campaign.asker.world:
+        told.append("It has its own copy of all that it uses from its world.")
+    elif campaign.world:
+        told.append("Only the world's GMs can take its zones, closed tables and secrets.")
+    return Reply(lines(*told), files=[file])
+
+
+def delete_whole(campaign: Campaign) -> Button:
+    """Its clock stops and drops its news, but keeps its pace."""
+    if clock := clock_of(campaign):
+        keep_clock(campaign, RealClock(clock.pace))
+    visit, name = campaign.visit, plain_moment(campaign.journey.now, campaign.journey.sky)
+    return keep_deleted(visit.transaction, visit.place.server, "campaign", name, campaign=campaign.id)
+
+
+def take_channel(campaign: Campaign) -> None:
+    """Brings a campaign or a world out of hiding. Its old buttons go stale."""
+    campaign.run("UPDATE campaigns SET purge_at = NULL WHERE id = ?")
+    campaign.move_to(campaign.position)
 
 
 def delete(campaign: Campaign, confirm: bool) -> Reply:
     visit = existing(admitted(campaign)).visit
-    if visit.stamp not in ("", campaign.version):
+    if visit.stamp not in ("", campaign.whole_version):
         raise Refusal(OUT_OF_DATE, "/campaign delete")
     if confirm:
         return Reply(
-            f"**The campaign is deleted**\n{KEPT_NOTE}", {"deleted": True}, buttons=[campaign.delete()]
+            f"**The campaign is deleted**\n{KEPT_NOTE}", {"deleted": True}, buttons=[delete_whole(campaign)]
         )
     shared = " This thread shares it with its channel." if campaign.channel != visit.place.channel else ""
     return Reply(
@@ -132,6 +150,6 @@ def delete(campaign: Campaign, confirm: bool) -> Reply:
         {"deleted": False},
         buttons=[
             Button("Export first", "/campaign export"),
-            Button("Delete", "/campaign delete confirm:true", campaign.version),
+            Button("Delete", "/campaign delete confirm:true", campaign.whole_version),
         ],
     )

@@ -67,7 +67,7 @@ def when(campaign: Campaign, typed: str) -> list[Hint]:
         found, rolled = read_when(text, journey.now, journey.sky, DiceSource.seeded(b""))
         return "rolled when you send it" if rolled else _ahead(campaign, found.minute - journey.now)
 
-    holidays = [each.holiday.name for each in journey.known.observances][:5]
+    holidays = [holiday.name for holiday in journey.calendar.holidays[:5]] if journey.calendar else []
     usual = ("in 1h", "in 1d", "in 2d6 days", "dusk", "tomorrow dawn", "next week", "full moon", *holidays)
     return hints(typed, usual, read)
 

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.journey import Journey, PausedTrip
-from bot.campaign.clock.running.store import clock_of
+from bot.campaign.clock.running.store import clock_of, state_of
+from bot.campaign.clock.schedule import Happening
 from bot.campaign.clock.wording import duration, moment, rate_in_words
-from bot.campaign.events.kind import Happening
 from bot.campaign.store import Campaign
+from bot.campaign.supplies.kind import SUPPLIES
+from bot.campaign.tables.kind import TABLES
+from bot.campaign.things.kind import Kind, R
 from bot.campaign.weather.outdoors import time_data
-from bot.campaign.zones.kind import starter_zones
+from bot.campaign.zones.kind import ZONES
 from bot.markdown import escaped, shortened
 from bot.render.text import as_many_as_fit, lines, some_of
 from bot.reply import MOST_MENU_ENTRIES, Button, write_line
-from bot.tables.store import starter_tables
-from bot.tables.wording import sharing_buttons
+from bot.storage.stamps import stamp_of
 
 SHOW_PLAYERS = Button("Show players", "/campaign share")
 
@@ -30,33 +32,29 @@ def outlook(journey: Journey) -> str:
     return f"Next encounter {when}: {moment(journey.now + wait, journey.sky)}"
 
 
-def ahead(journey: Journey) -> str:
+def ahead(campaign: Campaign) -> str:
     """For the GM: the next encounter, the next of anything else, and what is running low."""
-    event = journey.next_known
+    journey = campaign.journey
+    event = campaign.schedule.first(journey.now)
     return lines(
         None if event and not journey.zone else f"{outlook(journey)}.",
         event and f"Next event in {duration(event.minute - journey.now)}: {escaped(event.name)}.",
-        low_supplies(journey),
+        low_supplies(campaign),
     )
 
 
-def low_supplies(journey: Journey) -> str | None:
-    now, supplies = journey.now, journey.fixtures.supplies.values()
-    low = sorted(
-        (each.lasts(now) or 0, escaped(shortened(each.name, 24)))
-        for each in supplies
-        if each.is_low(now, journey.sky)
-    )
+def low_supplies(campaign: Campaign) -> str | None:
+    now, sky = campaign.journey.now, campaign.journey.sky
+    supplies = [supply for supply in campaign.things.records(SUPPLIES) if supply.is_low(now, sky)]
+    low = sorted((supply.lasts(now) or 0, escaped(shortened(supply.name, 24))) for supply in supplies)
     groups = {
         "Out of": [name for lasts, name in low if not lasts],
         "Running low:": [f"{name} ({duration(lasts)} left)" for lasts, name in low if lasts],
     }
-    return (
-        " ".join(
-            f"**{head} {some_of(names, _SUPPLIES_WARNED_OF)}.**" for head, names in groups.items() if names
-        )
-        or None
-    )
+    warnings = [
+        f"**{head} {some_of(names, _SUPPLIES_WARNED_OF)}.**" for head, names in groups.items() if names
+    ]
+    return " ".join(warnings) or None
 
 
 def event_lines(events: Sequence[Happening], sky: Sky, room: int) -> str:
@@ -82,7 +80,7 @@ def happening_data(event: Happening) -> dict[str, object]:
 def outlook_data(journey: Journey) -> dict[str, object]:
     wait = journey.wait
     return {
-        "rate_per_day": float(journey.rate.per_day(journey.calendar)) if journey.rate else None,
+        "rate_per_day": float(journey.rate.per_day(journey.hours)) if journey.rate else None,
         "wait_minutes": wait,
         "due_minute": None if wait is None else journey.now + wait,
     }
@@ -100,40 +98,45 @@ def go_on_button(campaign: Campaign) -> list[Button]:
     return list(map(button, campaign.journey.trips[-1:]))
 
 
-def share_button(campaign: Campaign, **thing: object) -> list[Button]:
-    return sharing_buttons(bool(campaign.world and campaign.world.is_run_by_asker), **thing)
+def share_button(campaign: Campaign, kind: Kind[R], record: R) -> list[Button]:
+    """For something that a party has just made its own."""
+    line = write_line("world share", **{kind.noun: True if kind.most == 1 else record.name})
+    return [Button("Share with the world", line, stamp_of(record))] if campaign.asker.world else []
 
 
 def clock_data(campaign: Campaign) -> dict[str, object]:
-    state = clock.state if (clock := clock_of(campaign)) else "paused"
+    state = state_of(campaign)
     return {**time_data(campaign.journey), "running": state == "running", "waiting": state == "waiting"}
 
 
 def clock_state(campaign: Campaign) -> str | None:
     if not (clock := clock_of(campaign)):
         return None
-    if clock.fell_behind:
-        state = "waiting for the GM" if clock.state == "waiting" else "paused"
-        return f"The clock is {state}. It fell behind, with too much to work out: a slower pace would help."
-    running = (
-        f"The clock is running: {duration(clock.pace.game)} in each {duration(clock.pace.real)} of real time."
+    state = state_of(campaign)
+    if state == "running":
+        return f"The clock is running: {duration(clock.pace.game)} in each {duration(clock.pace.real)} of real time."
+    if state == "held":
+        return "The clock is standing still, because my host's own clock was turned back. `/clock run` starts it again."
+    told = "The clock is waiting for the GM." if state == "waiting" else "The clock is paused."
+    return (
+        f"{told} It fell behind, with too much to work out: a slower pace would help."
+        if clock.fell_behind
+        else told
     )
-    return {
-        "running": running,
-        "waiting": "The clock is waiting for the GM.",
-        "paused": "The clock is paused.",
-    }[clock.state]
 
 
 def run_on_button(campaign: Campaign) -> list[Button]:
-    clock = clock_of(campaign)
-    return [Button("Run on", "/clock run", campaign.clock_stamp)] if clock and not clock.is_running else []
+    return (
+        []
+        if state_of(campaign) in (None, "running")
+        else [Button("Run on", "/clock run", campaign.clock_stamp)]
+    )
 
 
 def table_menu(campaign: Campaign, prompt: str) -> list[Button]:
     """Its own tables, and then those of the starter zones."""
-    extras = starter_tables().keys() - starter_zones().keys()
-    names = [name for name in campaign.tables.names() if name not in extras][:MOST_MENU_ENTRIES]
+    extras = TABLES.starters().keys() - ZONES.starters().keys()
+    names = [name for name in campaign.things.names(TABLES) if name not in extras][:MOST_MENU_ENTRIES]
     return [
         Button(name, write_line("encounter next", table=name), campaign.clock_stamp, menu=prompt)
         for name in names
@@ -141,13 +144,13 @@ def table_menu(campaign: Campaign, prompt: str) -> list[Button]:
 
 
 def undo_button(campaign: Campaign) -> Button:
-    return Button("Undo", "/clock undo", campaign.stamp)
+    return Button("Undo", "/clock undo", campaign.version)
 
 
 def rates_in_words(journey: Journey) -> str | None:
     if (zone := journey.zone) is None:
         return None
     if zone.night_rate is None:
-        return f"Rate: {rate_in_words(zone.rate, journey.calendar)}."
-    day, night = (rate_in_words(rate, journey.calendar) for rate in (zone.rate, zone.night_rate))
+        return f"Rate: {rate_in_words(zone.rate, journey.hours)}."
+    day, night = (rate_in_words(rate, journey.hours) for rate in (zone.rate, zone.night_rate))
     return f"By day: {day}.\nBy night: {night}."

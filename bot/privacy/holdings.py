@@ -25,7 +25,8 @@ _RUN = "campaign_gms gm JOIN campaigns ON id = campaign_id WHERE user = ?1 AND p
 _HAS_ANOTHER_GM = "EXISTS (SELECT 1 FROM campaign_gms WHERE campaign_id = gm.campaign_id AND user != ?1)"
 _HEIR = (
     "SELECT heir.user, heir.user_name FROM campaigns party JOIN campaign_gms heir ON heir.campaign_id = party.id"
-    " WHERE party.world_id = gm.campaign_id AND heir.user != ?1 ORDER BY party.purge_at, party.id, heir.rowid LIMIT 1"
+    " WHERE party.world_id = gm.campaign_id AND party.purge_at IS NULL AND heir.user != ?1"
+    " ORDER BY party.id, heir.rowid LIMIT 1"
 )
 _OWNED = "fairness_dice die WHERE owner = ?1 AND purge_at IS NULL"
 _OTHERS = (
@@ -83,8 +84,8 @@ def holdings_of(visit: Visit) -> Holdings:
     return Holdings(
         names=column(_NAMES),
         servers=sorted({*column(SERVERS_OF_USER), *([here] if extras else [])}),
-        campaigns=total(f"{_RUN} AND NOT is_world"),
-        worlds=total(f"{_RUN} AND is_world"),
+        campaigns=total(f"{_RUN} AND channel IS NOT NULL"),
+        worlds=total(f"{_RUN} AND channel IS NULL"),
         dice=total(_OWNED),
         rolls=total(
             "fairness_batches JOIN fairness_dice ON id = die_id WHERE user = ?1 AND purge_at IS NULL",
@@ -95,8 +96,8 @@ def holdings_of(visit: Visit) -> Holdings:
         saved_rolls=total("saved_rolls WHERE user = ?1"),
         hidden_rolls=total("hidden_rolls WHERE user = ?1"),
         deleted=total(_DELETED),
-        own_campaigns=total(f"{_RUN} AND NOT is_world AND NOT {_HAS_ANOTHER_GM}"),
-        own_worlds=total(f"{_RUN} AND is_world AND NOT {_HAS_ANOTHER_GM} AND NOT EXISTS ({_HEIR})"),
+        own_campaigns=total(f"{_RUN} AND channel IS NOT NULL AND NOT {_HAS_ANOTHER_GM}"),
+        own_worlds=total(f"{_RUN} AND channel IS NULL AND NOT {_HAS_ANOTHER_GM} AND NOT EXISTS ({_HEIR})"),
         own_dice=total(f"{_OWNED} AND NOT EXISTS (SELECT 1 FROM {_OTHERS})"),
         own_charts=total(f"combat_charts WHERE {_OWN_CHARTS}"),
         own_saved_rolls=total(f"saved_rolls WHERE {_OWN_SAVED_ROLLS}"),

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from typing import Literal
 
 from bot.reply import Button, write_line
 from bot.storage.transaction import Transaction
@@ -10,30 +9,27 @@ from bot.storage.transaction import Transaction
 KEPT_DELETED_DAYS = 7
 KEPT_NOTE = f"`/undelete` can bring it back for {KEPT_DELETED_DAYS} days."
 
-Kind = Literal["campaign", "world", "table", "zone", "chart", "die", "batch"]
-
-# By table: the key that a hidden row gives up, the column that points to it, and the tables that have that column.
+# By table: the column that points to one of its rows, and the tables that have that column.
 _PARENTS = {
     "campaigns": (
-        "channel",
         "campaign_id",
         (
+            "campaign_changes",
             "campaign_encounters",
             "campaign_history",
             "campaign_journal",
-            "campaign_tables",
-            "campaign_zones",
+            "campaign_things",
             "hidden_rolls",
         ),
     ),
-    "fairness_dice": ("name_key", "die_id", ("fairness_batches", "fairness_contributors")),
+    "fairness_dice": ("die_id", ("fairness_batches", "fairness_contributors")),
 }
 
 
 def keep_deleted(
     transaction: Transaction,
     server: str,
-    kind: Kind,
+    kind: str,
     name: str,
     content: str = "",
     *,
@@ -50,13 +46,21 @@ def keep_deleted(
     return Button(f"Undelete the {kind}", write_line("undelete", item=item))
 
 
+def strike_off_copy(transaction: Transaction, campaign: int, content: str) -> None:
+    """For a campaign's thing that has come back by another way."""
+    transaction.run("DELETE FROM deleted_things WHERE campaign_id = ? AND content = ?", campaign, content)
+
+
 def hide(transaction: Transaction, table: str, row_id: int, purge_at: int) -> None:
-    sql = f"UPDATE {table} SET {_PARENTS[table][0]} = char(10) || id, purge_at = ? WHERE id = ?"
-    transaction.run(sql, purge_at, row_id)
+    transaction.run(f"UPDATE {table} SET purge_at = ? WHERE id = ?", purge_at, row_id)
+    if (
+        table == "fairness_dice"
+    ):  # a die's key is unique even while it is hidden, so it takes one that no name has
+        transaction.run("UPDATE fairness_dice SET name_key = char(10) || id WHERE id = ?", row_id)
 
 
-def unhide(transaction: Transaction, table: str, row_id: int, key: str) -> None:
-    transaction.run(f"UPDATE {table} SET {_PARENTS[table][0]} = ?, purge_at = NULL WHERE id = ?", key, row_id)
+def unhide_die(transaction: Transaction, die: int, key: str) -> None:
+    transaction.run("UPDATE fairness_dice SET name_key = ?, purge_at = NULL WHERE id = ?", key, die)
 
 
 def purging(transaction: Transaction, where: str, value: object) -> Iterator[None]:
@@ -69,7 +73,7 @@ def purging(transaction: Transaction, where: str, value: object) -> Iterator[Non
 
 def purging_one(transaction: Transaction, table: str, row_id: int) -> Iterator[None]:
     hide(transaction, table, row_id, purge_at=0)  # so that nobody meets it half empty
-    _, column, children = _PARENTS[table]
+    column, children = _PARENTS[table]
     for child in ("deleted_things", *children):
         yield from transaction.deleting(child, f"{column} = ?", row_id)
     transaction.run(f"DELETE FROM {table} WHERE id = ?", row_id)

@@ -76,7 +76,10 @@ def _switch_to_wal(connection: sqlite3.Connection) -> None:
 
 
 def _migrate(connection: sqlite3.Connection, path: Path, keeps_copy: bool) -> None:
-    connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
+    connection.execute(
+        "PRAGMA foreign_keys = OFF"
+    )  # or a table that is made again would take its children with it
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Read again under the lock: another process may have migrated meanwhile.

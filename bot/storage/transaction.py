@@ -42,6 +42,10 @@ class Transaction:
     def row(self, sql: str, *values: object) -> StoredRow | None:
         return next(iter(self.rows(sql, *values)), None)
 
+    def mapping(self, sql: str, *values: object) -> dict[Any, Any]:
+        """The second column, by the first."""
+        return {row[0]: row[1] for row in self.rows(sql, *values)}
+
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         return row[0] if (row := self.row(sql, *values)) else None

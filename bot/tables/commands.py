@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.markdown import escaped, quoted
+from bot.markdown import escaped, quoted, without_secrets
 from bot.reading.names import matching
 from bot.reading.numbers import normalised
 from bot.render.pages import paged
@@ -14,20 +14,17 @@ from bot.reply import Button, Refusal, Reply, write_line
 from bot.storage.deleted import KEPT_NOTE
 from bot.tables import lookup
 from bot.tables.exporting import WRITERS, TableFormat, as_csv
-from bot.tables.store import TableStore, starter_tables
+from bot.tables.store import TableStore
 from bot.tables.table import RandomTable
 from bot.tables.wording import heading, row_lines, table_buttons
 
 _ROWS_ROOM = 1750
+_ALL_SECRET = "Nothing that you can see"
 _LONGEST_SHOWN = 500  # of a row in a list, and of a result in bold
 
 
 def names(store: TableStore, typed: str) -> list[str]:
     return matching(typed, store.names())
-
-
-def rollable_names(store: TableStore, typed: str) -> list[str]:
-    return matching(typed, store.rollable_names())
 
 
 def show(store: TableStore, name: str) -> Reply:
@@ -44,30 +41,34 @@ def show(store: TableStore, name: str) -> Reply:
 
 
 def roll(store: TableStore, name: str, typed: str | None, modifier: int, public: bool) -> Reply:
-    table = store.rollable(name)
-    dice = store.dice
+    listed, dice = store.get(name), store.visit.dice
+    table = listed.table
+    if (typed is not None or modifier) and not listed.is_open:
+        store.readable(name)  # to pick the roll is to read the row
     natural = lookup.roll_die(table, dice) if typed is None else _read_roll(typed, table)
     found = lookup.look_up(table, natural + modifier, store.finder(table), dice)
+    text = (without_secrets(found.text) if public else found.text) or _ALL_SECRET
+    result = escaped(text) if len(text) > _LONGEST_SHOWN else f"**{escaped(text)}**"
+    data = {"roll": found.roll, "result": text}
+    if public and not listed.is_open:  # its name, its die and the roll are the GM's
+        return Reply(result, data)
+
     modified = f" {'+' if modifier > 0 else '−'} {abs(modifier)} = {found.roll}" if modifier else ""
-    onward = "".join(f", then {each} on {quoted(other, 20)}" for other, each in found.trail[1:4])
+    trail = [] if public else found.trail[1:4]
+    onward = "".join(f", then {rolled} on {quoted(other, 20)}" for other, rolled in trail)
     how = f"Rolled {natural}{modified} on {quoted(table.name)} ({table.die}){onward}."
     if not table.row_for(found.roll).holds(found.roll):
         how += " That is off the table, so I took the nearest row."
     again = write_line("table roll", name=table.name, modifier=modifier or None, public=public or None)
-    result = escaped(found.text) if len(found.text) > _LONGEST_SHOWN else f"**{escaped(found.text)}**"
-    return Reply(
-        lines(result, how), {"roll": found.roll, "result": found.text}, buttons=[Button("Again", again)]
-    )
+    return Reply(lines(result, how), data, buttons=[Button("Again", again)])
 
 
 def list_all(store: TableStore, page: int) -> Reply:
-    own, shared = store.own(), store.of_world()
-    rows = [f"- {heading(table)}{', open to players' if table.is_open else ''}" for table in own.values()]
-    rows += [f"- {heading(table)}, the world's" for table in shared.values()]
-    rows += [
-        f"- {heading(table)}, starter" for key, table in starter_tables().items() if key not in own | shared
-    ]
-    return paged("table list", "**Tables**", rows, page, {"tables": store.names()})
+    rows, every = [], store.every()
+    for table, owner in every:
+        whose = {"party": "", "world": ", the world's", "starter": ", starter"}[owner]
+        rows.append(f"- {heading(table)}{whose}{', open to players' if table.is_open else ''}")
+    return paged("table list", "**Tables**", rows, page, {"tables": [table.name for table, _ in every]})
 
 
 def export(store: TableStore, name: str, kind: TableFormat) -> Reply:
@@ -77,7 +78,8 @@ def export(store: TableStore, name: str, kind: TableFormat) -> Reply:
 
 def delete(store: TableStore, name: str) -> Callable[[TableStore], Reply]:
     """Refuses a table that is in use. Returns the write that deletes it."""
-    store.check_unused(table := store.get(name))
+    store.check_unused(name)
+    table = store.get(name).table
     text = f"**Deleted the table {escaped(table.name)}**\nA copy is attached. {KEPT_NOTE}"
     return partial(_delete, name, Reply(text, {"rows": len(table.rows)}, files=[as_csv(table)]))
 

@@ -1,17 +1,17 @@
 """What /table import and /table edit do and say."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import PurePath
 
 from bot.context import Context, Post
-from bot.markdown import quoted, shortened
+from bot.markdown import SECRET_MARK, quoted, shortened
 from bot.reading.names import LONGEST_NAME, read_name
 from bot.reading.uploads import Upload
-from bot.render.text import counted, fitting, lines, listed
+from bot.render.text import counted, fitting, lines, some_of
 from bot.reply import LONGEST_FORM_TEXT, Form, NeedsText, Refusal, Reply, write_line
+from bot.storage.stamps import check_offered_for
 from bot.tables import editing, lookup
 from bot.tables.exporting import as_csv
 from bot.tables.importing import Imported, tables_from, with_lines
@@ -19,7 +19,7 @@ from bot.tables.reading.formats import LinesLost
 from bot.tables.reading.model import Wishes
 from bot.tables.store import TableStore
 from bot.tables.table import RandomTable, build_table
-from bot.tables.wording import heading, row_lines, sharing_buttons, table_buttons
+from bot.tables.wording import heading, row_lines, table_buttons
 
 _MOST_MEGABYTES = 2
 _PREVIEW_ROOM, _NOTES_ROOM = 700, 900
@@ -61,16 +61,21 @@ async def ask_for_a_name(_ctx: Context, _post: Post, sources: Sequence[Upload]) 
 
 
 def keep(
-    store: TableStore, imported: Sequence[Imported], verb: str = "Imported"
+    store: TableStore,
+    imported: Sequence[Imported],
+    verb: str = "Imported",
+    opened: Sequence[RandomTable] = (),
 ) -> Callable[[TableStore], Reply]:
-    """Refuses tables that do not fit among the others. Returns the write that stores them."""
+    """Refuses tables that do not fit among the others. Returns the write that stores them, and any `opened`."""
     tables = [each.table for each in imported]
-    store.check_room(*tables)
-    reachable = store.reachable(*tables)
+    store.check_room(tables)
+    find = store.finder(*tables)
     for each in imported:
-        lookup.check_for_loops(each.table, reachable, each.lines)
-    replaced = [old for table in tables if (old := store.find_own(table.name))] if verb == "Imported" else []
-    notes = [*_notes_on_replacing(replaced), *_notes_on_tables(imported, reachable)]
+        lookup.check_for_loops(each.table, find, each.lines)
+        _check_marks(each)
+    olds = [store.find(table.name) for table in tables] if verb == "Imported" else []
+    replaced = [old.table for old in olds if old and old.owner == "party"]
+    notes = [*_notes_on_replacing(replaced), *_notes_on_tables(imported, find)]
     if len(tables) == 1:
         head, rows = f"{verb} {heading(tables[0])}", list(row_lines(tables[0], 60))
     else:
@@ -81,17 +86,20 @@ def keep(
         lines(head, *preview, "…" if rows[len(preview) :] else None, *shown, more_notes),
         {"rows": sum(len(table.rows) for table in tables), "tables": [table.name for table in tables]},
         files=[as_csv(replaced[0])] if len(replaced) == 1 else [],
-        buttons=[*table_buttons(tables[0]), *sharing_buttons(store.world.is_gm, table=tables[0].name)]
-        if len(tables) == 1
-        else [],
+        buttons=[*table_buttons(tables[0]), *store.share_button(tables[0])] if len(tables) == 1 else [],
     )
-    return partial(_put, tables, reply)
+    what = f"the table {tables[0].name}" if len(tables) == 1 else f"{len(tables)} tables"
+    return partial(
+        _put, [*tables, *opened], f"{'importing' if verb == 'Imported' else 'changing'} {what}", reply
+    )
 
 
 def edit(
     store: TableStore, name: str, rows: str | None, die: str | None, players: bool | None
 ) -> Callable[[TableStore], Reply]:
     old = store.readable(name)
+    if players:
+        check_offered_for(store.visit.stamp, old)
     if (rows, die, players) == (None, None, None):
         text, line = editing.as_text(old), write_line("table edit", name=old.name)
         fits = len(text.encode("utf-16-le")) // 2 <= LONGEST_FORM_TEXT
@@ -103,13 +111,32 @@ def edit(
         build_table(old.name, entries, die or own_die), is_open=old.is_open if players is None else players
     )
     notes = [f"Its die was {old.die}."] if table.die != old.die else []
-    if not table.is_open:
-        notes += ["Only GMs can roll it."] if players is False else []
-    elif others := [quoted(each.name) for each in store.reachable(table).values() if each is not table]:
-        notes.append(f"Players can roll it, and so will see results of {listed(others[:5])}.")
-    else:
-        notes.append("Players can roll it.")
-    return keep(store, [with_lines(table, entries, notes)], "Changed")
+    others = [other for other in store.reachable([table])[1:] if other.owner == "party"]
+    opened = []
+    if players:  # with what it leads to now. A table that comes later under one of those names is closed
+        opened = [replace(other.table, is_open=True) for other in others if not other.is_open]
+        also = f" So can they {_names(opened)}, which it refers to." if opened else ""
+        notes.append(f"Players can roll it.{also}")
+    elif players is False:
+        still_open = [other.table for other in others if other.is_open]
+        notes.append(
+            f"Only GMs can roll it.{f' Players can still roll {_names(still_open)}.' if still_open else ''}"
+        )
+    return keep(store, [with_lines(table, entries, notes)], "Changed", opened)
+
+
+def _names(tables: Sequence[RandomTable]) -> str:
+    return some_of([quoted(table.name) for table in tables], 5)
+
+
+def _check_marks(imported: Imported) -> None:
+    """A secret that was cut in two, as by a `;` in it, would leave its second half in the open."""
+    for line, row in zip(imported.lines, imported.table.rows, strict=True):
+        if row.text.count(SECRET_MARK) % 2:
+            raise Refusal(
+                f"Row {line} of {quoted(imported.table.name)} has a `||` with no other to close it."
+                " Text between two of them is for the GM alone, and must lie within one row."
+            )
 
 
 def _notes_on_replacing(replaced: Sequence[RandomTable]) -> list[str]:
@@ -131,20 +158,18 @@ def _notes_on_replacing(replaced: Sequence[RandomTable]) -> list[str]:
     )
 
 
-def _notes_on_tables(imported: Sequence[Imported], reachable: lookup.Tables) -> list[str]:
+def _notes_on_tables(imported: Sequence[Imported], find: lookup.FindTable) -> list[str]:
     notes = []
     for each in imported:
         own = list(each.notes)
         if unreached := each.table.chances().count(0):
             own.append(f"{counted(unreached, 'row')} can be reached only with a modifier.")
-        if any(re.search(r"\|\|.+\|\|", row.text) for row in each.table.rows):
-            own.append("Spoiler marks hide nothing here: whoever sees a result sees all of it.")
-        if missing := sorted({key for _, key in lookup.references(each.table)} - reachable.keys()):
+        if missing := sorted(key for _, key in lookup.references(each.table) if not find(key)):
             own.append(f"{quoted(missing[0])} names no table yet, so it stays as text.")
         notes += [f"{quoted(each.table.name)}: {note}" for note in own] if len(imported) > 1 else own
     return notes
 
 
-def _put(tables: Sequence[RandomTable], reply: Reply, store: TableStore) -> Reply:
-    undos = [undo for table in tables if (undo := store.put(table))]
-    return replace(reply, buttons=[*reply.buttons, *undos]) if len(undos) == 1 else reply
+def _put(tables: Sequence[RandomTable], action: str, reply: Reply, store: TableStore) -> Reply:
+    undeletes = store.put(tables, action)
+    return replace(reply, buttons=[*reply.buttons, *undeletes]) if len(undeletes) == 1 else reply

@@ -1,12 +1,14 @@
 """Roll on tables that refer to one another."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bot.budget import spend
 from bot.dice.rolling import total_of
-from bot.markdown import quoted, shortened
+from bot.markdown import SECRET_MARK, one_line, quoted, shortened
 from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 from bot.reading.sizes import paced
@@ -14,7 +16,6 @@ from bot.reply import Refusal
 from bot.tables.inline import is_inline_dice, with_dice_rolled
 from bot.tables.table import LONGEST_RESULT, RandomTable, covered
 
-Tables = Mapping[str, RandomTable]  # by name_key
 FindTable = Callable[[str], RandomTable | None]
 
 MOST_LOOKUPS = 20  # for one result; references past this stay as they are written
@@ -46,11 +47,29 @@ _AGAIN = re.compile(
 )
 
 
+class _Piece(NamedTuple):
+    text: str
+    secret_of: frozenset[str]  # the tables whose `||` marks it stands between
+
+
 @dataclass
 class Lookup:
     roll: int
-    text: str = ""
+    pieces: list[_Piece] = field(default_factory=list)
     trail: list[tuple[str, int]] = field(default_factory=list)  # each table rolled on, and its roll
+
+    @property
+    def text(self) -> str:
+        return self.without_secrets_of(())
+
+    def without_secrets_of(self, tables: Collection[str]) -> str:
+        """Every other secret stands between one pair of marks, however deep in the tables it came from."""
+        kept = (piece for piece in self.pieces if piece.text and piece.secret_of.isdisjoint(tables))
+        runs = []
+        for is_secret, pieces in itertools.groupby(kept, key=lambda piece: bool(piece.secret_of)):
+            text = "".join(piece.text for piece in pieces)
+            runs.append(f"{SECRET_MARK}{text}{SECRET_MARK}" if is_secret else text)
+        return shortened(one_line("".join(runs)), LONGEST_LOOKUP)
 
 
 def references(table: RandomTable) -> Iterator[tuple[int, str]]:
@@ -69,10 +88,13 @@ def roll_die(table: RandomTable, dice: DiceSource) -> int:
 def look_up(table: RandomTable, rolled: int, find: FindTable, dice: DiceSource) -> Lookup:
     lookup = Lookup(rolled)
 
-    def write(table: RandomTable, rolled: int) -> None:
+    def write_row(table: RandomTable, rolled: int, secret_of: frozenset[str]) -> None:
         spend()
         lookup.trail.append((table.name, rolled))
-        text = table.row_for(rolled).text
+        for place, text in enumerate(table.row_for(rolled).text.split(SECRET_MARK)):
+            write(table, text, secret_of | {table.name} if place % 2 else secret_of)
+
+    def write(table: RandomTable, text: str, secret_of: frozenset[str]) -> None:
         position = 0
         for match in sorted([*_REFERENCE.finditer(text), *_AGAIN.finditer(text)], key=re.Match.start):
             other = table if match.re is _AGAIN else _table_named(match, find)
@@ -82,19 +104,21 @@ def look_up(table: RandomTable, rolled: int, find: FindTable, dice: DiceSource) 
             for turn in range(times):
                 if (again := _final_roll(other, dice) if other is table else roll_die(other, dice)) is None:
                     break
-                lookup.text += "; " if turn else with_dice_rolled(text[position : match.start()], dice)
-                if len(lookup.text) > LONGEST_LOOKUP:  # the rest would be cut off
+                before = "; " if turn else with_dice_rolled(text[position : match.start()], dice)
+                lookup.pieces.append(_Piece(before, secret_of))
+                if (
+                    sum(len(piece.text) for piece in lookup.pieces) > LONGEST_LOOKUP
+                ):  # the rest would be cut off
                     return
-                write(other, again)
+                write_row(other, again, secret_of)
                 position = match.end()
-        lookup.text += with_dice_rolled(text[position:], dice)
+        lookup.pieces.append(_Piece(with_dice_rolled(text[position:], dice), secret_of))
 
-    write(table, rolled)
-    lookup.text = shortened(lookup.text, LONGEST_LOOKUP)
+    write_row(table, rolled, frozenset())
     return lookup
 
 
-def check_for_loops(table: RandomTable, tables: Tables, lines: Sequence[int] = ()) -> None:
+def check_for_loops(table: RandomTable, find: FindTable, lines: Sequence[int] = ()) -> None:
     """`lines` gives each of the table's rows its number in the user's own file, if it came from one."""
     own = name_key(table.name)
     cleared: set[str] = set()
@@ -102,11 +126,11 @@ def check_for_loops(table: RandomTable, tables: Tables, lines: Sequence[int] = (
     def way_back(key: str) -> list[str] | None:
         if key == own:
             return [table.name]
-        if key in cleared or key not in tables:
+        if key in cleared or not (reached := find(key)):
             return None
         cleared.add(key)
-        ways = (way_back(other) for _, other in references(tables[key]))
-        return next(([tables[key].name, *way] for way in ways if way), None)
+        ways = (way_back(other) for _, other in references(reached))
+        return next(([reached.name, *way] for way in ways if way), None)
 
     for place, key in references(table):
         if way := way_back(key):

@@ -4,18 +4,21 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 from bot.budget import spend, within_reach
 from bot.dice.bounds import check_solvable
+from bot.dice.limits import LONGEST_EXPRESSION
 from bot.dice.odds.solver import odds_of
 from bot.dice.reading.parser import parse, parse_settled
 from bot.dice.tree import Node
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
 from bot.reading.faces import COMMON_SIDES, DIGIT_DICE, even_die
+from bot.reading.names import LONGEST_NAME
 from bot.reading.roll_ranges import RollRange
 from bot.reply import Refusal
 from bot.tables.inline import check_inline_dice
@@ -29,6 +32,9 @@ _DIGIT_DICE = re.compile(r"d([2-8]{2,3})")  # as a table's whole die: d66, d666,
 _DIGIT_TERM = re.compile(rf"(?:{'|'.join(DIGIT_DICE)})(?!\d)")
 
 
+_End = Annotated[int, Meta(gt=-(10**10), lt=10**10)] | None
+
+
 class Entry(NamedTuple):
     """A row as it was given."""
 
@@ -39,9 +45,9 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class TableRow:
-    low: int | None
-    high: int | None
-    text: str
+    low: _End
+    high: _End
+    text: Annotated[str, Meta(max_length=LONGEST_RESULT)]
 
     @property
     def rolls(self) -> RollRange:
@@ -53,9 +59,9 @@ class TableRow:
 
 @dataclass(frozen=True)
 class RandomTable:
-    name: str
-    die: str
-    rows: tuple[TableRow, ...]  # ascending
+    name: Annotated[str, Meta(max_length=LONGEST_NAME)]
+    die: Annotated[str, Meta(max_length=LONGEST_EXPRESSION)]
+    rows: Annotated[tuple[TableRow, ...], Meta(max_length=MOST_TABLE_ROWS)]  # ascending
     is_open: bool = False  # to players
 
     def __post_init__(self) -> None:

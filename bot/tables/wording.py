@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bot.markdown import escaped, shortened
 from bot.render.text import counted, percent, span
 from bot.reply import Button, write_line
+from bot.storage.stamps import stamp_of
 from bot.tables.table import RandomTable
 
 
@@ -21,14 +22,11 @@ def row_lines(table: RandomTable, length: int) -> Iterator[str]:
 
 
 def table_buttons(table: RandomTable) -> list[Button]:
-    access = "Close to players" if table.is_open else "Open to players"
+    line = write_line("table edit", name=table.name, players=not table.is_open)
     return [
         Button("Roll on it", write_line("table roll", name=table.name)),
         Button("Edit", write_line("table edit", name=table.name)),
-        Button(access, write_line("table edit", name=table.name, players=not table.is_open)),
+        Button("Close to players", line)
+        if table.is_open
+        else Button("Open to players", line, stamp_of(table)),
     ]
-
-
-def sharing_buttons(is_worlds_gm: bool, **thing: object) -> list[Button]:
-    """For something that a party has just made its own."""
-    return [Button("Share with the world", write_line("world share", **thing))] if is_worlds_gm else []

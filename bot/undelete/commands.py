@@ -7,8 +7,9 @@ from functools import partial
 from bot.budget import spend
 from bot.campaign import store as campaigns
 from bot.campaign.access import check_unchanged
-from bot.campaign.clock.journey import Zone
 from bot.campaign.clock.running.catching_up import catch_up_here
+from bot.campaign.commands import delete_whole, take_channel
+from bot.campaign.things.kind import kinds
 from bot.campaign.worlds import store as worlds
 from bot.combat.chart_store import ChartStore, SavedChart
 from bot.context import Change, Context, Place, Visit
@@ -19,10 +20,8 @@ from bot.reading.names import LONGEST_NAME, name_key
 from bot.render.pages import paged
 from bot.render.text import counted, lines
 from bot.reply import Button, Refusal, Reply, write_line
-from bot.storage.deleted import KEPT_DELETED_DAYS, KEPT_NOTE, Kind, purging_expired, unhide
+from bot.storage.deleted import KEPT_DELETED_DAYS, KEPT_NOTE, purging_expired, unhide_die
 from bot.storage.records import decoded
-from bot.tables import lookup
-from bot.tables.table import RandomTable
 from bot.undelete import store
 from bot.undelete.store import Deleted
 
@@ -83,29 +82,26 @@ async def _erase(ctx: Context, item: int | None, confirm: bool) -> Reply:
 
 
 def _plan_return(item: int, visit: Visit) -> Change[Reply]:
-    """A table must still fit among the others, as they are in this version of the campaign."""
+    """A campaign's thing must still fit among the others, as they are in this version of the campaign."""
     (thing,) = store.visible(visit, item)
     if thing.kind == "batch":
         return partial(
             _bring_back_batch, item, plan_restoring(visit, thing.die_id, store.content_of(visit, thing))
         )
-    if thing.kind != "table":
+    if thing.kind not in kinds():
         return partial(_bring_back, item, "")
-    campaign, table = (
-        campaigns.with_id(visit, thing.campaign_id),
-        decoded(store.content_of(visit, thing), RandomTable),
+    kind, campaign = kinds()[thing.kind], campaigns.with_id(visit, thing.campaign_id)
+    kind.check_beside(
+        decoded(store.content_of(visit, thing), kind.record), partial(campaign.things.find, kind)
     )
-    campaign.tables.check_room(table)
-    tables = campaign.tables.reachable(table)
-    lookup.check_for_loops(table, tables)
-    return partial(_bring_back, item, campaign.version)
+    return partial(_bring_back, item, campaign.whole_version)
 
 
 def _bring_back(item: int, version: str, visit: Visit) -> Reply:
     (thing,) = store.visible(visit, item)
     if version:
         check_unchanged(campaigns.with_id(visit, thing.campaign_id), version)
-    undo = _RESTORERS[thing.kind](visit, thing, store.content_of(visit, thing))
+    undo = _RESTORERS.get(thing.kind, _campaigns_thing)(visit, thing, store.content_of(visit, thing))
     store.strike_off(visit, thing)
     text = lines(
         f"**Brought back {_named(thing, visit.place)}**",
@@ -125,33 +121,33 @@ def _bring_back_batch(item: int, restore: Change[int], visit: Visit) -> Reply:
     return Reply(text, {"restored": thing.kind})
 
 
-def _campaign(visit: Visit, thing: Deleted, channel: str) -> Button | None:
-    there = campaigns.find(visit, Place(visit.place.server, channel))
+def _campaign(visit: Visit, thing: Deleted, _content: str) -> Button | None:
+    campaign = campaigns.with_id(visit, thing.campaign_id)
+    there = campaigns.find(visit, Place(visit.place.server, campaign.channel))
     if there.id and visit.user.id not in there.gms:
         raise Refusal(
             f"Another campaign, run by {there.gm_names}, has that channel now. Yours is still kept:"
             " it can come back once they delete theirs or make you a GM."
         )
-    undo = there.delete() if there.id else None
-    campaigns.with_id(visit, thing.campaign_id).take_channel(channel)
+    undo = delete_whole(there) if there.id else None
+    take_channel(campaign)
     return undo
 
 
 def _world(visit: Visit, thing: Deleted, _content: str) -> None:
-    """With no parties: they have their own copies."""
+    """It comes back with no parties: they have their own copies."""
     worlds.check_room_for(visit, thing.name)
-    campaigns.with_id(visit, thing.campaign_id).take_channel(worlds.key_of(thing.name))
+    take_channel(campaigns.with_id(visit, thing.campaign_id))
 
 
-def _table(visit: Visit, thing: Deleted, content: str) -> Button | None:
-    return campaigns.with_id(visit, thing.campaign_id).tables.put(decoded(content, RandomTable))
-
-
-def _zone(visit: Visit, thing: Deleted, content: str) -> Button | None:
-    zones = campaigns.with_id(visit, thing.campaign_id).zones
-    there = zones.own().get(name_key(thing.name))
-    undo = zones.remove(there) if there else None
-    zones.put(decoded(content, Zone))
+def _campaigns_thing(visit: Visit, thing: Deleted, content: str) -> Button | None:
+    kind, campaign = kinds()[thing.kind], campaigns.with_id(visit, thing.campaign_id)
+    record = decoded(content, kind.record)
+    is_taken = campaign.own.find(kind, kind.key(record)) not in (None, record)
+    undo = campaign.keep_deleted(kind, kind.key(record)) if is_taken else None
+    campaign.own.check_room(kind, [record])
+    campaign.own.write(kind, kind.key(record), record)
+    campaign.things_changed()
     return undo
 
 
@@ -168,15 +164,13 @@ def _die(visit: Visit, thing: Deleted, _content: str) -> Button | None:
         )
     undo = die_store.delete(visit, there) if there else None
     die_store.check_room(visit)
-    unhide(visit.transaction, "fairness_dice", thing.die_id, name_key(thing.name))
+    unhide_die(visit.transaction, thing.die_id, name_key(thing.name))
     return undo
 
 
-_RESTORERS: Mapping[Kind, Callable[[Visit, Deleted, str], Button | None]] = {
+_RESTORERS: Mapping[str, Callable[[Visit, Deleted, str], Button | None]] = {
     "campaign": _campaign,
     "world": _world,
-    "table": _table,
-    "zone": _zone,
     "chart": _chart,
     "die": _die,
 }
@@ -188,7 +182,7 @@ def _entry(thing: Deleted, place: Place) -> str:
 
 def _named(thing: Deleted, place: Place) -> str:
     start = {"campaign": "the campaign at", "batch": "the batch of"}.get(thing.kind, f"the {thing.kind}")
-    name = f"{start} {escaped(thing.name)}"
+    name = start if thing.name == thing.kind == "calendar" else f"{start} {escaped(thing.name)}"
     if thing.channel and thing.channel != place.channel:
         name += f" in {channel_link(thing.channel)}"
     return name if thing.is_own else f"{name} (someone else's)"

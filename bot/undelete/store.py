@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from bot.context import Visit
 from bot.reply import Refusal
-from bot.storage.deleted import Kind, hide
+from bot.storage.deleted import hide
 
 
 @dataclass(frozen=True)
 class Deleted:
     id: int
-    kind: Kind
+    kind: str
     name: str
     purge_at: int
     campaign_id: int
@@ -24,14 +24,14 @@ class Deleted:
 # What was in a campaign or on a die waits until that is back itself. A manager is not told a GM's secrets.
 _VISIBLE = """
     SELECT thing.id, kind, thing.name, thing.purge_at, campaign_id, die_id,
-        CASE WHEN kind = 'campaign' THEN content WHEN NOT is_world THEN channel END,
+        channel,
         user IS ?2 OR owner IS ?2
         OR EXISTS (SELECT 1 FROM campaign_gms gm WHERE gm.campaign_id = thing.campaign_id AND gm.user = ?2) AS is_own
     FROM deleted_things thing
     LEFT JOIN campaigns ON campaigns.id = campaign_id LEFT JOIN fairness_dice die ON die.id = die_id
     WHERE thing.server = ?1 AND thing.purge_at > ?4
     AND (kind IN ('campaign', 'world', 'die') OR coalesce(campaigns.purge_at, die.purge_at) IS NULL)
-    AND (is_own OR (?3 AND kind NOT IN ('table', 'zone')))
+    AND (is_own OR (?3 AND (campaign_id IS NULL OR kind IN ('campaign', 'world'))))
 """
 
 

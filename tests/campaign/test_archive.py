@@ -64,33 +64,36 @@ async def test_many_changes_of_rate_leave_the_wait_short_enough_to_store(table, 
     ("edit", "cause"),
     [
         (lambda archive: archive["journey"].update(hazard="-999"), "its `hazard`"),
-        (with_log(10_001), "its log keeps 10,000"),
+        (with_log(10_001), "`encounters` can number 10,000"),
         (
             lambda archive: archive.update(history=archive["history"][:1] * 501),
-            "its history keeps 500 steps, and that has 501",
+            "`history` can number 500, and that has 501",
         ),
         (
             lambda archive: archive.update(history=[{"action": "", "before": {}}] * 200_000),
             "more than any campaign",
         ),
-        (with_fixtures(events={"1": {"name": "A", "due": 1, "every": {"amount": 0}}}), "an event"),
-        (with_fixtures(supplies={"a": {"name": "A", "amount": "-1", "since": 0}}), "a supply"),
+        (with_fixtures(events={"1": {"name": "A", "due": 1, "every": {"amount": 0}}}), "every.amount"),
+        (with_fixtures(supplies={"a": {"name": "A", "amount": "-1", "since": 0}}), "the supply `A`"),
         (lambda archive: archive.update(zones=[0] * 750_000), "over 750,000 values"),
         (lambda archive: archive.update(zones=[""] * 700_000), "over 700,000 keys and texts"),
-        (lambda archive: archive.update(zones=[0] * 201), "200 zones, and that has 201"),
-        (lambda archive: archive.update(journal=[0] * 42_002), "its journal keeps 42,001 entries"),
-        (lambda archive: archive.update(tables=archive["tables"][:1] * 201), "200 tables"),
-        (lambda archive: archive["tables"][0].update(rows=[0] * 1001), "1,000 rows, and that has 1,001"),
-        (lambda archive: archive["tables"][0]["rows"][0].update(text="a" * 2001), "a table's row"),
-        (lambda archive: archive["zones"][0].update(name="a" * 2**20), "`zones[0]` is over 1 MB"),
+        (lambda archive: archive.update(zones=[0] * 401), "`zones` can number 400, and that has 401"),
+        (lambda archive: archive.update(journal=[0] * 42_002), "`journal` can number 42,001"),
+        (lambda archive: archive.update(tables=archive["tables"][:1] * 2), "two tables are called"),
+        (
+            lambda archive: archive["tables"][0].update(rows=archive["tables"][0]["rows"][:1] * 1001),
+            "length <= 1000",
+        ),
+        (lambda archive: archive["tables"][0]["rows"][0].update(text="a" * 2001), "rows[0].text"),
+        (lambda archive: archive["zones"][0].update(name="a" * 10 * 2**20), "`zones[0]` is over 10 MB"),
         (lambda archive: archive["zones"][0].update(name=1), "damaged in `zones[0]`"),
         (with_step(almanac={"months": [{"name": "A", "days": 1}] * 61}), "60 months, and that has 61"),
         (with_step(almanac={"months": [{"name": "A", "days": 1}] * 2}), "Two months"),
-        (with_step(events=dict.fromkeys(range(201))), "its number of events"),
+        (with_step(events=dict.fromkeys(range(2001))), "length <= 2000"),
         (with_fixtures(almanac={"months": []}), "needs a month"),
         (
             lambda archive: archive["history"][0].update(reversal={"events": {"1": {"name": "", "due": 1}}}),
-            "an event",
+            "events[...].name",
         ),
         (lambda archive: archive["zones"][0].update(climate="Fog 20%"), "add up to 20%"),
         (
@@ -99,7 +102,7 @@ async def test_many_changes_of_rate_leave_the_wait_short_enough_to_store(table, 
             ),
             "its journal",
         ),
-        (lambda archive: archive["tables"][0]["rows"][-1].update(high=10**18), "a table"),
+        (lambda archive: archive["tables"][0]["rows"][-1].update(high=10**18), "rows[2].high"),
     ],
 )
 async def test_what_could_not_be_kept_or_used_is_refused_and_leaves_nothing(
@@ -124,6 +127,12 @@ async def test_an_export_that_an_editor_saved_otherwise_is_imported(table, saved
     content = json.dumps(archive, ensure_ascii=False, indent=4).encode(encoding, errors="replace")
     await table(f"/campaign import file:{saved('a.json', content)}")
     assert "Un café très âgé" in (await table("/encounter log chart:false")).text
+
+
+async def test_no_undo_step_takes_a_campaign_far_past_its_limits(table, edited):
+    events = {number: {"name": "A", "due": 1} for number in range(201)}
+    await table(edited(lambda archive: archive["history"][-1].update(reversal={"events": events})))
+    assert "100 events" in await table.refusal("/clock undo")
 
 
 async def test_a_full_log_is_imported_whole(table, edited):
@@ -181,7 +190,7 @@ async def test_a_killed_import_frees_its_room_at_the_next_start_and_nothing_else
     usage = query(tmp_path / "sojourn.db", "SELECT * FROM server_usage")
     with (
         patch.object(importing, "as_anyone", side_effect=KeyboardInterrupt),
-        patch.object(importing, "_purging_staged", lambda *_: iter(())),
+        patch.object(importing, "_purging_staged", lambda *_, **__: iter(())),
         pytest.raises(KeyboardInterrupt),
     ):
         await table(f"/campaign import file:{FROZEN / 'campaign-2.json'}")

@@ -39,10 +39,7 @@ async def test_a_player_learns_no_secret(table, under_way):
         everything = repr((reply.text, reply.data, reply.files, reply.buttons))
         assert not [word for word in (*SECRETS, "due_minute", "rate_per_day") if word in everything]
     assert await table.data("/campaign status") == before
-    *over, at_hand = [each["minute"] for each in (await table.data("/encounter log"))["encounters"]]
-    told = (await table.data("/encounter log", user="player"))["encounters"]
-    assert at_hand == before["now_minute"]
-    assert [each["minute"] for each in told] == over
+    assert (await table.data("/encounter log", user="player"))["encounters"] == []
     assert (
         await suggestions(table, "player", "zone enter")
         == await suggestions(table, "player", "table show")
@@ -83,8 +80,8 @@ async def test_an_export_carries_the_past_and_the_future(table, under_way, saved
         (lambda archive: archive.update(version=99), "newer Sojourn"),
         (lambda archive: archive.update(format="other"), "not a whole file"),
         (lambda archive: archive["journey"].update(now="soon"), "damaged"),
-        (lambda archive: archive["journey"]["calendar"].update(watch=0), "its clock"),
-        (lambda archive: archive["zones"][0]["rate"].update(mean="-1"), "a zone"),
+        (lambda archive: archive["journey"]["hours"].update(watch=0), "its clock"),
+        (lambda archive: archive["zones"][0]["rate"].update(mean="-1"), "A zone's rate"),
         (lambda archive: archive["tables"][0]["rows"].pop(), "nothing for a roll of 2"),
         (lambda archive: archive["encounters"].reverse(), "its log"),
     ],

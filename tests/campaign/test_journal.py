@@ -132,13 +132,20 @@ async def test_a_campaign_export_carries_everything(table, ambush, saved):
         assert await table.data(line, channel="copy") == await table.data(line)
 
 
-async def test_reveal_is_about_whatever_has_just_stopped_the_clock(table, ambush):
+async def test_where_two_things_could_be_revealed_the_gm_chooses(table, ambush):
     await table("/zone set name:SECRET vale rate:0")
     await table("/event add name:The volcano erupts when:in 5 min")
     screen = await table("/screen action:turn")
-    assert (await table.press(screen, "Reveal")).text.endswith("\nThe volcano erupts")
+    assert "More than one thing" in await table.refusal("/campaign share reveal:true")
+    assert (await table.press(screen, "Reveal: The volcano")).text.endswith("\nThe volcano erupts")
+    await table("/campaign share text:A stranger")
     await table("/campaign share text:Ash falls")
-    assert texts(await table.data("/journal recap")) == ["Bell", "The volcano erupts", "Ash falls"]
+    assert texts(await table.data("/journal recap")) == [
+        "Bell",
+        "A stranger",
+        "The volcano erupts",
+        "Ash falls",
+    ]
 
 
 async def test_words_for_a_whole_trip_stand_for_all_of_it(table, ambush):

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from scipy import stats
 
-from bot.campaign.clock.journey import Journey, Zone
+from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import DAY, Rate
+from bot.campaign.zones.kind import Zone
 from bot.context import Services
 from bot.frontends.console.shell import load_commands
 from bot.probability.source import DiceSource

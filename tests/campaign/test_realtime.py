@@ -11,8 +11,8 @@ import pytest
 
 from bot.budget import foresee
 from bot.campaign.clock.running.poster import Barred, Poster, Rejected, Unanswered
-from bot.campaign.clock.travel import encounter_now
 from bot.campaign.clock.units import DAY
+from bot.campaign.encounters.rolling import EncounterTables
 from bot.workers.runner import Share
 from tests.helpers import NoCharts
 
@@ -217,10 +217,11 @@ async def test_a_clock_that_is_too_much_work_waits_for_its_gm_and_is_not_tried_a
 ):
     def slowly(*arguments):
         foresee(seconds)
-        return encounter_now(*arguments)
+        return encounter_at(*arguments)
 
     await heavy_clock(table)
-    monkeypatch.setattr("bot.campaign.clock.travel.encounter_now", slowly)
+    encounter_at = EncounterTables.encounter_at
+    monkeypatch.setattr(EncounterTables, "encounter_at", slowly)
     await serve(table, 60)
     assert (await table.data("/clock show"))["waiting"]
     assert len((await table.data("/encounter log"))["encounters"]) == met
@@ -311,7 +312,7 @@ async def test_three_parties_for_a_year_through_kills_get_every_post_once_and_no
         for channel, clock in (await clocks()).items():
             if (
                 clock["waiting"]
-                and sum(each.channel == channel and each.is_waiting for _, each in host.posts)
+                and sum(each.channel == channel and each.news.calls_gm for _, each in host.posts)
                 > waits[channel]
             ):
                 waits[channel] += 1  # the GM answers a call, and only a call
@@ -327,7 +328,7 @@ async def test_three_parties_for_a_year_through_kills_get_every_post_once_and_no
         assert [minute for _, post in posts for minute, _ in post.news.events] == list(
             range(720, clock["now_minute"] + 1, 6 * DAY)
         )
-        assert sum(post.is_waiting for _, post in posts) - waits[channel] in (0, 1)
+        assert sum(post.news.calls_gm for _, post in posts) - waits[channel] in (0, 1)
         assert len({post.text for _, post in posts}) == len(posts)
         assert min(b - a for (a, _), (b, _) in itertools.pairwise(posts)) >= 60
     assert (waits["a"] > 50, waits["b"]) == (True, 0)

@@ -132,13 +132,17 @@ async def test_only_a_worlds_gms_bring_a_campaign_in_or_read_its_secrets(table, 
     assert "dungeon" in (await table("/world show", **NORTH)).text
 
 
-async def test_a_deputys_party_still_meets_the_worlds_secrets(table, deputy):
-    assert await future(table, **DEPUTY) == await future(table, **SOUTH)
+async def test_a_deputys_party_meets_the_same_weather_and_encounters(table, deputy):
+    (weather, trip), (same_weather, whole) = await future(table, **DEPUTY), await future(table, **SOUTH)
+    assert (weather, trip["encounters"]) == (same_weather, whole["encounters"])
+    assert [[event["name"] for event in each["events"]] for each in (trip, whole)] == [
+        ["Eclipse"],
+        ["Eclipse", "SECRET coup"],
+    ]
 
 
 async def test_an_export_stands_alone_and_offers_fresh_dice_while_its_campaign_exists(table, world, saved):
     (file,) = (await table("/campaign export", **SOUTH)).files
-    assert json.loads(file.content)["journey"]["world"] is None
     line, original = f"/campaign import file:{saved(file.name, file.content)}", await future(table, **SOUTH)
     copy = await table(line, channel="copy")
     assert await future(table, channel="copy") == original
@@ -224,10 +228,3 @@ async def test_a_worlds_holidays_are_not_a_partys_to_remove_or_to_guess(table, s
     await table("/world create name:W")
     assert "is the world's" in await table.refusal("/event remove name:fair")
     assert "can't read" in await table.refusal("/encounter forecast rate:1 span:until doom", user="player")
-
-
-async def test_no_party_leaves_a_world_that_then_cannot_be_deleted(table, world):
-    for number in range(99):
-        await table(f"/event add name:E{number} when:in 1d", **SOUTH)
-    assert "the world stays" in await table.refusal("/world delete confirm:true", **NORTH)
-    assert len((await table.data("/world show", **NORTH))["parties"]) == 2

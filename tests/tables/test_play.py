@@ -112,7 +112,7 @@ async def test_players_roll_the_starters_and_what_the_gm_opens(table, saved):
         await table(
             f"/table import name:{name} rows:Secret {'[hoard]' if name == 'Lair' else 'gold'}; Secret too"
         )
-    assert "Secret" not in (await table("/table roll name:forest", user="player")).text
+    assert "has its own `forest`" in await table.refusal("/table roll name:forest", user="player")
     refusal = await table.refusal("/table roll name:lair", user="player")
     assert refusal == await table.refusal("/table roll name:no such", user="player")
     assert "Only this campaign's GM" in await table.refusal(

@@ -7,7 +7,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from bot.campaign.zones.kind import starter_zones
+from bot.campaign.zones.kind import ZONES
 from bot.tables.store import starter_tables
 from tests.helpers import ScriptedDice, workbook
 
@@ -229,11 +229,11 @@ async def test_a_table_is_held_by_its_zone_and_then_by_the_party_that_is_still_t
 
 async def test_every_starter_zone_works_with_no_set_up(table):
     assert (
-        set(starter_zones())
+        set(ZONES.starters())
         == set(starter_tables()) - {"reaction", "distance", "surprise"}
         == {"road", "forest", "marsh", "mountains", "city", "dungeon"}
     )
-    for name in starter_zones():
+    for name in ZONES.starters():
         await table(f"/zone enter name:{name.upper()}")
         (met,) = (await table.data("/clock advance by:next"))["encounters"]
         assert met["text"] != "An encounter"

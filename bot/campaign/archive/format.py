@@ -1,184 +1,109 @@
 """A whole campaign as versioned JSON. docs/campaigns.md describes the format."""
 
-import itertools
-from dataclasses import dataclass, field, replace
+import bisect
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw
 
 from bot.budget import spend
-from bot.campaign.archive.checks import check_ranges, require
-from bot.campaign.archive.parts import (
-    as_utf8,
-    checked_decode,
-    counted_parts,
-    has_too_many_strings,
-)
-from bot.campaign.calendar.soundness import checked_calendar
-from bot.campaign.clock.history import Step
-from bot.campaign.clock.journey import Journey, Zone
-from bot.campaign.encounters.store import Encounter
-from bot.campaign.journal.store import JournalEntry
+from bot.campaign.archive.parts import has_too_many_strings
+from bot.campaign.clock.journey import Position
+from bot.campaign.clock.running.store import clock_of
 from bot.campaign.store import Campaign
-from bot.campaign.weather.reading import read_climate
-from bot.campaign.worlds.standalone import inheritance
-from bot.markdown import quoted
-from bot.reading.names import name_key, read_name
+from bot.campaign.things.kind import kinds
+from bot.campaign.worlds.copies import from_world, taken_by_asker
 from bot.reading.uploads import MEGABYTE
 from bot.render.packing import packed
-from bot.reply import File, Refusal
-from bot.storage.records import BadRecord, decoded, encoded_bytes
-from bot.tables import lookup
-from bot.tables.store import starter_tables
-from bot.tables.table import Entry, RandomTable, build_table
+from bot.reply import File
+from bot.storage.records import encoded_bytes
 
-FORMAT, VERSION = "sojourn-campaign", 2
+FORMAT, VERSION = "sojourn-campaign", 3
 MOST_ARCHIVE_MEGABYTES = 40
-
-
-class _Label(Struct):
-    format: Raw  # it could be as long as the file
-    version: int
+NO_RECORD = Raw(b"null")
 
 
 @dataclass(frozen=True)
-class Archive:
-    format: str
-    version: int
-    journey: Journey
-    zones: list[Zone]
-    tables: list[RandomTable]
-    encounters: list[Encounter]
-    history: list[Step]
-    journal: list[JournalEntry] = field(default_factory=list)
+class ExportedEdit:
+    kind: str
+    key: Annotated[str, Meta(max_length=1200)]  # one letter of a name can fold into eighteen
+    before: Raw
 
 
-def export(campaign: Campaign, limit: int) -> tuple[File, int, str | None]:
-    """A file of at most `limit` bytes that imports back, how many entries it leaves out, and a note on its world."""
-    journey, zones, tables, left_out = inheritance(
-        campaign, has_secrets=bool(campaign.world and campaign.world.is_run_by_asker)
-    )
-    zones, tables = [*campaign.zones.own().values(), *zones], [*campaign.tables.own().values(), *tables]
-    history, note = campaign.history.latest(), None
-    if campaign.world:  # a step that changed the party's own fixtures does not fit the copy's
-        history = list(itertools.takewhile(lambda step: not step.reversal, reversed(history)))[::-1]
-        note = left_out or "It has its own copy of all that it uses from its world."
-    whole = archive = Archive(
-        FORMAT, VERSION, journey, zones, tables, campaign.log.latest(), history, campaign.journal.latest()
-    )
+@dataclass(frozen=True)
+class ExportedStep:
+    action: Annotated[str, Meta(max_length=200)]
+    before: Position
+    changes: Annotated[tuple[ExportedEdit, ...], Meta(max_length=2000)] = ()
+
+
+class Export(NamedTuple):
+    file: File
+    left_out: int  # encounters, entries and steps, to fit
+
+
+def export(campaign: Campaign, limit: int) -> Export:
+    """A file of at most `limit` bytes that imports back. It has what the asker may take from its world."""
+    archive = _whole(campaign)
+    entries = _entries_in(archive)
     while True:
-        spend(sum(len(each.text) for each in archive.encounters) * 1e-8 + len(archive.journal) * 1e-5)
+        spend(sum(len(met.text) for met in archive["encounters"]) * 1e-8 + len(archive["journal"]) * 1e-5)
         content, shorter = encoded_bytes(archive), _shorter(archive)
         if not shorter or (
             len(content) <= MOST_ARCHIVE_MEGABYTES * MEGABYTE and not has_too_many_strings(content)
         ):
             file = packed(File("campaign.json", content), limit)
             if len(file.content) <= limit or not shorter:
-                return file, _entries_in(whole) - _entries_in(archive), note
+                return Export(file, entries - _entries_in(archive))
         archive = shorter
 
 
-def _shorter(archive: Archive) -> Archive | None:
+def _whole(campaign: Campaign) -> dict[str, Any]:
+    journal, clock = campaign.journal.latest(), clock_of(campaign)
+    # Events are numbered afresh, since a gap would show where one of the world's secrets had passed.
+    numbers = sorted({entry.number for entry in journal if entry.kind in ("event", "notice")})
+
+    def renumbered(position: Position) -> Position:
+        return replace(position, events_met=bisect.bisect(numbers, position.events_met))
+
+    position = campaign.position
+    if campaign.world:
+        position = replace(position, weather_seed=campaign.journey.weather_seed_in_force)
+    archive = {
+        "format": FORMAT,
+        "version": VERSION,
+        "journey": renumbered(position),
+        "pace": clock and clock.pace,
+    }
+    shared = from_world(campaign, taken_by_asker(campaign))
+    for kind in kinds().values():
+        things = [
+            *campaign.things.owned_by("party", kind),
+            *(thing for thing in shared if thing.kind is kind),
+        ]
+        archive[kind.plural] = [thing.record for thing in things]
+    history = []
+    for step in campaign.history.latest():
+        if not step.is_worlds:
+            edits = campaign.history.edits(step)
+            changes = [ExportedEdit(edit.kind, edit.key, Raw(edit.before or "null")) for edit in edits]
+            history.append(ExportedStep(step.action, renumbered(step.before), tuple(changes)))
+    for place, entry in enumerate(journal):
+        if entry.kind in ("event", "notice"):
+            journal[place] = replace(entry, number=bisect.bisect(numbers, entry.number))
+    return archive | {"encounters": campaign.log.latest(), "history": history, "journal": journal}
+
+
+def _shorter(archive: dict[str, Any]) -> dict[str, Any] | None:
     """Without the oldest third of its log, and of what the journal wrote itself. Undo steps go last, and notes stay."""
-    automatic = [each for each in archive.journal if each.kind not in ("note", "recap")]
-    if archive.encounters or automatic:
+    log, journal, history = archive["encounters"], archive["journal"], archive["history"]
+    automatic = [entry for entry in journal if entry.kind not in ("note", "recap")]
+    if log or automatic:
         dropped = set(automatic[: len(automatic) // 3 + 1])
-        journal = [each for each in archive.journal if each not in dropped]
-        return replace(
-            archive, encounters=archive.encounters[len(archive.encounters) // 3 + 1 :], journal=journal
-        )
-    return (
-        replace(archive, history=archive.history[len(archive.history) // 3 + 1 :])
-        if archive.history
-        else None
-    )
+        kept = [entry for entry in journal if entry not in dropped]
+        return archive | {"encounters": log[len(log) // 3 + 1 :], "journal": kept}
+    return archive | {"history": history[len(history) // 3 + 1 :]} if history else None
 
 
-def _entries_in(archive: Archive) -> int:
-    return len(archive.encounters) + len(archive.journal) + len(archive.history)
-
-
-def is_blank(campaign: Campaign) -> bool:
-    return not (
-        campaign.world
-        or campaign.history.latest(1)
-        or campaign.journal.latest(1)
-        or campaign.zones.own()
-        or campaign.tables.own()
-    )
-
-
-def read_archive(file: File) -> Archive:
-    """The quickest checks come first, and nothing is kept until all is known to be within the limits."""
-    json = as_utf8(file.content, MOST_ARCHIVE_MEGABYTES)
-    _check_label(json, file.name)
-    check_ranges(counted_parts(json))
-    archive = _upgraded(checked_decode(json, Archive))
-    _check_names(archive)
-    _check_climates(archive)
-    _check_calendars(archive)
-    return replace(archive, tables=_checked_tables(archive.tables))
-
-
-def _upgraded(archive: Archive) -> Archive:
-    """As migration 9 does: in an older file, a zone called dungeon is underground without saying so."""
-
-    def zone_of(zone: Zone) -> Zone:
-        is_implied = zone.underground is None and name_key(zone.name) == "dungeon"
-        return replace(zone, underground=True) if is_implied else zone
-
-    def journey_of(journey: Journey) -> Journey:
-        return replace(journey, zone=journey.zone and zone_of(journey.zone))
-
-    return replace(
-        archive,
-        journey=journey_of(archive.journey),
-        zones=list(map(zone_of, archive.zones)),
-        history=[replace(step, before=journey_of(step.before)) for step in archive.history],
-    )
-
-
-def _check_label(json: bytes, name: str) -> None:
-    try:
-        label = decoded(json, _Label)
-    except (BadRecord, RecursionError, UnicodeError):
-        label = None
-    if not label or label.format != Raw(encoded_bytes(FORMAT)):
-        raise Refusal(f"{quoted(name)} is not a whole file from `/campaign export`.")
-    if label.version > VERSION:
-        raise Refusal(
-            f"That export has format {label.version}, from a newer Sojourn; this one reads up to {VERSION}."
-        )
-
-
-def _check_climates(archive: Archive) -> None:
-    """One that cannot be read is refused in its own words."""
-    for zone in (*archive.zones, archive.journey.zone, *(step.before.zone for step in archive.history)):
-        spend()
-        if zone and zone.climate:
-            read_climate(zone.climate)
-
-
-def _check_calendars(archive: Archive) -> None:
-    earlier = [step.reversal.almanac for step in archive.history if step.reversal]
-    for calendar in filter(None, (archive.journey.fixtures.almanac, *earlier)):
-        spend()
-        require(checked_calendar(calendar) == calendar, "the order of its seasons")
-
-
-def _check_names(archive: Archive) -> None:
-    for kind, named in (("zones", archive.zones), ("tables", archive.tables)):
-        if len({name_key(read_name(each.name)) for each in named}) < len(named):
-            raise Refusal(f"That export is damaged: two {kind} have the same name.")
-
-
-def _checked_tables(tables: list[RandomTable]) -> list[RandomTable]:
-    everything = starter_tables() | {name_key(table.name): table for table in tables}
-    checked = []
-    for table in tables:
-        entries = [Entry(line, row.rolls, row.text) for line, row in enumerate(table.rows, start=1)]
-        try:
-            checked.append(replace(build_table(table.name, entries, table.die), is_open=table.is_open))
-            lookup.check_for_loops(table, everything)
-        except Refusal as refusal:
-            raise Refusal(f"In the table {quoted(table.name)}: {refusal.cause}") from None
-    return checked
+def _entries_in(archive: dict[str, Any]) -> int:
+    return len(archive["encounters"]) + len(archive["journal"]) + len(archive["history"])

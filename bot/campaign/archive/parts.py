@@ -1,49 +1,42 @@
 """An export, cut into parts that are counted and measured before any is decoded."""
 
 import codecs
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, defstruct
+from msgspec.structs import asdict
 
 from bot.budget import spend
-from bot.campaign.clock.history import UNDO_STEPS
-from bot.campaign.journal.store import MOST_LOGGED, MOST_NOTES
-from bot.campaign.zones.kind import MOST_ZONES
 from bot.markdown import quoted
 from bot.reading.encoding import encoding_of
 from bot.reading.uploads import MEGABYTE
 from bot.reply import Refusal
-from bot.storage.records import BadRecord, decoded
-from bot.tables.table import MOST_TABLE_ROWS, MOST_TABLES
+from bot.storage.records import BadRecord, decoded, encoded_bytes
 
 MOST_ARCHIVE_STRINGS = 700_000
 # Nearly every value of an export has a key, which is a string, so only an edited file comes to this first.
 MOST_ARCHIVE_VALUES = 750_000
-LARGEST_PART_MEGABYTES = 1
+LARGEST_PART_MEGABYTES = 10  # a table can have 2 million characters
 
-_MOST_ENTRIES = 4 * MOST_LOGGED + MOST_NOTES + 1  # two for each encounter and event, the notes and the recap
 _BLOCK_LENGTH = 1 << 17
+_UNREADABLE = (BadRecord, RecursionError, UnicodeError)
 
 T = TypeVar("T")
 
 
-class TableParts(Struct):
-    name: Raw
-    die: Raw
-    rows: list[Raw]
-    is_open: bool = False
+class _Label(Struct):
+    format: Raw  # it could be as long as the file
+    version: int
 
 
-class Parts(Struct):
+class Parts(NamedTuple):
     """Each `Raw` is a view of the file's own bytes."""
 
+    version: int
     journey: Raw
-    zones: list[Raw]
-    tables: list[TableParts]
-    encounters: list[Raw]
-    history: list[Raw]
-    journal: list[Raw] = []
+    pace: Raw
+    lists: dict[str, list[Raw]]
 
 
 def as_utf8(content: bytes, most_megabytes: int) -> bytes:
@@ -58,7 +51,7 @@ def as_utf8(content: bytes, most_megabytes: int) -> bytes:
         pieces.append(text.encode())
         size += len(pieces[-1])
         if size > most_megabytes * MEGABYTE:
-            raise _too_much(f"it is over {most_megabytes} MB as UTF-8")
+            raise too_much(f"it is over {most_megabytes} MB as UTF-8")
     return b"".join(pieces)
 
 
@@ -82,41 +75,52 @@ def has_too_many_values(json: bytes) -> bool:
     return False
 
 
-def counted_parts(json: bytes) -> Parts:
+def cut_into_parts(json: bytes, name: str, label: str, newest: int, limits: Mapping[str, int]) -> Parts:
+    """`limits` has the key of each list, and how long that may be. The quickest checks come first."""
+    try:
+        found = decoded(json, _Label)
+    except _UNREADABLE:
+        found = None
+    if not found or found.format != Raw(encoded_bytes(label)):
+        raise Refusal(f"{quoted(name)} is not a whole file from `/campaign export`.")
+    if found.version > newest:
+        raise Refusal(
+            f"That export has format {found.version}, from a newer Sojourn; this one reads up to {newest}."
+        )
     if has_too_many_strings(json):
-        raise _too_much(f"it has over {MOST_ARCHIVE_STRINGS:,} keys and texts")
+        raise too_much(f"it has over {MOST_ARCHIVE_STRINGS:,} keys and texts")
     if has_too_many_values(json):
-        raise _too_much(f"it has over {MOST_ARCHIVE_VALUES:,} values")
-    parts = checked_decode(json, Parts)
-    most_rows = max((len(table.rows) for table in parts.tables), default=0)
-    for count, most, limit in (
-        (len(parts.encounters), MOST_LOGGED, "its log keeps {:,} encounters"),
-        (len(parts.history), UNDO_STEPS, "its history keeps {:,} steps"),
-        (len(parts.journal), _MOST_ENTRIES, "its journal keeps {:,} entries"),
-        (len(parts.zones), MOST_ZONES, "it can have {:,} zones"),
-        (len(parts.tables), MOST_TABLES, "it can have {:,} tables"),
-        (most_rows, MOST_TABLE_ROWS, "a table can have {:,} rows"),
-    ):
-        if count > most:
-            raise _too_much(f"{limit.format(most)}, and that has {count:,}")
-    return parts
+        raise too_much(f"it has over {MOST_ARCHIVE_VALUES:,} values")
+    required = [(key, list[Raw]) for key in ("zones", "tables", "encounters", "history")]  # in every format
+    optional: list[tuple[str, Any, Any]] = [
+        (key, list[Raw], []) for key in limits.keys() - dict(required).keys()
+    ]
+    whole = asdict(
+        _decoded(
+            json, defstruct("Export", [("journey", Raw), *required, ("pace", Raw, Raw(b"null")), *optional])
+        )
+    )
+    for key, most in limits.items():
+        if len(whole[key]) > most:
+            raise too_much(f"its `{key}` can number {most:,}, and that has {len(whole[key]):,}")
+    return Parts(found.version, whole["journey"], whole["pace"], {key: whole[key] for key in limits})
 
 
-def decoded_part(part: Raw, kind: type[T], place: str) -> T:
+def part_of(part: Raw, kind: type[T], place: str) -> T:
     if len(part) > LARGEST_PART_MEGABYTES * MEGABYTE:
-        raise _too_much(f"`{place}` is over {LARGEST_PART_MEGABYTES} MB")
-    return checked_decode(part, kind, f" in `{place}`")
+        raise too_much(f"`{place}` is over {LARGEST_PART_MEGABYTES} MB")
+    return _decoded(part, kind, f" in `{place}`")
 
 
-def each_part(parts: Sequence[Raw], kind: type[T], place: str) -> Iterator[T]:
-    return (decoded_part(part, kind, f"{place}[{index}]") for index, part in enumerate(parts))
+def each_part(parts: Parts, key: str, kind: type[T]) -> Iterator[T]:
+    return (part_of(part, kind, f"{key}[{index}]") for index, part in enumerate(parts.lists[key]))
 
 
-def checked_decode(json: bytes | Raw, kind: type[T], where: str = "") -> T:
+def _decoded(json: bytes | Raw, kind: type[T], where: str = "") -> T:
     try:
         return decoded(json, kind)
-    except (BadRecord, RecursionError, UnicodeError) as error:
-        raise Refusal(f"That export is damaged{where}: {quoted(str(error), 150)}.") from None
+    except _UNREADABLE as error:
+        raise Refusal(f"That export is damaged{where}: {quoted(str(error)[:300], 150)}.") from None
 
 
 def _blocks(content: bytes) -> Iterator[bytes]:
@@ -125,5 +129,5 @@ def _blocks(content: bytes) -> Iterator[bytes]:
         yield content[start : start + _BLOCK_LENGTH]
 
 
-def _too_much(limit: str) -> Refusal:
+def too_much(limit: str) -> Refusal:
     return Refusal(f"That file holds more than any campaign can: {limit}.")

@@ -1,18 +1,17 @@
 """What /calendar set, import and export do and say."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bot.campaign.access import as_gm, seen_as_gm
 from bot.campaign.calendar.carrying import Carried
 from bot.campaign.calendar.files import MOST_CALENDAR_MEGABYTES, calendar_file, read_calendar
+from bot.campaign.calendar.kind import CALENDARS
 from bot.campaign.calendar.model import Calendar
 from bot.campaign.calendar.month import calendar_of
 from bot.campaign.calendar.typed import CalendarWords, Preset, preset_calendar, typed_calendar
 from bot.campaign.clock.journey import Journey
-from bot.campaign.clock.schedule import MOST_EVENTS
 from bot.campaign.clock.units import DAY, LAST_DAY
-from bot.campaign.events.kind import GameEvent
+from bot.campaign.events.kind import EVENTS, GameEvent
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import daylight, present, scenery, time_data
 from bot.campaign.wording import share_button, undo_button
@@ -22,6 +21,7 @@ from bot.reading.uploads import Upload
 from bot.render.text import as_many_as_fit, counted, figure, lines, listed, room_beside, some_of
 from bot.reply import Button, Refusal, Reply
 
+_ACTION = "a change of calendar"
 _FESTIVALS_NAMED = 4
 
 
@@ -30,10 +30,12 @@ def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords
     if preset == "none":
         if words != CalendarWords():
             raise Refusal("`preset:none` takes the calendar away, so give nothing with it.")
-        return _keep(campaign, journey.with_calendar(None), [])
+        for own in campaign.things.owned_by("party", CALENDARS):
+            campaign.remove(own, _ACTION)
+        return _changed(campaign, journey, [])
     if not preset and words == CalendarWords():
-        raise Refusal("Give a `preset`, or the calendar's `months`.")
-    base = old = journey.known.almanac
+        raise Refusal("Give a `preset`, or the calendar's `months`.", "/calendar set preset:gregorian")
+    base = old = journey.calendar
     if preset:
         base = preset_calendar(preset).naming(today, preset_calendar(preset).date_of(0))
     calendar, notes = typed_calendar(base, words, today)
@@ -41,7 +43,8 @@ def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords
         notes.append(f"The old calendar's {counted(len(old.holidays), 'holiday')} went with it.")
     if not words.today and (preset or not old):
         notes.append("To start on another date, use `/calendar set today:`.")
-    return _keep(campaign, journey.with_calendar(calendar), notes)
+    campaign.put(CALENDARS, calendar, action=_ACTION)
+    return _changed(campaign, journey, notes)
 
 
 async def import_file(ctx: Context, file: Upload, pick: str | None) -> Reply:
@@ -57,64 +60,57 @@ def export(campaign: Campaign) -> Reply:
 
 
 def _take_over(campaign: Campaign, carried: Carried) -> Reply:
-    journey = campaign.journey
-    calendar = carried.calendar.naming(journey.now // DAY, carried.today)
-    journey = journey.with_calendar(calendar)
-    known, events = set(journey.fixtures.events.values()), list[GameEvent]()
-    room = MOST_EVENTS - sum(
-        bool(each.after(journey.now, journey.sky)) for each in journey.fixtures.events.values()
-    )
-    for note in sorted(carried.notes, key=lambda each: each.date):
+    before = campaign.journey
+    calendar = carried.calendar.naming(before.now // DAY, carried.today)
+    campaign.put(CALENDARS, calendar, action=_ACTION)
+    now, sky, events = before.now, campaign.journey.sky, list[GameEvent]()
+    known = [thing.record for thing in campaign.things.owned_by("party", EVENTS)]
+    room = EVENTS.most - sum(bool(event.after(now, sky)) for event in known)
+    for note in sorted(carried.notes, key=lambda note: note.date):
         day = calendar.day_of(note.date)
-        event = GameEvent(
-            note.name, max(day * DAY + journey.sky.sun(day)[0], journey.now + 1), None, note.is_public
-        )
+        dawn, _ = sky.sun(day)
+        event = GameEvent(note.name, max(day * DAY + dawn, now + 1), None, note.is_public)
         if event in known:  # from an earlier import of the same file
             continue
         if len(events) < room and day < LAST_DAY:
             events.append(event)
         else:
-            carried.leave(f"events past the limit of {MOST_EVENTS}, or past the clock's end", note.name)
-    journey = replace(journey, fixtures=journey.fixtures.with_events(events, journey.now, journey.sky))
-    left = [f"- {each[0].upper()}{each[1:]}" for each in carried.left_behind()]
-    notes = [
-        f"From {carried.source}"
-        + (
-            f", with {counted(len(events), 'dated event')} ({sum(each.is_public for each in events)} public)."
-            if events
-            else "."
-        ),
-        "**Not carried:**" if left else "Everything was carried.",
-        *left,
-    ]
-    return _keep(campaign, journey, notes)
+            carried.leave(f"events past the limit of {EVENTS.most}, or past the clock's end", note.name)
+    campaign.put(EVENTS, *events, action=_ACTION)
+    source = f"From {carried.source}"
+    if events:
+        source += f", with {counted(len(events), 'dated event')} ({sum(event.is_public for event in events)} public)"
+    left = [f"- {what[0].upper()}{what[1:]}" for what in carried.left_behind()]
+    return _changed(
+        campaign, before, [f"{source}.", "**Not carried:**" if left else "Everything was carried.", *left]
+    )
 
 
-def _keep(campaign: Campaign, journey: Journey, notes: Sequence[str]) -> Reply:
-    before, calendar = campaign.journey, journey.known.almanac
-    campaign.save(journey, "a change of calendar")
-    is_redated = before.sky.calendar and time_data(before)["date"] != time_data(journey).get("date")
+def _changed(campaign: Campaign, before: Journey, notes: Sequence[str]) -> Reply:
+    journey, calendar = campaign.journey, campaign.journey.calendar
+    events = [thing.record for thing in campaign.things.owned_by("party", EVENTS)]
+    is_redated = before.calendar and time_data(before)["date"] != time_data(journey).get("date")
     head = lines(
         f"**Today is {present(journey)}**",
         _shape(calendar) if calendar else "There is no calendar now.",
         " ".join(filter(None, (daylight(journey), scenery(journey)))),
-        "Events keep their distance from today, so their dates have changed."
-        if is_redated and any(each.due > before.now for each in before.fixtures.events.values())
-        else None,
     )
-    if stranded := [
-        quoted(each.name, 24) for each in journey.fixtures.events.values() if each.is_stranded(journey.sky)
-    ]:
+    if is_redated and any(event.due > before.now for event in events):
+        head += "\nEvents keep their distance from today, so their dates have changed."
+    if stranded := [quoted(event.name, 24) for event in events if event.is_stranded(journey.sky)]:
         notes = [
             f"These no longer repeat, since what they went by is gone: {some_of(stranded, 5)}. Add them again.",
             *notes,
         ]
-    sharing = share_button(campaign, calendar=True) if journey.fixtures.almanac else []
     buttons = [Button("Show the month", "/calendar show")] if calendar else []
+    if campaign.has_changed:
+        buttons.append(undo_button(campaign))
+        for own in campaign.things.owned_by("party", CALENDARS):
+            buttons += share_button(campaign, CALENDARS, own.record)
     return Reply(
         lines(head, as_many_as_fit(notes, room_beside(head))),
         {"date": None, **time_data(journey)},
-        buttons=[*buttons, undo_button(campaign), *sharing] if journey != before else buttons,
+        buttons=buttons,
     )
 
 

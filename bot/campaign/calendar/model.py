@@ -55,6 +55,10 @@ class Calendar:
     week_shift: int = 0  # the weekday that starts year 0
     day_one: int = 0  # the days from the start of year 0 to the clock's Day 1
 
+    @property
+    def name(self) -> str:
+        return "calendar"
+
     @cached_property
     def years(self) -> Years:
         return years_of(self.months)

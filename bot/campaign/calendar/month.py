@@ -11,6 +11,7 @@ from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import day_name
 from bot.campaign.store import Campaign
+from bot.campaign.supplies.kind import SUPPLIES
 from bot.campaign.weather.outdoors import present, time_data
 from bot.markdown import escaped, quoted, shortened
 from bot.reading.numbers import with_digits
@@ -23,16 +24,16 @@ _COLUMNS_WITHOUT_A_WEEK = 7
 
 
 def calendar_of(journey: Journey) -> Calendar:
-    if not journey.known.almanac:
+    if not journey.calendar:
         raise Refusal("This campaign has no calendar yet.", "/calendar set preset:gregorian")
-    return journey.known.almanac
+    return journey.calendar
 
 
 def show(campaign: Campaign, month: str | None) -> Reply:
     journey, calendar = campaign.journey, calendar_of(campaign.journey)
     first = _first_date(month, calendar, journey.now // DAY)
     days = range(start := calendar.day_of(first), start + calendar.length(first.year, first.month))
-    title, events = f"{calendar.month_name(first.month)} {first.year}", _public_events(journey, days)
+    title, events = f"{calendar.month_name(first.month)} {first.year}", _public_events(campaign, days)
     phases = _phases(calendar, days)
     head = lines(f"**{escaped(title)}**", f"Today is {present(journey)}.")
     rows = [
@@ -83,10 +84,10 @@ def _first_date(typed: str | None, calendar: Calendar, today: int) -> Date:
     return calendar.date_of(day)
 
 
-def _public_events(journey: Journey, days: range) -> dict[int, list[str]]:
+def _public_events(campaign: Campaign, days: range) -> dict[int, list[str]]:
     """Each at most once a day."""
-    found = defaultdict(list)
-    for source in journey.setting.dated:
+    journey, found = campaign.journey, defaultdict(list)
+    for source in campaign.things.schedule(journey.sky, without=SUPPLIES).timers:
         day = days.start
         while (event := source.after(day * DAY - 1, journey.sky)) and event.minute < days.stop * DAY:
             spend()

@@ -5,15 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from bot.campaign.clock import travel
-from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.moments import lately_passed, read_moment
-from bot.campaign.clock.travel import UNDESCRIBED, Trip
+from bot.campaign.clock.schedule import Happening
+from bot.campaign.clock.travel import Trip
 from bot.campaign.clock.undo import step_back
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import duration, moment, plain_moment
 from bot.campaign.encounters.log import encounter_data, encounter_line, encounters_csv, extras_lines
-from bot.campaign.encounters.store import Encounter
-from bot.campaign.events.kind import Happening
+from bot.campaign.encounters.store import UNDESCRIBED, Encounter
 from bot.campaign.journal.revealing import at_hand, reveal_buttons, secrets_now
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import daylight, present, scenery
@@ -63,14 +62,12 @@ def set_time(campaign: Campaign, to: str) -> Callable[[Campaign], Reply]:
         dates = [plain_moment(each, journey.sky) for each in (lately, minute)]
         choices = {f"{way} to {date}": {"to": date} for way, date in zip(("Back", "On"), dates, strict=True)}
         raise Question(f"That was {duration(journey.now - lately)} ago. Which year do you mean?", choices)
-    return partial(_skip, travel.plan_skip(journey, minute))
+    return partial(_skip, travel.plan_skip(campaign, minute))
 
 
 def undo(campaign: Campaign) -> Reply:
     action, journey = step_back(campaign), campaign.journey
-    text = lines(
-        f"**{present(journey)}**", f"Undid {escaped(action)}.", ahead(journey), clock_state(campaign)
-    )
+    text = lines(f"**{present(journey)}**", f"Undid {action}.", ahead(campaign), clock_state(campaign))
     again = [undo_button(campaign)] if campaign.history.latest(1) else []
     return Reply(
         text,
@@ -89,30 +86,26 @@ def _trip_data(trip: Trip, campaign: Campaign) -> dict[str, object]:
 
 
 def _travel(trip: Trip, through: bool, campaign: Campaign) -> Reply:
-    travel.make_trip(campaign, trip)
+    trip = travel.make_trip(campaign, trip)
     reply = (
-        _whole_trip(campaign.journey, trip)
+        _whole_trip(campaign, trip)
         if through and (trip.met or trip.events)
-        else _one_leg(campaign.journey, trip)
+        else Reply(_one_leg(campaign, trip))
     )
-    is_blank = any(each.text == UNDESCRIBED for each in trip.met)
-    is_lost = bool(trip.met) and campaign.is_cramped
-    # During a halt, the encounter that caused it is still at hand.
-    met = trip.met or (at_hand(campaign) if campaign.journey.trips and not trip.events else [])
-    can_reveal = not campaign.is_cramped and (met or (trip.events and secrets_now(campaign)))
-    return replace(
-        reply,
-        text=lines(reply.text, clock_state(campaign), _NOT_LOGGED if is_lost else None),
-        data=_trip_data(trip, campaign),
-        buttons=[
-            *go_on_button(campaign),
-            *run_on_button(campaign),
-            *(reveal_buttons(campaign, met) if can_reveal else ()),
-            SHOW_PLAYERS,
-            undo_button(campaign),
-            *(table_menu(campaign, "Roll what it is") if is_blank else ()),
-        ],
+    buttons = [*go_on_button(campaign), *run_on_button(campaign)]
+    if not campaign.is_out_of_room:
+        is_halt = campaign.journey.trips and not (
+            trip.met or trip.events
+        )  # the encounter that caused it is at hand
+        met = at_hand(campaign) if is_halt else trip.met
+        buttons += reveal_buttons(campaign, met, secrets_now(campaign) if trip.events else ())
+    buttons += [SHOW_PLAYERS, undo_button(campaign)]
+    if any(met.text == UNDESCRIBED for met in trip.met):
+        buttons += table_menu(campaign, "Roll what it is")
+    text = lines(
+        reply.text, clock_state(campaign), _NOT_LOGGED if trip.met and campaign.is_out_of_room else None
     )
+    return replace(reply, text=text, data=_trip_data(trip, campaign), buttons=buttons)
 
 
 def _skip(trip: Trip, campaign: Campaign) -> Reply:
@@ -123,7 +116,7 @@ def _skip(trip: Trip, campaign: Campaign) -> Reply:
         f"**{present(journey)}**",
         change + (" It passed:" if trip.events else ""),
         event_lines(trip.events, journey.sky, 900),
-        ahead(journey),
+        ahead(campaign),
         clock_state(campaign),
     )
     if gap < 0 and any(met.minute > journey.now for met in campaign.log.latest(1)):
@@ -132,54 +125,41 @@ def _skip(trip: Trip, campaign: Campaign) -> Reply:
     return Reply(text, data, buttons=[SHOW_PLAYERS, undo_button(campaign)] if gap else [SHOW_PLAYERS])
 
 
-def _one_leg(journey: Journey, trip: Trip) -> Reply:
-    progress = f"{duration(journey.now - trip.start)} passed"
-    if not (trip.met or trip.events):
-        progress += " with no encounter"
-    if journey.trips:
-        progress += f"; {duration(journey.trips[-1].left)} of the trip is left"
-    new_day = scenery(journey) if trip.start // DAY != journey.now // DAY else None
+def _one_leg(campaign: Campaign, trip: Trip) -> str:
+    journey, events = campaign.journey, trip.events
+    now, progress = moment(journey.now, journey.sky), f"{duration(journey.now - trip.start)} passed"
     if trip.met:
         (met,), is_night = trip.met, journey.sky.is_night(journey.now) and not journey.is_underground
-        head = f"**Encounter! {moment(journey.now, journey.sky)}**{', at night' if is_night else ''}"
-        what = lines(
+        what = (
             "You decide what it is, or roll on a table below."
             if met.text == UNDESCRIBED
-            else escaped(met.text),
-            extras_lines(met),
+            else escaped(met.text)
         )
-        return Reply(
-            lines(
-                head,
-                what,
-                event_lines(trip.events, journey.sky, _EVENTS_ROOM),
-                f"{progress}.",
-                new_day,
-                ahead(journey),
-            )
-        )
-    head, others = f"**{present(journey)}**", trip.events[1:]
-    if trip.events:
-        first = trip.events[0]
-        head = f"**{escaped(first.name)}: {moment(journey.now, journey.sky)}**{'' if first.is_public else ' (secret)'}"
-    return Reply(
-        lines(
-            head,
-            event_lines(others, journey.sky, _EVENTS_ROOM),
-            f"{progress}. {daylight(journey)}",
-            new_day,
-            ahead(journey),
-        )
+        head = lines(f"**Encounter! {now}**{', at night' if is_night else ''}", what, extras_lines(met))
+    elif events:
+        first, *events = events
+        head = f"**{escaped(first.name)}: {now}**{'' if first.is_public else ' (secret)'}"
+    else:
+        head, progress = f"**{present(journey)}**", f"{progress} with no encounter"
+    if journey.trips:
+        progress += f"; {duration(journey.trips[-1].left)} of the trip is left"
+    return lines(
+        head,
+        event_lines(events, journey.sky, _EVENTS_ROOM),
+        f"{progress}." if trip.met else f"{progress}. {daylight(journey)}",
+        scenery(journey) if trip.start // DAY != journey.now // DAY else None,
+        ahead(campaign),
     )
 
 
-def _whole_trip(journey: Journey, trip: Trip) -> Reply:
+def _whole_trip(campaign: Campaign, trip: Trip) -> Reply:
+    journey = campaign.journey
     kinds = [
         counted(len(each), noun) for each, noun in ((trip.met, "encounter"), (trip.events, "event")) if each
     ]
     head = f"**{listed(kinds)}** in {duration(journey.now - trip.start)}; it is now {moment(journey.now, journey.sky)}"
     everything: list[Encounter | Happening] = [*trip.met, *trip.events]
-    ordered, tail = sorted(everything, key=lambda each: each.minute), ahead(journey)
+    ordered, tail = sorted(everything, key=lambda each: each.minute), ahead(campaign)
 
     def rows(*, has_extras: bool) -> list[str]:
         every = (

@@ -6,26 +6,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.budget import spend, within_reach
+from bot.campaign.audience import Viewer
 from bot.campaign.clock.journey import MOST_PAUSED_TRIPS, Journey, PausedTrip
 from bot.campaign.clock.moments import names_its_end, read_span
 from bot.campaign.clock.running import store as clocks
-from bot.campaign.clock.schedule import first_of_each
+from bot.campaign.clock.schedule import Happening
 from bot.campaign.clock.units import LAST_DAY, LAST_MINUTE, TURN
 from bot.campaign.clock.wording import duration, plain_moment
+from bot.campaign.encounters.rolling import EncounterTables
 from bot.campaign.encounters.store import Encounter
-from bot.campaign.events.kind import Happening
 from bot.campaign.journal.store import JournalEntry
 from bot.campaign.store import Campaign
-from bot.markdown import shortened
-from bot.reading.names import name_key
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
-from bot.tables import lookup
 
 MOST_EXPECTED = 300  # encounters, and as many events, in one trip that does not stop
-LONGEST_EXTRA = 120
 RUN_SECONDS = 1.0  # of CPU, for what a running clock meets in one stage
-UNDESCRIBED = "An encounter"
 
 
 class Course(NamedTuple):
@@ -58,7 +54,7 @@ def read_course(campaign: Campaign, by: str) -> Course:
     if words in ("onward", "onwards", "on", "go on"):
         return _resumed(campaign)
     if words in ("next", "next encounter", "next event"):
-        minutes, has_set_end = _to_the_next(journey, words), True
+        minutes, has_set_end = _to_the_next(campaign, words), True
     else:
         minutes, has_set_end = read_span(by, journey.now, journey.sky), names_its_end(by)
     for place, paused in enumerate(journey.trips):
@@ -74,9 +70,9 @@ def plan_trip(campaign: Campaign, course: Course, *, through: bool) -> Trip:
     if end > LAST_MINUTE:
         raise Refusal(f"That would pass Day {LAST_DAY:,}, where the clock ends.")
     if through:
-        _check_length(start, end)
-    elif start.next_happening:
-        stop = min(end, start.next_happening.minute)
+        _check_length(campaign, end)
+    elif event := campaign.schedule.first(start.now):
+        stop = min(end, event.minute)
     journey, met = _travelled(campaign, stop, through=through)
     left, passed = end - journey.now, journey.now - start.now
     waiting = [replace(each, left=each.left - passed) if each.has_set_end else each for each in course.within]
@@ -84,17 +80,14 @@ def plan_trip(campaign: Campaign, course: Course, *, through: bool) -> Trip:
         waiting.append(replace(course.trip, left=left, mark=campaign.revision))
     trips = [each for each in waiting if each.left > 0]
     journey = replace(journey, trips=tuple(trips[-MOST_PAUSED_TRIPS:]))
-    return Trip(start.now, left, journey, met, _passed(start, journey.now))
+    return Trip(start.now, left, journey, met, _passed(campaign, journey.now))
 
 
-def plan_skip(journey: Journey, to: int) -> Trip:
+def plan_skip(campaign: Campaign, to: int) -> Trip:
     """No encounters. Where too many events are passed to list, each is listed once."""
-    if len(events := _passed(journey, to)) > MOST_EXPECTED:
-        events = [
-            each
-            for each in first_of_each(journey.setting.sources, journey.now, journey.sky)
-            if each.minute <= to
-        ]
+    journey = campaign.journey
+    if len(events := _passed(campaign, to)) > MOST_EXPECTED:
+        events = [event for event in campaign.schedule.firsts(journey.now) if event.minute <= to]
     return Trip(
         journey.now, 0, replace(journey, now=to, trips=() if to != journey.now else journey.trips), [], events
     )
@@ -108,7 +101,7 @@ def plan_run(campaign: Campaign, to: int, *, through: bool) -> tuple[Trip, bool]
     start, stop = campaign.journey, to
     while through and start.expected(stop - start.now) > MOST_EXPECTED:
         stop = (start.now + stop) // 2
-    if len(events := _passed(start, stop)) > MOST_EXPECTED:
+    if len(events := _passed(campaign, stop)) > MOST_EXPECTED:
         stop = max(events[0].minute, events[-1].minute - 1)
     if not through:
         stop = min([stop, *(each.minute for each in events if not each.is_public)])
@@ -125,14 +118,15 @@ def plan_run(campaign: Campaign, to: int, *, through: bool) -> tuple[Trip, bool]
     return Trip(start.now, to - journey.now, journey, met, passed), is_cut_short
 
 
-def make_trip(campaign: Campaign, trip: Trip) -> None:
-    """A running clock goes on from where this ends, or waits as it would have."""
+def make_trip(campaign: Campaign, trip: Trip) -> Trip:
+    """Returns it as the asker may read it. A running clock goes on from where this ends, or waits as it would have."""
     passed = trip.end.now - campaign.journey.now
     campaign.save(_recorded(campaign, trip), f"an advance of {duration(trip.end.now - trip.start)}")
     if (clock := clocks.clock_of(campaign)) and clock.is_running:
         must_wait = trip.has_secrets and not clock.pace.through
         clock = replace(clock, started_minute=clock.started_minute + passed)
         clocks.keep_clock(campaign, replace(clock, state="waiting") if must_wait else clock)
+    return trip._replace(met=list(map(campaign.log.seen, trip.met)))
 
 
 def make_skip(campaign: Campaign, trip: Trip) -> None:
@@ -142,11 +136,12 @@ def make_skip(campaign: Campaign, trip: Trip) -> None:
     clocks.pause(campaign)
 
 
-def make_run(campaign: Campaign, trip: Trip) -> None:
+def make_run(campaign: Campaign, trip: Trip, viewer: Viewer) -> None:
+    end = _recorded(campaign.seen_by(viewer), trip)
     if trip.has_secrets:
-        campaign.save(_recorded(campaign, trip), "what the running clock last met")
+        campaign.save(end, "what the running clock last met")
     else:
-        campaign.drift_to(_recorded(campaign, trip))
+        campaign.move_to(end.position, is_by_itself=True)
 
 
 def _travelled(campaign: Campaign, stop: int, *, through: bool) -> tuple[Journey, list[Encounter]]:
@@ -156,11 +151,11 @@ def _travelled(campaign: Campaign, stop: int, *, through: bool) -> tuple[Journey
 
 def _legs(campaign: Campaign, stop: int) -> Iterator[_Leg]:
     """Up to each encounter in turn, and last, up to the stop."""
-    journey, find = campaign.journey, campaign.tables.finder()
+    journey, tables = campaign.journey, EncounterTables(campaign)
     while True:
         spend()
         journey, has_met = journey.travel(stop - journey.now)
-        yield _Leg(journey, encounter_now(journey, find) if has_met else None)
+        yield _Leg(journey, tables.encounter_at(journey) if has_met else None)
         if not has_met:
             return
 
@@ -173,9 +168,13 @@ def _recorded(campaign: Campaign, trip: Trip) -> Journey:
     """Writes the log and the journal, and returns the journey to be stored."""
     # It may have been planned before the campaign was begun, and had its dice.
     end = trip.end if trip.end.seed else replace(campaign.journey, now=trip.end.now)
-    entries = _entries(trip.events, end.events_met)
+    events = sorted(event for event in [*trip.events, *_passed_unseen(campaign, trip)] if not event.is_minor)
+    entries = [
+        JournalEntry("event", number, event.minute, event.name, event.is_public, event.is_worlds)
+        for number, event in enumerate(events, start=end.events_met + 1)
+    ]
     end = replace(end, events_met=end.events_met + len(entries))
-    if (trip.met or entries) and not campaign.is_cramped:
+    if (trip.met or entries) and not campaign.is_out_of_room:
         campaign.log.put(trip.met)
         campaign.journal.put(entries)
         campaign.journal.drop_oldest(end.encounters_met, end.events_met)
@@ -191,11 +190,12 @@ def _resumed(campaign: Campaign) -> Course:
     return Course(trips[place], trips[:place])
 
 
-def _to_the_next(journey: Journey, words: str) -> int:
+def _to_the_next(campaign: Campaign, words: str) -> int:
+    journey = campaign.journey
     if journey.wait is not None and words != "next event":
         return journey.wait
-    if journey.next_known and words != "next encounter":
-        return journey.next_known.minute - journey.now
+    if (event := campaign.schedule.first(journey.now)) and words != "next encounter":
+        return event.minute - journey.now
     if words == "next event":
         raise Refusal(
             "No event is coming, so there is none to advance to.", "/event add name:Ritual when:in 3d"
@@ -203,42 +203,30 @@ def _to_the_next(journey: Journey, words: str) -> int:
     raise Refusal("No encounter is coming, so there is none to advance to.", "/encounter next rate:1/2")
 
 
-def _check_length(journey: Journey, end: int) -> None:
-    advice = "Go in stages, or skip time with `/clock set`."
+def _check_length(campaign: Campaign, end: int) -> None:
+    journey, advice = campaign.journey, "Go in stages, or skip time with `/clock set`."
     if (expected := journey.expected(end - journey.now)) > MOST_EXPECTED:
         raise Refusal(
             f"That trip would meet about {round(expected):,} encounters; the limit is {MOST_EXPECTED}. {advice}"
         )
-    if len(_passed(journey, end)) > MOST_EXPECTED:
+    if len(_passed(campaign, end)) > MOST_EXPECTED:
         raise Refusal(f"That trip would pass more events than the limit of {MOST_EXPECTED}. {advice}")
 
 
-def _passed(journey: Journey, until: int) -> list[Happening]:
+def _passed(campaign: Campaign, until: int) -> list[Happening]:
     """At most one more than the limit."""
-    if not journey.next_happening or journey.next_happening.minute > until:
+    now, schedule = campaign.journey.now, campaign.schedule
+    if not (first := schedule.first(now)) or first.minute > until:
         return []
-    due = itertools.takewhile(lambda each: each.minute <= until, journey.happenings())
+    due = itertools.takewhile(lambda event: event.minute <= until, schedule.in_order(now))
     return list(itertools.islice(due, MOST_EXPECTED + 1))
 
 
-def _entries(events: Sequence[Happening], earlier: int) -> list[JournalEntry]:
-    kept = enumerate((each for each in events if not each.is_minor), start=earlier + 1)
-    return [JournalEntry("event", number, each.minute, each.name, each.is_public) for number, each in kept]
-
-
-def encounter_now(journey: Journey, find: lookup.FindTable) -> Encounter:
-    def rolled(name: str | None, purpose: str) -> str | None:
-        table, dice = find(name) if name else None, journey.dice_for(purpose)
-        return lookup.look_up(table, lookup.roll_die(table, dice), find, dice).text if table else None
-
-    zone = journey.zone
-    assert zone is not None
-    table = zone.night_table if zone.night_table and journey.sky.is_night(journey.now) else zone.table
-    extras = {name: rolled(name, f"extra {name_key(name)}") for name in zone.extras}
-    return Encounter(
-        journey.encounters_met,
-        journey.now,
-        zone.name,
-        rolled(table, "table") or UNDESCRIBED,
-        {name: shortened(text, LONGEST_EXTRA) for name, text in extras.items() if text},
-    )
+def _passed_unseen(campaign: Campaign, trip: Trip) -> list[Happening]:
+    """The world's secrets stop no trip that is not for one of its GMs. The journal has each once, for them."""
+    if not campaign.world or campaign.viewer.world:
+        return []
+    firsts = campaign.with_all_secrets.schedule.firsts(trip.start)
+    return [
+        event for event in firsts if event.is_worlds and not event.is_public and event.minute <= trip.end.now
+    ]

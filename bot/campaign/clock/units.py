@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 TURN = 10
 HOUR = 60
@@ -11,6 +13,8 @@ LAST_DAY = 1_000_000
 LAST_MINUTE = LAST_DAY * DAY - 1
 
 Period = Literal["day", "watch", "hour", "turn"]
+Minute = Annotated[int, Meta(ge=0, le=LAST_MINUTE)]
+Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,16 @@ from functools import partial
 from bot.campaign.access import admitted
 from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.moments import read_span
-from bot.campaign.clock.travel import UNDESCRIBED, encounter_now
 from bot.campaign.clock.units import Period, Rate
 from bot.campaign.clock.wording import duration, mixed_number, moment, short_rate
 from bot.campaign.encounters.aids import forecast_reply
 from bot.campaign.encounters.rates import read_rate
-from bot.campaign.encounters.store import Encounter
+from bot.campaign.encounters.rolling import EncounterTables
+from bot.campaign.encounters.store import UNDESCRIBED, Encounter
 from bot.campaign.encounters.waits import ROWS, classic_wait, shifted
 from bot.campaign.journal.revealing import reveal_buttons
 from bot.campaign.store import Campaign
+from bot.campaign.tables.kind import TABLES
 from bot.campaign.wording import (
     SHOW_PLAYERS,
     advance_button,
@@ -68,7 +69,7 @@ def _schedule(
         before if reroll and rate is None and campaign.history.latest(1) else _with_rate(before, rate, per)
     )
     if table:
-        journey = _with_table(journey, campaign.tables.get(table).name)
+        journey = _with_table(journey, campaign.things.get(TABLES, table).record.name)
     if roll is not None:
         journey, origin = _by_hand(journey, roll, die)
     elif reroll:
@@ -78,6 +79,7 @@ def _schedule(
     campaign.save(journey, "a change of rate" if journey.zone != before.zone else "a new wait")
     if table and met:
         campaign.log.put([met])
+        met = campaign.log.seen(met)
         text = lines(
             f"**{escaped(shortened(met.text, 1500))}**",
             f"-# From now on, {escaped(table)} says what turns up.",
@@ -126,8 +128,8 @@ def _described(campaign: Campaign, table: str) -> Encounter | None:
         each.text == UNDESCRIBED and each.minute == campaign.journey.now for each in campaign.log.latest(1)
     ):
         return None
-    journey = _with_table(campaign.journey, campaign.tables.get(table).name)
-    return encounter_now(journey, campaign.tables.finder())
+    journey = _with_table(campaign.journey, campaign.things.get(TABLES, table).record.name)
+    return EncounterTables(campaign).encounter_at(journey)
 
 
 def _with_table(journey: Journey, table: str) -> Journey:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from bot.budget import spend
 from bot.campaign.calendar.sky import Sky
-from bot.campaign.clock.travel import UNDESCRIBED
+from bot.campaign.clock.schedule import Happening
 from bot.campaign.clock.units import DAY, HOUR
 from bot.campaign.clock.wording import day_name, moment, time_of_day
 from bot.campaign.encounters.store import Encounter
-from bot.campaign.events.kind import Happening
 from bot.campaign.store import Campaign
 from bot.markdown import escaped, shortened
 from bot.render.charts import Timeline
@@ -54,22 +53,13 @@ def encounters_csv(log: Sequence[Encounter], sky: Sky, events: Sequence[Happenin
     return csv_file("encounters", ["day", "time", "zone", "encounter", "event", "date"], rows)
 
 
-def _as_players_know_it(campaign: Campaign, log: Sequence[Encounter]) -> list[Encounter]:
-    """Of those not revealed, only the times of those that are over: the one at hand may be an ambush."""
-    told = {
-        each.number: each.text for each in campaign.journal.latest(only_public=True) if each.kind == "reveal"
-    }
-    return [
-        Encounter(met.number, met.minute, "", told.get(met.number, UNDESCRIBED))
-        for met in log
-        if met.minute < campaign.journey.now or met.number in told
-    ]
-
-
 def log_reply(campaign: Campaign) -> Reply:
+    """A player's has only what was revealed, in the words that they were told."""
     journey, log = campaign.journey, campaign.log.latest()
-    if not campaign.is_run_by_asker:
-        log = _as_players_know_it(campaign, log)
+    if not campaign.viewer.is_gm:
+        log = [
+            Encounter(told.number, told.minute, "", told.text) for told in campaign.journal.last_of("reveal")
+        ]
     spend(len(log) * 3e-6)
     data = {"encounters": list(map(encounter_data, log))}
     if not log:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.durations import LONGEST_DAYS, read_unit
 from bot.campaign.clock.units import DAY, LAST_DAY, Period, Rate
-from bot.campaign.events.kind import LARGEST_SUPPLY
+from bot.campaign.supplies.kind import LARGEST_SUPPLY
 from bot.markdown import quoted
 from bot.reading.faces import MOST_PHYSICAL_SIDES
 from bot.reading.numbers import AMOUNT, read_amount, with_digits

@@ -1,31 +1,33 @@
 """What /event does and says."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.budget import spend
-from bot.campaign.clock.journey import Journey
+from bot.campaign.calendar.kind import CALENDARS, HolidayTimer
+from bot.campaign.clock.schedule import Happening, Timer
 from bot.campaign.clock.wording import duration, how_often, moment, plain_moment
-from bot.campaign.events.kind import GameEvent, Happening, Observance, Repeat
+from bot.campaign.events.kind import EVENTS, GameEvent, Repeat
 from bot.campaign.events.reading import read_repeat, read_when
 from bot.campaign.store import Campaign
+from bot.campaign.things.view import Thing
 from bot.campaign.wording import happening_data, happening_line, share_button, undo_button
-from bot.markdown import escaped, quoted
+from bot.markdown import escaped, quoted, without_secrets
 from bot.reading.names import LONGEST_NAME, matching, name_key, read_name, unknown
 from bot.render.pages import paged
 from bot.render.text import counted, lines
-from bot.reply import Question, Refusal, Reply
+from bot.reply import MOST_CHOICES, Button, Refusal, Reply, write_line
+from bot.storage.stamps import ABOUT, check_offered_for, stamp_of
 
 
 class _Coming(NamedTuple):
     next: Happening
-    source: GameEvent | Observance
-    number: int  # among the fixtures' events; 0 for a holiday
-    is_worlds: bool
+    timer: Timer
+    thing: Thing[Any]  # an event, or the calendar that has this holiday
 
 
 def names(campaign: Campaign, typed: str) -> list[str]:
-    return matching(typed, dict.fromkeys(each.next.name for each in _coming(campaign)))
+    return matching(typed, dict.fromkeys(coming.next.name for coming in _coming(campaign)))
 
 
 def add(campaign: Campaign, name: str, when: str, every: str | None, public: bool) -> Reply:
@@ -33,81 +35,100 @@ def add(campaign: Campaign, name: str, when: str, every: str | None, public: boo
     first, rolled = read_when(when, journey.now, sky, campaign.visit.dice)
     repeat = read_repeat(every, first.minute, sky) if every else None
     event = GameEvent(read_name(name), first.minute, repeat, public, sun=first.sun)
-    fixtures = journey.fixtures.with_events([event], journey.now, sky)
-    campaign.save(replace(journey, fixtures=fixtures), f"adding {event.name}")
-    is_shadow = not journey.fixtures.events_called(name) and journey.known.events_called(name)
-    second = event.after(event.due, sky)
+    hides_worlds = campaign.world and any(
+        thing.owner == "world" for thing in campaign.things.called(EVENTS, name)
+    )
+    campaign.put(EVENTS, event, action=f"adding {event.name}")
+    second, audience = event.after(event.due, sky), "It is a secret."
+    if public and (shown := without_secrets(event.name)):
+        audience = (
+            "Players can see it."
+            if shown == event.name
+            else f"Players see it as {quoted(shown, LONGEST_NAME)}."
+        )
     text = lines(
         f"**{escaped(event.name)}: {moment(event.due, sky)}**",
         f"That is in {duration(event.due - journey.now)}{f'; I rolled {escaped(rolled)}' if rolled else ''}.",
         f"It comes {how_often(repeat)}, so next on {moment(second.minute, sky)}."
         if repeat and second
         else None,
-        "Players can see it." if public else "It is a secret.",
-        "For this party, it takes the place of the world's." if is_shadow else None,
+        audience,
+        "For this party, it takes the place of the world's." if hides_worlds else None,
     )
-    return Reply(
-        text,
-        {"due_minute": event.due, **_data(_coming(campaign))},
-        buttons=[undo_button(campaign), *share_button(campaign, event=event.name)],
-    )
+    data = {"due_minute": event.due, **_data(_coming(campaign))}
+    return Reply(text, data, buttons=[undo_button(campaign), *share_button(campaign, EVENTS, event)])
 
 
 def list_all(campaign: Campaign, page: int) -> Reply:
-    journey, coming = campaign.journey, _coming(campaign)
-    head = f"**{counted(len(coming), 'event')} to come**" if coming else "**No events to come**"
-    return paged("event list", head, [_row(each, journey) for each in coming], page, _data(coming))
+    every = _coming(campaign)
+    head = f"**{counted(len(every), 'event')} to come**" if every else "**No events to come**"
+    return paged("event list", head, [_row(coming, campaign) for coming in every], page, _data(every))
 
 
 def remove(campaign: Campaign, name: str, which: int | None) -> Reply:
-    journey, coming = campaign.journey, _coming(campaign)
-    if not (found := [each for each in coming if name_key(each.next.name) == name_key(name)]):
-        raise unknown("event to come called", name, [each.next.name for each in coming], "/event list")
-    if (len(found) > 1 and which is None) or (which or 1) > len(found):
-        choices = {
-            f"{place}. {plain_moment(each.next.minute, journey.sky)}": {"which": place}
-            for place, each in enumerate(found, start=1)
-        }
-        raise Question(f"There are {len(found)} called {quoted(name, LONGEST_NAME)}. Which one?", choices)
-    event, source, number, is_worlds = found[(which or 1) - 1]
-    if is_worlds:
-        raise Refusal(
-            f"{quoted(event.name, LONGEST_NAME)} is the world's, so only `/world remove` or `share` changes it.",
-            "/event list",
+    event, timer, thing = _chosen(campaign, name, which)
+    if thing.owner == "world":
+        cause = f"{quoted(event.name, LONGEST_NAME)} is the world's, so only `/world remove` or `share` changes it."
+        raise Refusal(cause, "/event list")
+    if isinstance(timer, HolidayTimer):
+        holidays = list(timer.calendar.holidays)
+        holidays.remove(timer.holiday)
+        campaign.put(
+            CALENDARS, replace(timer.calendar, holidays=tuple(holidays)), action=f"removing {event.name}"
         )
-    fixtures = journey.fixtures.without_event(number)
-    if isinstance(source, Observance):
-        holidays = list(source.calendar.holidays)
-        holidays.remove(source.holiday)
-        fixtures = replace(fixtures, almanac=replace(source.calendar, holidays=tuple(holidays)))
-    campaign.save(replace(journey, fixtures=fixtures), f"removing {event.name}")
-    text = f"**Removed {escaped(event.name)}**\nIt was due on {moment(event.minute, journey.sky)}."
+    else:
+        campaign.remove(thing, f"removing {event.name}")
+    text = f"**Removed {escaped(event.name)}**\nIt was due on {moment(event.minute, campaign.journey.sky)}."
     return Reply(text, _data(_coming(campaign)), buttons=[undo_button(campaign)])
 
 
-def _coming(campaign: Campaign) -> list[_Coming]:
-    """Those that the asker may see, the soonest first."""
-    journey, coming = campaign.journey, []
-    holidays: list[tuple[int, GameEvent | Observance]] = [(0, each) for each in journey.known.observances]
-    for number, source in [*journey.known.events.items(), *holidays]:
-        spend()
-        if (found := source.after(journey.now, journey.sky)) and (
-            found.is_public or campaign.is_run_by_asker
-        ):
-            coming.append(
-                _Coming(found, source, number, number < 0 if number else not journey.fixtures.almanac)
-            )
-    return sorted(coming, key=lambda each: each.next.minute)
-
-
-def _data(coming: list[_Coming]) -> dict[str, object]:
-    return {"events": [happening_data(each.next) for each in coming]}
-
-
-def _row(each: _Coming, journey: Journey) -> str:
-    repeat = each.source.every if isinstance(each.source, GameEvent) else Repeat(1, "year")
-    row = f"{happening_line(each.next, journey.sky)}, in {duration(each.next.minute - journey.now)}"
-    row += "; the world's" if each.is_worlds else ""
-    return (
-        f"{row}; {how_often(repeat)}" if repeat and each.source.after(each.next.minute, journey.sky) else row
+def _chosen(campaign: Campaign, name: str, which: int | None) -> _Coming:
+    every, stamp = _coming(campaign), campaign.visit.stamp
+    if not (found := [coming for coming in every if name_key(coming.next.name) == name_key(name)]):
+        raise unknown("event to come called", name, [coming.next.name for coming in every], "/event list")
+    if stamp.startswith(ABOUT):
+        check_offered_for(stamp, *(coming.timer for coming in found))
+        return next(coming for coming in found if stamp_of(coming.timer) == stamp)
+    if (which or 1) <= len(found) and (which or len(found) == 1):
+        return found[(which or 1) - 1]
+    buttons = [
+        Button(
+            f"{place}. {plain_moment(coming.next.minute, campaign.journey.sky)}",
+            write_line("event remove", name=name, which=place),
+            stamp_of(coming.timer),
+        )
+        for place, coming in enumerate(found[:MOST_CHOICES], start=1)
+    ]
+    raise Refusal(
+        f"There are {len(found)} called {quoted(name, LONGEST_NAME)}. Which one?",
+        buttons[0].line,
+        buttons=buttons,
     )
+
+
+def _coming(campaign: Campaign) -> list[_Coming]:
+    """Events and holidays, the soonest first."""
+    journey, every = campaign.journey, []
+    things: list[Thing[Any]] = [*campaign.things.of(EVENTS), *campaign.things.of(CALENDARS)]
+    for thing in things:
+        for timer in thing.kind.timers(thing.record):
+            spend()
+            if found := timer.after(journey.now, journey.sky):
+                every.append(_Coming(found, timer, thing))
+    return sorted(every, key=lambda coming: coming.next)
+
+
+def _data(every: list[_Coming]) -> dict[str, object]:
+    return {"events": [happening_data(coming.next) for coming in every]}
+
+
+def _row(coming: _Coming, campaign: Campaign) -> str:
+    event, timer, thing = coming
+    now, sky = campaign.journey.now, campaign.journey.sky
+    parts = [f"{happening_line(event, sky)}, in {duration(event.minute - now)}"]
+    if thing.owner == "world":
+        parts.append("the world's")
+    repeat = timer.every if isinstance(timer, GameEvent) else Repeat(1, "year")
+    if repeat and timer.after(event.minute, sky):
+        parts.append(how_often(repeat))
+    return "; ".join(parts)

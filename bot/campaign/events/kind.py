@@ -1,61 +1,49 @@
-"""What happens at a set time: events, holidays, and supplies that run out.
+"""An event, which may come again by a span or by the calendar."""
 
-Each is a pure function of the clock, so time can pass, or be undone, without changing any of them.
-A new kind is one class with `after`, and a place in `Fixtures.sources`. These are stored and exported as
-JSON: give a new field a default, and never rename one.
-"""
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-import math
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Literal, NamedTuple, Protocol
+from msgspec import Meta
 
-from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Calendar, Date, Holiday
+from bot.campaign.calendar.model import FULL_MOON, NEW_MOON, Calendar, Date
 from bot.campaign.calendar.sky import Sky
-from bot.campaign.clock.units import DAY, Period
+from bot.campaign.clock.schedule import Happening, Timer
+from bot.campaign.clock.units import DAY, LAST_MINUTE
+from bot.campaign.things.kind import Kind, StoredName
+from bot.reading.names import LONGEST_NAME
 
 RepeatUnit = Literal["minute", "month", "year", "weekday", "full moon", "new moon"]
 SunTime = Literal["dawn", "dusk"]
 
-LARGEST_SUPPLY = 10**9
-
-_YEARS_SEARCHED, _DAYS_SEARCHED = 50, 100  # for a leap day, and for a weekday beyond a festival
-
-
-class Happening(NamedTuple):
-    minute: int
-    name: str
-    is_public: bool
-    is_minor: bool = False  # too small for the journal or the calendar
-
-
-class HappeningSource(Protocol):
-    def after(self, minute: int, sky: Sky) -> Happening | None:
-        """The first that comes later than this minute."""
+_DAYS_SEARCHED = 100  # for a weekday beyond a festival
 
 
 @dataclass(frozen=True)
 class Repeat:
-    amount: int
+    amount: Annotated[int, Meta(ge=1, le=LAST_MINUTE)]
     unit: RepeatUnit = "minute"
-    moon: str = ""
+    moon: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
 
 
 @dataclass(frozen=True)
 class GameEvent:
-    name: str
-    due: int  # the first time
+    name: StoredName
+    due: Annotated[int, Meta(ge=0, le=LAST_MINUTE + DAY)]  # the first time; a torch may outlast the clock
     every: Repeat | None = None
     is_public: bool = False
     is_minor: bool = False
     sun: SunTime | None = None  # which it follows through the seasons
+    # Several can have one name, in a party and in its world.
+    id: StoredName = field(default_factory=lambda: secrets.token_hex(6), compare=False)
 
     def after(self, minute: int, sky: Sky) -> Happening | None:
         due = self.due if self.due > minute else self._again(minute, sky)
         return None if due is None else Happening(due, self.name, self.is_public, self.is_minor)
 
     def is_stranded(self, sky: Sky) -> bool:
-        """It should repeat, but its calendar or its moon is gone."""
+        """Whether it should repeat, but its calendar or its moon is gone."""
         return bool(self.every) and self._again(self.due, sky) is None
 
     def _again(self, minute: int, sky: Sky) -> int | None:
@@ -69,7 +57,10 @@ class GameEvent:
         return None if day is None else self._on(day, sky)
 
     def _on(self, day: int, sky: Sky) -> int:
-        return day * DAY + (sky.sun(day)[self.sun == "dusk"] if self.sun else self.due % DAY)
+        if not self.sun:
+            return day * DAY + self.due % DAY
+        dawn, dusk = sky.sun(day)
+        return day * DAY + (dawn if self.sun == "dawn" else dusk)
 
     def _first_day(self, every: Repeat, earliest: int, calendar: Calendar | None) -> int | None:
         """None where the calendar that it went by is gone."""
@@ -83,9 +74,33 @@ class GameEvent:
             return next((day for day in days if calendar.weekday(calendar.date_of(day)) == weekday), None)
         if every.unit in ("month", "year"):
             return _first_anniversary(calendar, first, every, earliest)
-        moon = next((each for each in calendar.moons if each.name == every.moon), None)
+        moon = next((moon for moon in calendar.moons if moon.name == every.moon), None)
         phase = FULL_MOON if every.unit == "full moon" else NEW_MOON
         return calendar.first_day_at(moon, phase, earliest) if moon else None
+
+
+class EventKind(Kind[GameEvent]):
+    noun, plural, record, most = "event", "events", GameEvent, 100
+    example = GameEvent("The ritual", 2 * DAY)
+    has_unique_names = False
+
+    def key(self, record: GameEvent) -> str:
+        return record.id
+
+    def public(self, record: GameEvent) -> GameEvent | None:
+        return record if record.is_public else None
+
+    def can_share(self, record: GameEvent) -> bool:
+        return not record.is_minor
+
+    def timers(self, record: GameEvent) -> Iterable[Timer]:
+        return (record,)
+
+    def ended_at(self, record: GameEvent, now: int, sky: Sky) -> int | None:
+        return None if record.after(now, sky) else record.due
+
+
+EVENTS = EventKind()
 
 
 def _first_anniversary(calendar: Calendar, first: Date, every: Repeat, earliest: int) -> int:
@@ -99,48 +114,3 @@ def _first_anniversary(calendar: Calendar, first: Date, every: Repeat, earliest:
         if (day := calendar.day_of(date)) >= earliest:
             return day
         count += every.amount
-
-
-class Observance(NamedTuple):
-    """A calendar's holiday, which comes at dawn."""
-
-    holiday: Holiday
-    calendar: Calendar
-
-    def after(self, minute: int, sky: Sky) -> Happening | None:
-        holiday, calendar = self
-        this_year = calendar.date_of(minute // DAY).year
-        for year in range(this_year, this_year + _YEARS_SEARCHED):
-            day = calendar.day_of(Date(year, holiday.month, holiday.day))
-            if day < minute // DAY or holiday.day > calendar.length(year, holiday.month):
-                continue
-            if (due := day * DAY + sky.sun(day)[0]) > minute:
-                return Happening(due, holiday.name, holiday.is_public)
-        return None
-
-
-@dataclass(frozen=True)
-class Supply:
-    name: str
-    amount: Fraction  # at the minute `since`
-    since: int
-    per_minute: Fraction = Fraction(0)
-    period: Period = "day"  # in which its use is shown
-
-    def left(self, minute: int) -> Fraction:
-        return max(Fraction(0), self.amount - self.per_minute * max(0, minute - self.since))
-
-    def lasts(self, minute: int) -> int | None:
-        """Minutes; None if time does not use it up."""
-        if not self.per_minute:
-            return None
-        return max(0, self.since + math.ceil(self.amount / self.per_minute) - minute) if self.amount else 0
-
-    def is_low(self, minute: int, sky: Sky) -> bool:
-        """Down to its last one, or to two periods' use."""
-        two_periods = 2 * sky.hours.minutes_in(self.period) * self.per_minute
-        return bool(self.per_minute) and self.left(minute) <= max(Fraction(1), two_periods)
-
-    def after(self, minute: int, sky: Sky) -> Happening | None:
-        lasts = self.lasts(minute)
-        return Happening(minute + lasts, f"Out of {self.name}", is_public=True) if lasts else None

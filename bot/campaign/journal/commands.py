@@ -9,21 +9,23 @@ from typing import NamedTuple
 
 from bot.budget import spend
 from bot.campaign.access import existing
+from bot.campaign.audience import PLAYERS
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import day_name, duration, moment, time_of_day
 from bot.campaign.encounters.log import with_extras
+from bot.campaign.journal.revealing import take_back
 from bot.campaign.journal.store import LONGEST_NOTE, MOST_LOGGED, JournalEntry
 from bot.campaign.store import Campaign
-from bot.markdown import escaped, escaped_lines, shortened, tidy_lines
+from bot.markdown import SECRET_MARK, escaped, escaped_lines, shortened, tidy_lines, without_secrets
 from bot.render.pages import paged
 from bot.render.text import counted, cut_to_fit, fitting, lines, room_beside
 from bot.reply import Button, File, Form, NeedsText, Refusal, Reply, write_line
+from bot.storage.stamps import check_offered_for, stamp_of
 
 _MOST_SHOWN, _LONGEST_SHOWN = 200, 700
 _RANKS = {"encounter": 0, "reveal": 1, "outcome": 2}  # within one minute, before any other kind
 _GM_LABELS = {
-    "encounter": "Encounter: ",
     "reveal": "Told the players: ",
     "notice": "Told the players: ",
     "outcome": "How it ended: ",
@@ -40,10 +42,14 @@ def add(campaign: Campaign, text: str | None, public: bool, outcome: bool) -> Re
     journey, last = campaign.journey, campaign.log.latest(1)
     if outcome and not last:
         raise Refusal("There has been no encounter yet, so none has ended.", "/journal add text:We set out")
+    if outcome:
+        check_offered_for(campaign.visit.stamp, last[0].as_revealed)
     if text is None:
         raise _asking_for_text(campaign, public, outcome)
     if not 1 <= len(text := tidy_lines(text)) <= LONGEST_NOTE:
-        raise Refusal(f"A note has 1 to {LONGEST_NOTE:,} characters, and that has {len(text):,}.")
+        raise Refusal(
+            f"A note has 1 to {LONGEST_NOTE:,} characters, and that has {len(text):,}.", option="text"
+        )
     if outcome:
         entry = JournalEntry("outcome", last[0].number, last[0].minute, text, public)
         head = (
@@ -54,15 +60,25 @@ def add(campaign: Campaign, text: str | None, public: bool, outcome: bool) -> Re
     else:
         campaign.journal.put([entry := campaign.journal.new_note(journey.now, text, is_public=public)])
         head, about = f"Note {entry.number:,}", None
-        buttons = [Button("Remove it", write_line("journal remove", note=entry.number), campaign.stamp)]
-    who = "Players can read it, and it will be in the next recap." if public else "Only GMs can read it."
+        buttons = [Button("Remove it", write_line("journal remove", note=entry.number), stamp_of(entry))]
+    who = "Only GMs can read it."
+    if public and without_secrets(text):
+        unmarked = ", except between the `||` marks" if SECRET_MARK in text else ""
+        who = f"Players can read it{unmarked}, and it will be in the next recap."
     reply = lines(f"**{head}**: {moment(entry.minute, journey.sky)}", about, who)
     return Reply(reply, _data([_Line(entry.minute, entry.text)]), buttons=buttons)
 
 
-def remove(campaign: Campaign, number: int) -> Reply:
+def remove(campaign: Campaign, number: int | None, revealed: str | None) -> Reply:
+    if revealed and not number:
+        return take_back(campaign, revealed)
+    if revealed or not number:
+        raise Refusal(
+            "Give the number of a `note`, or words of something that was `revealed`.", "/journal show"
+        )
     if not (note := campaign.journal.find("note", number)):
         raise Refusal(f"There is no note {number:,}.", "/journal show")
+    check_offered_for(campaign.visit.stamp, note)
     campaign.journal.remove(note)
     shown = cut_to_fit(note.text, room_beside(head := f"**Removed note {number:,}**"))
     whole = [] if shown == note.text else [File("note.txt", note.text.encode())]
@@ -81,13 +97,13 @@ def _give_recap(latest: list[JournalEntry], reply: Reply, campaign: Campaign) ->
 
 
 def _recap(campaign: Campaign) -> Reply:
-    journey, journal = campaign.journey, campaign.journal
-    last, entries = journal.find("recap", 0), _so_far(journal.since_recap(), journey.now)
+    journey, (last, entries) = campaign.journey, campaign.journal.since_recap()
+    entries = _so_far(entries, journey.now)
     told, brief = _in_order(entries), _in_order(_without_repeats(entries))
     head = f"**The story so far**, to {moment(journey.now, journey.sky)}"
-    if last:
-        passed = f", {duration(journey.now - last.minute)} ago" if journey.now > last.minute else ""
-        head = f"**Since the last recap**, on {moment(last.minute, journey.sky)}{passed}"
+    if last is not None:
+        passed = f", {duration(journey.now - last)} ago" if journey.now > last else ""
+        head = f"**Since the last recap**, on {moment(last, journey.sky)}{passed}"
     if not told:
         return Reply(lines(head, "Nothing that the players know of has been written down."), _data([]))
     shown = fitting((_row(each, journey.sky) for each in brief), room_beside(head))
@@ -99,7 +115,7 @@ def _recap(campaign: Campaign) -> Reply:
 
 
 def show(campaign: Campaign, page: int) -> Reply:
-    latest = _whole(campaign, _MOST_SHOWN, for_players=False)[: -_MOST_SHOWN - 1 : -1]
+    latest = _whole(campaign, _MOST_SHOWN)[: -_MOST_SHOWN - 1 : -1]
     head = "**The journal**, the latest first" if latest else "**The journal is empty**"
     rows = [
         _row(each._replace(text=shortened(each.text, _LONGEST_SHOWN)), campaign.journey.sky)
@@ -108,9 +124,9 @@ def show(campaign: Campaign, page: int) -> Reply:
     return paged("journal show", head, rows, page, _data(latest))
 
 
-def export(campaign: Campaign, public: bool) -> Reply:
-    whole = _whole(existing(campaign), None, for_players=public)
-    is_secret = campaign.is_run_by_asker and not public
+def export(campaign: Campaign) -> Reply:
+    whole = _whole(existing(campaign), None)
+    is_secret = campaign.viewer != PLAYERS
     text = lines(
         f"**The journal: {counted(len(whole), 'entry', 'entries')}**",
         "It holds your secrets. For the players' copy, add `public:true`." if is_secret else None,
@@ -118,21 +134,21 @@ def export(campaign: Campaign, public: bool) -> Reply:
     return Reply(text, {"count": len(whole)}, files=[_markdown("Journal", whole, campaign.journey.sky)])
 
 
-def _whole(campaign: Campaign, latest: int | None, *, for_players: bool) -> list[_Line]:
-    if for_players or not campaign.is_run_by_asker:
-        return _in_order(
-            _so_far(campaign.journal.latest(latest or -1, only_public=True), campaign.journey.now)
-        )
+def _whole(campaign: Campaign, latest: int | None) -> list[_Line]:
+    entries = campaign.journal.latest(latest or -1)
+    if campaign.viewer == PLAYERS:
+        return _in_order(_so_far(entries, campaign.journey.now))
     found = [
-        (each.minute, 0, _Line(each.minute, with_extras(each), _GM_LABELS["encounter"]))
-        for each in campaign.log.latest(latest or MOST_LOGGED)
+        (0, _Line(met.minute, with_extras(met), "Encounter: "))
+        for met in campaign.log.latest(latest or MOST_LOGGED)
     ]
-    for each in campaign.journal.latest(latest or -1):
-        label = f"Note {each.number}: " if each.kind == "note" else _GM_LABELS.get(each.kind, "")
-        if each.text:
-            line = _Line(each.minute, each.text, label if each.is_public else f"(secret) {label}")
-            found.append((each.minute, _RANKS.get(each.kind, len(_RANKS)), line))
-    return [line for *_, line in sorted(found, key=lambda each: each[:2])]
+    for entry in entries:
+        label = f"Note {entry.number}: " if entry.kind == "note" else _GM_LABELS.get(entry.kind, "")
+        if not entry.is_public:
+            label = "(taken back) " if entry.kind in ("reveal", "notice") else f"(secret) {label}"
+        if entry.text:
+            found.append((_RANKS.get(entry.kind, len(_RANKS)), _Line(entry.minute, entry.text, label)))
+    return [line for _, line in sorted(found, key=lambda ranked: (ranked[1].minute, ranked[0]))]
 
 
 def _so_far(entries: Sequence[JournalEntry], now: int) -> list[JournalEntry]:

@@ -1,16 +1,20 @@
-"""A campaign's journal, as it is stored."""
+"""A campaign's journal, as it is stored, and as one viewer may read it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from bot.campaign.audience import Viewer
+from bot.campaign.clock.units import Count, Minute
+from bot.markdown import without_secrets
 from bot.reply import Refusal
 from bot.storage.transaction import Transaction
 
 MOST_LOGGED = 10_000  # encounters, and as many events
 MOST_NOTES, LONGEST_NOTE = 2000, 1000
 LONGEST_ENTRY = 1800
-_EVENTS_AT_ONCE = 10
 
 # A "reveal" is what the players were told of an encounter, and a "notice" of a secret event. Either is empty
 # if a later one's words stand for it. The one "recap" marks where the next recap starts.
@@ -20,26 +24,40 @@ EntryKind = Literal["note", "event", "notice", "reveal", "outcome", "recap"]
 @dataclass(frozen=True)
 class JournalEntry:
     kind: EntryKind
-    number: int  # among its kind; else that of the encounter or event that it is about
-    minute: int
-    text: str
+    number: Count  # among its kind; else that of the encounter or event that it is about
+    minute: Minute
+    text: Annotated[str, Meta(max_length=LONGEST_ENTRY)]
     is_public: bool
+    is_worlds: bool = False  # whether its secrets are the world's
 
 
 class JournalStore:
-    def __init__(self, transaction: Transaction, campaign_id: int) -> None:
-        self._transaction, self._campaign = transaction, campaign_id
+    def __init__(self, transaction: Transaction, campaign_id: int, world_id: int, viewer: Viewer) -> None:
+        self._transaction, self._campaign, self._world, self._viewer = (
+            transaction,
+            campaign_id,
+            world_id,
+            viewer,
+        )
 
     def put(self, entries: Sequence[JournalEntry]) -> None:
         """Each replaces any of the same kind and number."""
         rows = [
-            (self._campaign, each.kind, each.number, each.minute, each.text, each.is_public)
-            for each in entries
+            (
+                entry.kind,
+                entry.number,
+                entry.minute,
+                entry.text,
+                entry.is_public,
+                self._world if entry.is_worlds else 0,
+            )
+            for entry in entries
         ]
-        self._transaction.run_many("REPLACE INTO campaign_journal VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        sql = "REPLACE INTO campaign_journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        self._transaction.run_many(sql, [(self._campaign, *row) for row in rows])
 
     def new_note(self, minute: int, text: str, *, is_public: bool) -> JournalEntry:
-        """With the next number. It is not stored yet."""
+        """A note with the next number. It is not stored yet."""
         sql = "SELECT count(*), max(number) FROM campaign_journal WHERE campaign_id = ? AND kind = 'note'"
         ((count, last),) = self._transaction.rows(sql, self._campaign)
         if count >= MOST_NOTES:
@@ -47,27 +65,33 @@ class JournalStore:
         return JournalEntry("note", (last or 0) + 1, minute, text, is_public)
 
     def find(self, kind: EntryKind, number: int) -> JournalEntry | None:
-        return next(iter(self._entries("kind = ? AND number = ?", kind, number)), None)
+        return next(iter(self._entries("kind = ?4 AND number = ?5", kind, number)), None)
 
-    def remove(self, entry: JournalEntry) -> None:
-        self._delete("kind = ? AND number = ?", entry.kind, entry.number)
-
-    def latest(self, count: int = -1, *, only_public: bool = False) -> list[JournalEntry]:
+    def latest(self, count: int = -1) -> list[JournalEntry]:
         """In the order written. With no count, all of them."""
-        return self._entries("is_public >= ? ORDER BY id DESC LIMIT ?", only_public, count)[::-1]
+        return self._entries("true ORDER BY id DESC LIMIT ?4", count)[::-1]
 
-    def last_events(self) -> list[JournalEntry]:
-        return self._entries("kind = 'event' ORDER BY number DESC LIMIT ?", _EVENTS_AT_ONCE)[::-1]
+    def last_of(self, kind: EntryKind, count: int = -1) -> list[JournalEntry]:
+        """Those with the highest numbers, in their order."""
+        return self._entries("kind = ?4 ORDER BY number DESC LIMIT ?5", kind, count)[::-1]
 
     def about_encounters_after(self, number: int) -> list[JournalEntry]:
         return self._entries(
-            "kind IN ('reveal', 'outcome') AND number > ? AND text != '' ORDER BY number", number
+            "kind IN ('reveal', 'outcome') AND number > ?4 AND text != '' ORDER BY number", number
         )
 
-    def since_recap(self) -> list[JournalEntry]:
-        """The public ones."""
-        last = "SELECT id FROM campaign_journal WHERE campaign_id = ?1 AND kind = 'recap'"
-        return self._entries(f"is_public AND id > coalesce(({last}), 0) ORDER BY id")
+    def since_recap(self) -> tuple[int | None, list[JournalEntry]]:
+        """The minute of the last recap, if there was one, and what has been written since."""
+        sql = "SELECT id, minute FROM campaign_journal WHERE campaign_id = ? AND kind = 'recap'"
+        last, minute = self._transaction.row(sql, self._campaign) or (0, None)
+        return minute, self._entries("id > ?4 ORDER BY id", last)
+
+    def take_back(self, kind: EntryKind, first: int, last: int) -> None:
+        sql = "UPDATE campaign_journal SET is_public = 0 WHERE campaign_id = ? AND kind = ? AND number BETWEEN ? AND ?"
+        self._transaction.run(sql, self._campaign, kind, first, last)
+
+    def remove(self, entry: JournalEntry) -> None:
+        self._delete("kind = ? AND number = ?", entry.kind, entry.number)
 
     def drop_after(self, encounters_met: int, events_met: int) -> None:
         self._drop(">", encounters_met, events_met)
@@ -86,9 +110,15 @@ class JournalStore:
         )
 
     def _entries(self, where: str, *values: object) -> list[JournalEntry]:
-        sql = f"SELECT kind, number, minute, text, is_public FROM campaign_journal WHERE campaign_id = ?1 AND {where}"
-        rows = self._transaction.rows(sql, self._campaign, *values)
-        return [
-            JournalEntry(kind, number, minute, text, bool(public))
-            for kind, number, minute, text, public in rows
-        ]
+        """`where` numbers its values from 4."""
+        seen = "campaign_id = ?1 AND (is_public OR CASE WHEN world_id THEN world_id = ?3 ELSE ?2 END)"
+        sql = f"SELECT kind, number, minute, text, is_public, world_id FROM campaign_journal WHERE {seen} AND {where}"
+        entries = []
+        for kind, number, minute, text, is_public, world in self._transaction.rows(
+            sql, self._campaign, *self._viewer, *values
+        ):
+            if self._viewer.knows(world):
+                entries.append(JournalEntry(kind, number, minute, text, bool(is_public), bool(world)))
+            elif told := without_secrets(text):
+                entries.append(JournalEntry(kind, number, minute, told, is_public=True))
+        return entries

@@ -15,7 +15,7 @@ _LIST_ROOM = 1700
 
 def report(campaign: Campaign, days: int | None) -> Reply:
     journey, today = existing(campaign).journey, campaign.journey.now // DAY
-    shown = range(today, today + (days if days and campaign.is_run_by_asker else 1))
+    shown = range(today, today + (days if days and campaign.viewer.is_gm else 1))
     weather = {day: weather_of(journey, day) for day in shown}
     data = {"days": [{"day": day + 1, "weather": each} for day, each in weather.items()]}
     if not (now := weather[today]):

@@ -18,7 +18,7 @@ def weather_of(journey: Journey, day: int) -> str | None:
         return None
     climate, _ = read_climate((journey.zone and journey.zone.climate) or USUAL_CLIMATE)
     # A world's seasons rule, so that a party's own calendar does not give it other weather.
-    return weather_on(day, climate, (journey.world or journey).fixtures.almanac, journey.weather_seed)
+    return weather_on(day, climate, (journey.world or journey).calendar, journey.weather_seed_in_force)
 
 
 def time_data(journey: Journey) -> dict[str, object]:

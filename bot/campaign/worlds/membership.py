@@ -1,57 +1,59 @@
-"""/world create, join, leave, delete and gm."""
+"""/world create, join, leave, delete and gm, and taking a party out of a world."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from bot.campaign import gms as gm_commands
-from bot.campaign import store
-from bot.campaign.access import admitted, begun, check_unchanged, seen_by_anyone
+from bot.campaign import gms, store
+from bot.campaign.access import admitted, begun_for, new_campaign
+from bot.campaign.audience import PARTY_GMS
 from bot.campaign.calendar.files import calendar_file
-from bot.campaign.clock.journey import Journey
-from bot.campaign.clock.schedule import Fixtures
+from bot.campaign.calendar.kind import CALENDARS
+from bot.campaign.clock.journey import START, Position
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import moment, plain_moment, time_of_day
 from bot.campaign.store import Campaign
+from bot.campaign.things.kind import kinds
 from bot.campaign.weather.outdoors import present, time_data
 from bot.campaign.wording import ahead
+from bot.campaign.worlds import copies
 from bot.campaign.worlds import store as worlds
-from bot.campaign.worlds.overview import parties_data
-from bot.campaign.worlds.standalone import Inheritance, inheritance
-from bot.campaign.worlds.store import MOST_PARTIES, entrusted, world_of
-from bot.context import Change, Context, Person, Visit
+from bot.campaign.worlds.overview import labelled, parties_data
+from bot.campaign.worlds.store import MOST_PARTIES, entrusted, outsiders, world_of
+from bot.campaign.zones.kind import ZONES
+from bot.context import Person
 from bot.markdown import escaped, literal, quoted
-from bot.reading.names import name_key, read_name
+from bot.reading.names import name_key, read_name, unknown
 from bot.render.text import counted, lines, listed, some_of
 from bot.reply import Button, Refusal, Reply, write_line
 from bot.storage.deleted import KEPT_NOTE, keep_deleted
 
 _SHOW = Button("Show the world", "/world show")
+_KEPT_BY_OUTSIDERS = (
+    "Where a GM of the party does not run the world, that leaves out secret events and `||` text."
+)
 
 
 def create(campaign: Campaign, name: str, party: str | None) -> Reply:
     """What it takes from the campaign is moved, so that a later change of the world reaches this party too."""
-    visit, journey, name = campaign.visit, campaign.journey, read_name(name)
+    visit, name = campaign.visit, read_name(name)
     _check_is_free(campaign)
     worlds.check_room_for(visit, name)
-    own = journey.fixtures
-    events = {number: each for number, each in own.events.items() if not each.is_minor}
-    shared = Fixtures(own.almanac, events, weather_seed=journey.weather_seed)
-    world = store.begin(visit, worlds.key_of(name), Journey(fixtures=shared))
+    world = store.begin(visit, None, Position(weather_seed=campaign.journey.weather_seed_in_force))
+    world.run("UPDATE campaigns SET name = ?2 WHERE id = ?1", name)
     world.set_gms(campaign.gms)
-    worlds.make_world(world, name)
-    counts = {
-        "zone": campaign.zones.move_all(world.id),
-        "table": campaign.tables.move_all(world.id),
-        "event": len(events),
-    }
-    campaign = worlds.move_party(campaign, world.id, read_name(party) if party else "")
-    timers = {number: each for number, each in own.events.items() if each.is_minor}
-    campaign.restart_at(replace(campaign.journey, fixtures=replace(own, almanac=None, events=timers)))
-    moved = [
-        *(counted(count, noun) for noun, count in counts.items() if count),
-        *(["the calendar"] if own.almanac else []),
-    ]
+    moved = []
+    for kind in kinds().values():
+        keys = [
+            thing.key for thing in campaign.things.owned_by("party", kind) if kind.can_share(thing.record)
+        ]
+        campaign.own.move(kind, keys[: kind.most], world.own)
+        campaign.history.keep_for_world(world.id, kind.noun, keys[: kind.most], moves=True)
+        if keys:
+            moved.append(
+                f"the {kind.noun}"
+                if kind.most == 1
+                else counted(len(keys[: kind.most]), kind.noun, kind.plural)
+            )
+    campaign = worlds.move_party(campaign, world, read_name(party) if party else "")
     text = lines(
         f"**Made the world {escaped(name)}**",
         f"From this campaign it has {listed([*moved, 'the weather'])}. Its GM: {world.gm_names}.",
@@ -62,98 +64,119 @@ def create(campaign: Campaign, name: str, party: str | None) -> Reply:
 
 
 def join(campaign: Campaign, name: str, party: str | None) -> Reply:
-    world, visit, label = (
-        entrusted(world_of(campaign, name)),
-        campaign.visit,
-        read_name(party) if party else "",
-    )
-    is_there = bool(campaign.world and campaign.world.id == world.id)
-    if campaign.channel != visit.place.channel:  # a thread becomes a party of its own
-        start = Journey(now=campaign.journey.now) if is_there else Journey()
-        campaign = store.begin(visit, visit.place.channel, start.redrawn(visit.dice))
-    campaign = begun(admitted(campaign))
-    if campaign.world and is_there and label:
+    world, visit = entrusted(world_of(admitted(campaign), name)), campaign.visit
+    label = read_name(party) if party else ""
+    if campaign.channel != visit.place.channel:
+        now = campaign.position.now if campaign.world_id == world.id else START
+        reply = _join(new_campaign(visit, visit.place.channel, now), world, label)
+        notice = "This thread is now a party of its own, with its own clock, and with you as its GM."
+        return replace(reply, text=lines(reply.text, notice))
+    if campaign.world_id == world.id and label:
         return Reply(
-            f"**This party is now {escaped(label)}**", _data(worlds.move_party(campaign, world.id, label))
+            f"**This party is now {escaped(label)}**", _data(worlds.move_party(campaign, world, label))
         )
+    return begun_for(campaign, _join, world, label)
+
+
+def _join(campaign: Campaign, world: Campaign, label: str) -> Reply:
     _check_is_free(campaign)
-    if len(worlds.party_ids(world)) >= MOST_PARTIES:
+    others = worlds.parties(world)
+    if len(others) >= MOST_PARTIES:
         raise Refusal(f"A world can have {MOST_PARTIES} parties.", "/world show")
-    before, campaign = campaign.journey, worlds.bring_in(campaign, world, label)
-    journey, shared = campaign.journey, world.journey.fixtures
-    old = before.fixtures.almanac if shared.almanac not in (None, before.fixtures.almanac) else None
-    shadows = [
-        *(world.zones.own().keys() & campaign.zones.own().keys()),
-        *(world.tables.own_keys() & campaign.tables.own_keys()),
-        *(each.name for each in journey.fixtures.events.values() if shared.events_called(each.name)),
-    ]
-    others = [each.journey.now for each in worlds.parties(world) if each.id != campaign.id]
+    before, campaign = campaign.journey, worlds.move_party(campaign, world, label)
+    copies.drop_copies(campaign)
+    calendars = campaign.things.owned_by("party", CALENDARS) if world.journey.calendar else []
+    for calendar in calendars:
+        campaign.remove(calendar, "giving up its own calendar")
+    shadows = set()
+    for kind in kinds().values():
+        worlds_names = set(map(name_key, world.own.names(kind).values()))
+        shadows |= {
+            quoted(name) for name in campaign.own.names(kind).values() if name_key(name) in worlds_names
+        }
+    journey = campaign.journey
     text = lines(
         f"**Joined {escaped(world.name)}: {present(journey)}**",
         f"By its own calendar, which is attached, that was {moment(before.now, before.sky)}."
-        if old
+        if calendars
         else None,
-        f"Its own {some_of([quoted(each) for each in sorted(set(shadows))], 5)} will come before the world's."
-        if shadows
-        else None,
-        ahead(journey),
+        f"Its own {some_of(sorted(shadows), 5)} will come before the world's." if shadows else None,
+        ahead(campaign),
     )
-    buttons = [_SHOW]
-    if others and (latest := max(others)) != journey.now:
-        to = f"day {latest // DAY + 1} {time_of_day(latest)}"
-        buttons.append(
-            Button(
-                f"Start at {plain_moment(latest, journey.sky)}",
-                write_line("clock set", to=to),
-                campaign.stamp,
-            )
-        )
-    return Reply(
-        text, _data(campaign), files=[calendar_file(old, before.now // DAY)] if old else (), buttons=buttons
-    )
+    buttons, latest = [_SHOW], max((other.position.now for other in others), default=journey.now)
+    if latest != journey.now:
+        line = write_line("clock set", to=f"day {latest // DAY + 1} {time_of_day(latest)}")
+        buttons.append(Button(f"Start at {plain_moment(latest, journey.sky)}", line, campaign.stamp))
+    files = [calendar_file(calendar.record, before.now // DAY) for calendar in calendars]
+    return Reply(text, _data(campaign), files=files, buttons=buttons)
 
 
-def leave(campaign: Campaign, confirm: bool) -> Callable[[Campaign], Reply]:
-    world = world_of(campaign)
-    taken = inheritance(campaign, has_secrets=world.is_run_by_asker)
-    if (warning := _warning(campaign, taken)) and not confirm:
+def leave(campaign: Campaign, confirm: bool) -> Reply:
+    world, viewer = world_of(campaign), copies.taken_by_asker(campaign)
+    if (warning := _warning(campaign)) and not confirm:
         text = f"**Leave {escaped(world.name)}?**\n{warning} To go on, use `confirm:true`."
-        button = Button("Leave anyway", "/world leave confirm:true", campaign.version)
-        return partial(_only_reply, Reply(text, _data(campaign), buttons=[button]))
-    return partial(_leave, world.name, taken)
+        button = Button("Leave anyway", "/world leave confirm:true", campaign.whole_version)
+        return Reply(text, _data(campaign), buttons=[button])
+    kept = (
+        "everything in the world"
+        if viewer.world
+        else "the world's calendar and weather, and of what is public"
+    )
+    return Reply(
+        f"**Left {escaped(world.name)}**\nIt keeps its own copy of {kept}.",
+        _data(copies.release(campaign, viewer)),
+    )
 
 
-async def delete(ctx: Context, name: str | None, confirm: bool) -> Reply:
-    """Each party leaves first, in a write of its own, with a copy of everything."""
-    world_id, world_name, party_ids = await seen_by_anyone(ctx, _to_delete, name)
-    stamp = f"w{world_id}.{len(party_ids)}"
-    if not confirm or ctx.stamp not in ("", stamp):
+def remove_party(campaign: Campaign, name: str | None, typed: str) -> Reply:
+    world = entrusted(world_of(campaign, name))
+    known = labelled(worlds.parties(world))
+    if not (found := [label for label in known if name_key(label) == name_key(typed)]):
+        raise unknown("party", typed, list(known), "/world show")
+    _release_all([known[found[0]]])
+    text = f"**{escaped(found[0])} is out of {escaped(world.name)}**\nIt keeps its own copy. {_KEPT_BY_OUTSIDERS}"
+    return Reply(text, parties_data(worlds.parties(world)))
+
+
+def delete(campaign: Campaign, name: str | None, confirm: bool) -> Reply:
+    world = entrusted(world_of(campaign, name))
+    visit, members = world.visit, worlds.parties(world, with_deleted=True)
+    stamp = f"w{world.version}.{len(members)}"
+    if not confirm or visit.stamp not in ("", stamp):
         text = lines(
-            f"**Delete the world {escaped(world_name)}?**",
-            "Each of its parties gets its own copy of everything, secrets too." if party_ids else None,
+            f"**Delete the world {escaped(world.name)}?**",
+            f"Each of its parties keeps its own copy. {_KEPT_BY_OUTSIDERS}" if members else None,
             f"{KEPT_NOTE} To go on, use `confirm:true`.",
         )
-        line = write_line("world delete", name=world_name, confirm=True)
+        line = write_line("world delete", name=world.name, confirm=True)
         return Reply(text, {"deleted": False}, buttons=[Button("Delete", line, stamp)])
-    for party in party_ids:  # so that none leaves unless all can
-        await ctx.read(_whole_inheritance, party)
-    await ctx.confirm()
-    for party in party_ids:
-        await ctx.aside.write_prepared(partial(_plan_release, party))
-    undo = await ctx.write_past_quota(_delete, world_id)
+    _release_all(members)
+    undelete = keep_deleted(visit.transaction, visit.place.server, "world", world.name, campaign=world.id)
     return Reply(
-        f"**Deleted the world {escaped(world_name)}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[undo]
+        f"**Deleted the world {escaped(world.name)}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[undelete]
     )
 
 
-def gms(
+def change_gms(
     campaign: Campaign, name: str | None, add: Person | None, remove: Person | None, take_over: bool
 ) -> Reply:
     world = world_of(campaign, name)
-    if (add or remove or take_over) and not world.visit.user.is_manager:
-        entrusted(world)
-    reply = gm_commands.change(world, add, remove, take_over)
-    return replace(reply, text=f"**GM of {escaped(world.name)}: {world.gm_names}**")
+    if add or remove or take_over:
+        gms.change(world if world.visit.user.is_manager else entrusted(world), add, remove, take_over)
+    return Reply(f"**GM of {escaped(world.name)}: {world.gm_names}**", {"gms": list(world.gms.values())})
+
+
+def _release_all(members: list[Campaign]) -> None:
+    """Like play, it goes on past the quota, but not without end."""
+    for party in members:
+        visit = party.visit
+        before = visit.quota.stored_here(visit.transaction)
+        copies.release(party, copies.given_by_world(party))
+        if visit.quota.stored_here(visit.transaction) > before and visit.quota.is_exhausted(
+            visit.transaction
+        ):
+            cause = "A copy of the world for each party would take this server far past its quota. Nothing was changed."
+            raise Refusal(f"{cause} Remove its largest tables first.", "/table list")
 
 
 def _check_is_free(campaign: Campaign) -> None:
@@ -162,66 +185,22 @@ def _check_is_free(campaign: Campaign) -> None:
 
 
 def _data(campaign: Campaign) -> dict[str, object]:
-    found = worlds.parties(campaign.world) if campaign.world else []
-    return {**time_data(campaign.journey), **parties_data(found)}
+    members = worlds.parties(campaign.world) if campaign.world else []
+    return {**time_data(campaign.journey), **parties_data(members)}
 
 
-def _warning(campaign: Campaign, taken: Inheritance) -> str:
-    world, here = world_of(campaign), campaign.journey.zone
-    if not taken.left_out:
-        others = [escaped(name) for user, name in campaign.gms.items() if user not in world.gms]
+def _warning(campaign: Campaign) -> str:
+    if campaign.asker.world:
+        others = list(map(escaped, outsiders(campaign)))
         return f"Then {some_of(others, 3)} can read its copy of the world's secrets." if others else ""
-    lost = world.tables.own_keys() - campaign.tables.own_keys()
-    zones = [*campaign.zones.own().values(), *([here] if here else [])]
-    bare = sorted({quoted(zone.name) for zone in zones if lost & set(map(name_key, zone.table_names))})
-    return taken.left_out + (f" That leaves {some_of(bare, 5)} without a table." if bare else "")
-
-
-def _only_reply(reply: Reply, _campaign: Campaign) -> Reply:
-    return reply
-
-
-def _leave(world_name: str, taken: Inheritance, campaign: Campaign) -> Reply:
-    campaign = _released(campaign, taken)
-    kept = "zones, tables, " if taken.zones or taken.tables else ""
-    text = f"**Left {escaped(world_name)}**\nIt keeps its own copy of the world's {kept}calendar, events and weather."
-    return Reply(lines(text, taken.left_out), _data(campaign))
-
-
-def _released(party: Campaign, taken: Inheritance) -> Campaign:
-    if taken.zones or taken.tables:
-        party.zones.copy_world()
-        party.tables.copy_world()
-    party = worlds.move_party(party, None)
-    # A running clock may have moved on since this was planned.
-    party.restart_at(replace(party.journey, fixtures=taken.journey.fixtures))
-    return party
-
-
-def _to_delete(campaign: Campaign, name: str | None) -> tuple[int, str, list[int]]:
-    world = entrusted(world_of(campaign, name))
-    return world.id, world.name, worlds.party_ids(world, with_deleted=True)
-
-
-def _whole_inheritance(visit: Visit, party_id: int) -> Inheritance:
-    if (taken := inheritance(store.with_id(visit, party_id), has_secrets=True)).left_out:
-        raise Refusal(f"One party would lose something, so the world stays. {taken.left_out}", "/world show")
-    return taken
-
-
-def _plan_release(party_id: int, visit: Visit) -> Change[None]:
-    return partial(
-        _release, party_id, store.with_id(visit, party_id).version, _whole_inheritance(visit, party_id)
-    )
-
-
-def _release(party_id: int, version: str, taken: Inheritance, visit: Visit) -> None:
-    check_unchanged(party := store.with_id(visit, party_id), version)
-    _released(party, taken)
-
-
-def _delete(visit: Visit, world_id: int) -> Button:
-    world = store.with_id(visit, world_id)
-    if worlds.party_ids(world, with_deleted=True) or world.channel != worlds.key_of(world.name):
-        raise Refusal("The world changed while I was deleting it. Please try again.", "/world show")
-    return keep_deleted(visit.transaction, visit.place.server, "world", world.name, campaign=world.id)
+    kept = {(thing.kind, thing.key) for thing in copies.from_world(campaign, copies.taken_by_asker(campaign))}
+    lost = {(thing.kind, thing.key) for thing in copies.from_world(campaign, PARTY_GMS)} - kept
+    zones = [*campaign.own.records(ZONES).values(), *filter(None, [campaign.position.zone])]
+    bare = {
+        quoted(zone.name)
+        for zone in zones
+        for kind, name in ZONES.needs(zone)
+        if (kind, name_key(name)) in lost
+    }
+    warning = "Only the world's GMs can take its zones, closed tables and secrets."
+    return f"{warning} That leaves {some_of(sorted(bare), 5)} without a table." if bare else warning

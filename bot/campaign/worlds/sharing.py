@@ -1,202 +1,133 @@
-"""/world share and /world remove: how a world's zones, tables, events and calendar change."""
+"""/world share and /world remove: how a world's things change, whatever their kind."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
-from bot.campaign.access import prepared_as_gm
-from bot.campaign.calendar.files import calendar_file
-from bot.campaign.clock.journey import Journey, Zone
-from bot.campaign.clock.units import DAY
-from bot.campaign.events.kind import GameEvent
+from bot.campaign.access import as_anyone, prepared_as_gm
+from bot.campaign.audience import PARTY_GMS
+from bot.campaign.events.kind import EVENTS
 from bot.campaign.store import Campaign
-from bot.campaign.worlds.present import catch_up_world
-from bot.campaign.worlds.store import entrusted, parties, world_of
+from bot.campaign.things.kind import Kind
+from bot.campaign.things.view import Owner, Thing
+from bot.campaign.worlds.membership import remove_party
+from bot.campaign.worlds.overview import catch_up_world
+from bot.campaign.worlds.store import entrusted, others_following, outsiders, parties, world_of
 from bot.context import Context
 from bot.markdown import escaped, quoted
 from bot.reading.names import LONGEST_NAME, matching, name_key, unknown
 from bot.render.text import counted, lines, some_of
 from bot.reply import Button, Refusal, Reply, write_line
-from bot.tables import lookup
-from bot.tables.table import RandomTable
+from bot.storage.deleted import KEPT_NOTE
+from bot.storage.stamps import check_offered_for
 
-_Write = Callable[[Campaign], Reply]
-_Thing = TypeVar("_Thing", Zone, RandomTable, GameEvent)
-_PARTY, _WORLD = "party", "world"
+Wanted = Mapping[Kind[Any], str | None]  # by kind, the name that was given for it, if any
 
 
-async def share(
-    ctx: Context, zone: str | None, table: str | None, event: str | None, calendar: bool
-) -> Reply:
+async def share(ctx: Context, wanted: Wanted) -> Reply:
+    """Moves a thing from the party to the world, with all that it needs, in place of any of their names."""
+    kind, name = _only_one(wanted)
     await catch_up_world(ctx)
-    return await prepared_as_gm(
-        ctx, partial(_plan_share, zone=zone, table=table, event=event, calendar=calendar)
+    return await prepared_as_gm(ctx, partial(_plan_share, kind, name))
+
+
+async def remove(ctx: Context, wanted: Wanted, party: str | None = None, world: str | None = None) -> Reply:
+    await catch_up_world(ctx, world)
+    if party and not any(wanted.values()):
+        return await as_anyone(ctx, remove_party, world, party)
+    if party or world:
+        raise Refusal("A `party` is removed by itself, and only that takes the world's `name`.")
+    return await prepared_as_gm(ctx, partial(_plan_removal, *_only_one(wanted)), past_quota=True)
+
+
+def names(owner: Owner, kind: Kind[Any], campaign: Campaign, typed: str) -> list[str]:
+    store = (entrusted(world_of(campaign)) if owner == "world" else campaign).own
+    return matching(typed, dict.fromkeys(store.names(kind).values()))
+
+
+def _only_one(wanted: Wanted) -> tuple[Kind[Any], str]:
+    if len(given := [(kind, name) for kind, name in wanted.items() if name]) != 1:
+        raise Refusal(f"Give one of these: {', '.join(f'`{kind.noun}`' for kind in wanted)}.")
+    return given[0]
+
+
+def _own_called(campaign: Campaign, kind: Kind[Any], name: str) -> list[Thing[Any]]:
+    return [thing for thing in campaign.things.called(kind, name) if thing.owner == "party"]
+
+
+def _named(campaign: Campaign, whose: Owner, kind: Kind[Any], name: str) -> list[Thing[Any]]:
+    if not (found := _own_called(campaign, kind, name)):
+        raise unknown(f"{whose} {kind.noun}", name, list(campaign.own.names(kind).values()), "/world show")
+    return found
+
+
+def _plan_share(kind: Kind[Any], name: str, campaign: Campaign) -> Callable[[Campaign], Reply]:
+    entrusted(world_of(campaign))
+    asked = _named(campaign, "party", kind, name)
+    check_offered_for(campaign.visit.stamp, *(thing.record for thing in asked))
+    things = [thing for thing in campaign.things.with_needs(*asked) if thing.owner == "party"]
+    for thing in things:
+        if not thing.kind.can_share(thing.record):
+            raise Refusal(f"{quoted(thing.record.name, LONGEST_NAME)} can only be a party's.", "/world show")
+        thing.kind.check_beside(thing.record, partial(campaign.things.find, thing.kind))
+    return partial(_share, things)
+
+
+def _share(things: list[Thing[Any]], campaign: Campaign) -> Reply:
+    world, undeletes = world_of(campaign), []
+    shared = list(dict.fromkeys(map(str, things)))
+    action = f"sharing {shared[0]}"
+    with others_following(campaign):
+        for kind in dict.fromkeys(thing.kind for thing in things):
+            records = [thing.record for thing in things if thing.kind is kind]
+            for name in dict.fromkeys(name_key(record.name) for record in records):
+                for old in _own_called(world, kind, name):
+                    if old.record not in records:
+                        undeletes.append(world.keep_deleted(kind, old.key))
+                    if not kind.has_unique_names:
+                        campaign.remove(replace(old, owner="world"), action)
+            campaign.put(kind, *records, action=action, in_world=True)
+            campaign.edit(kind, dict.fromkeys(map(kind.key, records)), action)
+    kind, record = things[0].kind, things[0].record
+    past = sum(
+        kind.ended_at(record, party.position.now, world.journey.sky) is not None for party in parties(world)
     )
-
-
-async def remove(ctx: Context, zone: str | None, table: str | None, event: str | None) -> Reply:
-    await catch_up_world(ctx)
-    return await prepared_as_gm(
-        ctx, partial(_plan_removal, zone=zone, table=table, event=event), past_quota=True
+    text = lines(
+        f"**{escaped(world.name)} now has {escaped(some_of(shared, 4))}**",
+        f"For {counted(past, 'party', 'parties')}, that time is already past." if past else None,
+        f"That replaces what it had of that name. {KEPT_NOTE}" if undeletes else None,
     )
+    return Reply(text, buttons=[Button("Undo", "/clock undo", campaign.version), *undeletes[:4]])
 
 
-def own_names(kind: str, campaign: Campaign, typed: str) -> list[str]:
-    if kind == "table":
-        return matching(
-            typed, campaign.tables.names()[: len(campaign.tables.own_keys())]
-        )  # its own come first
-    things = campaign.zones.own() if kind == "zone" else campaign.journey.fixtures.events
-    return matching(typed, dict.fromkeys(each.name for each in things.values()))
-
-
-def shared_names(kind: str, campaign: Campaign, typed: str) -> list[str]:
-    return own_names(kind, entrusted(world_of(campaign)), typed)
-
-
-def _plan_share(
-    campaign: Campaign, zone: str | None, table: str | None, event: str | None, calendar: bool
-) -> _Write:
-    """Each moves from the party to the world, in place of any of its name there."""
+def _plan_removal(kind: Kind[Any], name: str, campaign: Campaign) -> Callable[[Campaign], Reply]:
     world = entrusted(world_of(campaign))
-    _check_one(zone, table, event, calendar)
-    if calendar:
-        return _share_calendar
-    if event:
-        return partial(_share_event, event)
-    own_zone = _named(campaign.zones.own(), "zone", zone, _PARTY) if zone else None
-    names = (
-        own_zone.table_names
-        if own_zone
-        else [_named(campaign.tables.own(), "table", table or "", _PARTY).name]
-    )
-    reached = campaign.tables.reachable(*filter(None, map(campaign.tables.find, names)))
-    tables = [each for key, each in reached.items() if key in campaign.tables.own_keys()]
-    world.tables.check_room(*tables)
-    every = world.tables.reachable(*tables)
-    for each in tables:
-        lookup.check_for_loops(each, every)
-    return partial(_share_things, own_zone, tables)
-
-
-def _plan_removal(campaign: Campaign, zone: str | None, table: str | None, event: str | None) -> _Write:
-    world = entrusted(world_of(campaign))
-    _check_one(zone, table, event)
-    if table:
-        found = _named(world.tables.own(), "table", table, _WORLD)
-        world.tables.check_unused(found)
+    things = [replace(thing, owner="world") for thing in _named(world, "world", kind, name)]
+    if name_key(name) not in kind.starters():
+        if users := world.users_of(kind, name):
+            raise Refusal(
+                f"{quoted(name, LONGEST_NAME)} is still used by {some_of(users, 5)}.", "/world show"
+            )
         for party in parties(world, with_deleted=True):
-            if name_key(table) not in party.tables.own_keys() and party.tables.users_of(found):
-                raise Refusal(f"A party still uses {quoted(found.name, LONGEST_NAME)}.", "/world show")
-        return partial(_remove_table, found.name)
-    return partial(_remove_zone, zone) if zone else partial(_remove_event, event or "")
+            if name_key(name) not in party.own.names(kind) and party.with_all_secrets.users_of(kind, name):
+                raise Refusal(f"A party still uses {quoted(name, LONGEST_NAME)}.", "/world show")
+    return partial(_remove, things)
 
 
-def _check_one(*given: object) -> None:
-    if sum(map(bool, given)) != 1:
-        raise Refusal("Give one `zone`, `table` or `event`, or else `calendar:true` to share that.")
-
-
-def _named(things: Mapping[str, _Thing], kind: str, name: str, whose: str) -> _Thing:
-    if name_key(name) not in things:
-        raise unknown(f"{whose} {kind}", name, [each.name for each in things.values()], f"/{kind} list")
-    return things[name_key(name)]
-
-
-def _share_things(zone: Zone | None, tables: list[RandomTable], campaign: Campaign) -> Reply:
-    world = world_of(campaign)
-    replaced = [undo for each in tables if (undo := world.tables.put(each))]
-    for each in tables:
-        campaign.tables.drop(each.name)
-    if zone:
-        if (old := world.zones.own().get(name_key(zone.name))) and old != zone:
-            replaced.append(world.zones.remove(old))
-        world.zones.put(zone)
-        campaign.zones.drop(zone)
-        for party in parties(world):
-            if party.journey.is_in(zone) and name_key(zone.name) not in party.zones.own():
-                party.save(replace(party.journey, zone=zone), f"the world's changes to {zone.name}")
-    names = [
-        *([f"the zone {escaped(zone.name)}"] if zone else []),
-        *(f"the table {escaped(each.name)}" for each in tables),
+def _remove(things: list[Thing[Any]], campaign: Campaign) -> Reply:
+    """An event stays with this party, unless that would tell one of its GMs a secret of the world."""
+    kind, name, records = things[0].kind, things[0].record.name, [thing.record for thing in things]
+    is_told = not outsiders(campaign) or records == [
+        thing.record for thing in campaign.seen_by(PARTY_GMS).things.called(kind, name)
     ]
-    return replace(_shared(world, some_of(names, 4), None), buttons=replaced[:5])
-
-
-def _share_event(name: str, campaign: Campaign) -> Reply:
-    world, journey = world_of(campaign), campaign.journey
-    own = journey.fixtures
-    event = _named({name_key(each.name): each for each in own.events.values()}, "event", name, _PARTY)
-    earliest = min(each.journey.now for each in parties(world))
-    fixtures = world.journey.fixtures.without_events(name).with_events(
-        own.events_called(name), earliest, journey.sky
-    )
-    world.restart_at(replace(world.journey, fixtures=fixtures))
-    campaign.restart_at(replace(journey, fixtures=own.without_events(name)))
-    past = sum(not event.after(each.journey.now, journey.sky) for each in parties(world))
-    missed = f" For {counted(past, 'party', 'parties')}, that time is already past." if past else ""
-    return _shared(
-        world,
-        f"the event {escaped(event.name)}",
-        f"Each party meets it when its own clock gets there.{missed}",
-    )
-
-
-def _share_calendar(campaign: Campaign) -> Reply:
-    world, calendar = world_of(campaign), campaign.journey.fixtures.almanac
-    if not calendar:
-        raise Refusal("This party has no calendar of its own to share.", "/calendar set preset:gregorian")
-    before: dict[int, Journey] = {each.id: each.journey for each in parties(world)}
-    old = world.journey.fixtures.almanac
-    world.restart_at(world.journey.with_calendar(calendar))
-    for party in parties(world):
-        journey = party.journey.with_calendar(None) if party.id == campaign.id else party.journey
-        if (journey := journey.with_wait_of(before[party.id])) != party.journey:
-            party.restart_at(journey)
-    note = (
-        "The old one is attached, at this party's present day: `/calendar import` reads it." if old else None
-    )
-    return replace(
-        _shared(world, "this calendar", note),
-        files=[calendar_file(old, campaign.journey.now // DAY)] if old else (),
-    )
-
-
-def _shared(world: Campaign, what: str, note: str | None) -> Reply:
-    return Reply(lines(f"**{escaped(world.name)} now has {what}**", note))
-
-
-def _remove_zone(name: str, campaign: Campaign) -> Reply:
-    world = world_of(campaign)
-    undo = world.zones.remove(zone := _named(world.zones.own(), "zone", name, _WORLD))
-    text = (
-        f"**Removed the zone {escaped(zone.name)} from the world**\nA party that is there keeps it for now."
-    )
-    return Reply(text, buttons=[undo])
-
-
-def _remove_table(name: str, campaign: Campaign) -> Reply:
-    return Reply(
-        f"**Removed the table {escaped(name)} from the world**",
-        buttons=[world_of(campaign).tables.delete(name)],
-    )
-
-
-def _remove_event(name: str, campaign: Campaign) -> Reply:
-    """It goes back to this party, so that nothing is lost by a slip."""
-    world, journey = world_of(campaign), campaign.journey
-    shared = world.journey.fixtures
-    event = _named({name_key(each.name): each for each in shared.events.values()}, "event", name, _WORLD)
-    campaign.restart_at(
-        replace(
-            journey,
-            fixtures=journey.fixtures.with_events(shared.events_called(name), journey.now, journey.sky),
+    if kind is EVENTS and is_told:
+        for thing in things:
+            campaign.remove(thing, f"taking {name} from the world")
+        campaign.put(kind, *records, action="")
+        button = Button("Remove it here too", write_line("event remove", name=name), campaign.version)
+        return Reply(
+            f"**{escaped(name)} is now this party's alone**\nNo other party will meet it.", buttons=[button]
         )
-    )
-    world.restart_at(replace(world.journey, fixtures=shared.without_events(name)))
-    text = f"**{escaped(event.name)} is now this party's alone**\nNo other party will meet it."
-    return Reply(
-        text,
-        buttons=[Button("Remove it here too", write_line("event remove", name=event.name), campaign.stamp)],
-    )
+    undeletes = [campaign.delete_thing(thing) for thing in things]
+    return Reply(f"**Removed {escaped(str(things[0]))} from the world**\n{KEPT_NOTE}", buttons=undeletes[:5])

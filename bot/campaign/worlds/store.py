@@ -1,9 +1,13 @@
-"""Finding a server's worlds, and their parties."""
+"""Finding a server's worlds and their parties, and keeping the parties in step with their world."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
+from bot.budget import spend
 from bot.campaign import store
 from bot.campaign.store import Campaign
+from bot.campaign.zones.kind import ZONES, Zone
 from bot.context import Visit
 from bot.markdown import escaped
 from bot.reading.names import name_key, unknown
@@ -12,34 +16,30 @@ from bot.reply import Refusal
 MOST_WORLDS, MOST_PARTIES = 25, 25
 
 
-def key_of(name: str) -> str:
-    """What it has in place of a channel."""
-    return f"\t{name_key(name)}"
-
-
-def world_names(visit: Visit) -> list[str]:
-    sql = "SELECT name FROM campaigns WHERE server = ? AND is_world AND purge_at IS NULL ORDER BY channel"
-    return [name for (name,) in visit.transaction.rows(sql, visit.place.server)]
+def worlds_here(visit: Visit) -> dict[str, int]:
+    """Their ids, by name."""
+    sql = "SELECT name, id FROM campaigns WHERE server = ? AND channel IS NULL AND purge_at IS NULL ORDER BY name"
+    return visit.transaction.mapping(sql, visit.place.server)
 
 
 def find_world(visit: Visit, name: str) -> Campaign | None:
-    sql = "SELECT id FROM campaigns WHERE server = ? AND channel = ?"
-    found = visit.transaction.value(sql, visit.place.server, key_of(name))
-    return store.with_id(visit, found) if found else None
+    found = [world for other, world in worlds_here(visit).items() if name_key(other) == name_key(name)]
+    return store.with_id(visit, found[0]) if found else None
 
 
 def world_of(campaign: Campaign, name: str | None = None) -> Campaign:
-    """The one of that name, or else its own."""
+    """The world of that name, or else its own."""
     if name is None:
         if not campaign.world:
             raise Refusal("This campaign is not in a world.", "/world show")
         return campaign.world
     if not (world := find_world(campaign.visit, name)):
-        raise unknown("world", name, world_names(campaign.visit), "/world show")
+        raise unknown("world", name, list(worlds_here(campaign.visit)), "/world show")
     return world
 
 
 def entrusted(world: Campaign) -> Campaign:
+    """Refuses anyone who does not run it."""
     if not world.is_run_by_asker:
         cause = f"Only the GM of {escaped(world.name)} ({world.gm_names}) can do that."
         if world.visit.user.is_manager:
@@ -48,13 +48,17 @@ def entrusted(world: Campaign) -> Campaign:
     return world
 
 
-def party_ids(world: Campaign, *, with_deleted: bool = False) -> list[int]:
-    sql = "SELECT id FROM campaigns WHERE world_id = ? AND (? OR purge_at IS NULL) ORDER BY id"
-    return [each for (each,) in world.visit.transaction.rows(sql, world.id, with_deleted)]
-
-
 def parties(world: Campaign, *, with_deleted: bool = False) -> list[Campaign]:
-    return [store.with_id(world.visit, each) for each in party_ids(world, with_deleted=with_deleted)]
+    sql = "SELECT * FROM campaigns WHERE world_id = ? AND (? OR purge_at IS NULL) ORDER BY id"
+    return [
+        store.from_row(world.visit, row, world)
+        for row in world.visit.transaction.rows(sql, world.id, with_deleted)
+    ]
+
+
+def outsiders(party: Campaign) -> list[str]:
+    """The names of its GMs who do not run its world."""
+    return [name for user, name in party.gms.items() if user not in world_of(party).gms]
 
 
 def check_room_for(visit: Visit, name: str) -> None:
@@ -62,33 +66,38 @@ def check_room_for(visit: Visit, name: str) -> None:
         raise Refusal(
             f"There is a world called {escaped(other.name)} already, run by {other.gm_names}.", "/world show"
         )
-    if len(world_names(visit)) >= MOST_WORLDS:
+    if len(worlds_here(visit)) >= MOST_WORLDS:
         raise Refusal(f"A server can have {MOST_WORLDS} worlds. Delete one first.", "/world show")
 
 
-def make_world(row: Campaign, name: str) -> None:
-    row.visit.transaction.run("UPDATE campaigns SET is_world = 1, name = ? WHERE id = ?", name, row.id)
-
-
-def bring_in(party: Campaign, world: Campaign, name: str) -> Campaign:
-    """Copies of the world's things are dropped, so that later changes reach it. So is its own calendar."""
-    before, shared = party.journey, world.journey.fixtures
-    party = move_party(party, world.id, name)
-    party.zones.drop_copies()
-    party.tables.drop_copies()
-    events = {
-        number: each for number, each in before.fixtures.events.items() if each not in shared.events.values()
-    }
-    fixtures = replace(
-        before.fixtures, events=events, almanac=None if shared.almanac else before.fixtures.almanac
+def move_party(party: Campaign, world: Campaign | None, name: str = "") -> Campaign:
+    """Returns it as it then is, with its next encounter where it was."""
+    before = party.journey
+    party.run(
+        "UPDATE campaigns SET world_id = ?2, name = ?3 WHERE id = ?1", world.id if world else None, name
     )
-    party.restart_at(replace(party.journey, fixtures=fixtures).with_wait_of(before))
+    party = store.with_id(party.visit, party.id)
+    party.move_to(party.journey.with_wait_of(before).position)
     return party
 
 
-def move_party(party: Campaign, world: int | None, name: str = "") -> Campaign:
-    """Returns it as it then is."""
-    party.visit.transaction.run(
-        "UPDATE campaigns SET world_id = ?, name = ? WHERE id = ?", world, name, party.id
-    )
-    return store.with_id(party.visit, party.id)
+@contextmanager
+def others_following(campaign: Campaign) -> Iterator[None]:
+    """Around a change of the world, each other party takes up a change of its zone, and keeps its wait."""
+    world, before = world_of(campaign), {}
+    for party in parties(world):
+        spend()
+        before[party.id] = party.journey, _definition_of_zone(party)
+    yield
+    for party in parties(world):
+        spend()
+        if party.id != campaign.id:
+            journey, old_zone = before[party.id]
+            party.move_to(party.journey.with_wait_of(journey).position, is_by_itself=True)
+            if (zone := _definition_of_zone(party)) and zone != old_zone:
+                party.save(replace(party.journey, zone=zone), f"the world's changes to {zone.name}")
+
+
+def _definition_of_zone(party: Campaign) -> Zone | None:
+    here = party.position.zone
+    return party.with_all_secrets.things.find(ZONES, here.name) if here else None

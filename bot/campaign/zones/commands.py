@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from bot.campaign.clock.journey import MOST_EXTRAS, Journey, Zone
+from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import Period
 from bot.campaign.clock.wording import short_rate
 from bot.campaign.encounters.rates import read_rate
 from bot.campaign.store import Campaign
+from bot.campaign.tables.kind import TABLES
 from bot.campaign.weather.climate import USUAL_SEASON, season_key
 from bot.campaign.weather.reading import USUAL_CLIMATE, read_climate, starter_climates
 from bot.campaign.wording import (
@@ -19,13 +20,12 @@ from bot.campaign.wording import (
     rates_in_words,
     share_button,
 )
-from bot.campaign.zones.kind import starter_zones
+from bot.campaign.zones.kind import MOST_EXTRAS, ZONES, Zone
 from bot.markdown import escaped, quoted, shortened, tidy_lines
 from bot.reading.names import matching, name_key, read_name
 from bot.render.pages import paged
 from bot.render.text import lines, listed, percent
 from bot.reply import Button, Refusal, Reply, write_line
-from bot.tables.store import TableStore
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class ZoneWords:
 
 
 def table_names(campaign: Campaign, typed: str) -> list[str]:
-    return matching(typed, campaign.tables.names())
+    return matching(typed, campaign.things.names(TABLES))
 
 
 def climates(typed: str) -> list[str]:
@@ -51,29 +51,28 @@ def climates(typed: str) -> list[str]:
 
 
 def names(campaign: Campaign, typed: str) -> list[str]:
-    return matching(typed, [zone.name for zone in campaign.zones.every().values()])
+    return matching(typed, campaign.things.names(ZONES))
 
 
 def set_zone(campaign: Campaign, name: str, words: ZoneWords) -> Reply:
-    known = campaign.zones.every().get(name_key(name))
+    known = campaign.things.find(ZONES, name)
     zone = replace(_with_rates(known, words, campaign), name=read_name(name))
-    tables, notes = campaign.tables, tuple[str, ...]()
+    notes = tuple[str, ...]()
     if words.table is not None:
-        zone = replace(zone, table=None if _is_none(words.table) else tables.get(words.table).name)
+        zone = replace(zone, table=_table(words.table, campaign))
     if words.night_table is not None:
-        zone = replace(
-            zone, night_table=None if _is_none(words.night_table) else tables.get(words.night_table).name
-        )
+        zone = replace(zone, night_table=_table(words.night_table, campaign))
     if words.extras is not None:
-        zone = replace(zone, extras=_extras(words.extras, tables))
+        zone = replace(zone, extras=_extras(words.extras, campaign))
     if words.underground is not None:
         zone = replace(zone, underground=words.underground)
     if words.climate is not None:
         zone, notes = _with_climate(zone, words.climate, campaign)
-    campaign.zones.put(zone)
+    action = f"the changes to {zone.name}" if known else f"adding the zone {zone.name}"
+    campaign.put(ZONES, zone, action=action)
     there = replace(campaign.journey, zone=zone)
     if is_here := campaign.journey.is_in(zone):
-        campaign.save(there, f"the changes to {zone.name}")
+        campaign.save(there, action)
     text = lines(
         f"**Saved the zone {escaped(zone.name)}**",
         *_description(there),
@@ -82,11 +81,11 @@ def set_zone(campaign: Campaign, name: str, words: ZoneWords) -> Reply:
         "-# It has no night rate now." if known and known.night_rate and not zone.night_rate else None,
     )
     entering = [] if is_here else [Button("Enter it", write_line("zone enter", name=zone.name))]
-    return Reply(text, buttons=[*entering, *share_button(campaign, zone=zone.name)])
+    return Reply(text, buttons=[*entering, *share_button(campaign, ZONES, zone)])
 
 
 def move_to(campaign: Campaign, name: str) -> Zone:
-    zone = campaign.zones.get(name)
+    zone = campaign.things.get(ZONES, name).record
     campaign.save(replace(campaign.journey, zone=zone), f"entering {zone.name}")
     return zone
 
@@ -102,7 +101,7 @@ def enter(campaign: Campaign, name: str) -> Reply:
 
 
 def list_all(campaign: Campaign, page: int) -> Reply:
-    zones = campaign.zones.every().values()
+    zones = campaign.things.records(ZONES)
     rows = [
         f"- **{escaped(zone.name)}**{' (here)' if campaign.journey.is_in(zone) else ''}: {_summary(zone)}"
         for zone in zones
@@ -111,7 +110,9 @@ def list_all(campaign: Campaign, page: int) -> Reply:
 
 
 def remove(campaign: Campaign, name: str) -> Reply:
-    undo = campaign.zones.remove(zone := campaign.zones.get(name))
+    thing = campaign.things.get(ZONES, name)
+    thing.check_is_own()
+    zone, undo = thing.record, campaign.delete_thing(thing)
     text = f"**Removed the zone {escaped(zone.name)}**\nIt was {_summary(zone)}."
     if campaign.journey.is_in(zone):
         text += "\nThe party keeps its rate and table until it enters another zone."
@@ -135,6 +136,10 @@ def _is_none(typed: str) -> bool:
     return name_key(typed) == "none"
 
 
+def _table(typed: str, campaign: Campaign) -> str | None:
+    return None if _is_none(typed) else campaign.things.get(TABLES, typed).record.name
+
+
 def _description(journey: Journey) -> list[str | None]:
     zone = journey.zone
     assert zone is not None
@@ -152,10 +157,10 @@ def _with_rates(known: Zone | None, words: ZoneWords, campaign: Campaign) -> Zon
     if words.rate is not None:
         by_day = read_rate(words.rate, words.per, sky)
         zone = replace(known or Zone("", by_day), rate=by_day)
-        if not by_day.mean or known in starter_zones().values():
+        if not by_day.mean or known in ZONES.starters().values():
             zone = replace(zone, night_rate=None)  # safe means safe, and a starter's nights are not inherited
     elif known is None:
-        raise Refusal("A new zone needs a `rate`; 0 is safe.")
+        raise Refusal("A new zone needs a `rate`; 0 is safe.", option="rate")
     elif words.per:
         raise Refusal("`per` is the period of a `rate`, so give both.")
     else:
@@ -167,23 +172,22 @@ def _with_rates(known: Zone | None, words: ZoneWords, campaign: Campaign) -> Zon
     return zone
 
 
-def _extras(typed: str, tables: TableStore) -> tuple[str, ...]:
+def _extras(typed: str, campaign: Campaign) -> tuple[str, ...]:
     if _is_none(typed):
         return ()
-    known = {name_key(name): name for name in tables.names()}
+    known = {name_key(name): name for name in campaign.things.names(TABLES)}
     splits = ([typed], re.split(r"[,;]", typed), re.findall(r"[^\s,;]+", re.sub(r"\band\b", "", typed)))
     names = next((each for each in splits if all(name_key(name) in known for name in each)), splits[1])
     if not 1 <= len(names) <= MOST_EXTRAS:
-        raise Refusal(f"A zone has up to {MOST_EXTRAS} `extras`, with commas between them.")
-    return tuple(dict.fromkeys(known.get(name_key(name)) or tables.get(name).name for name in names))
+        raise Refusal(f"A zone has up to {MOST_EXTRAS} `extras`, with commas between them.", option="extras")
+    return tuple(dict.fromkeys(campaign.things.get(TABLES, name).record.name for name in names))
 
 
 def _with_climate(zone: Zone, typed: str, campaign: Campaign) -> tuple[Zone, tuple[str, ...]]:
     """Another zone's name stands for its climate."""
-    like = None if name_key(typed) in starter_climates() else campaign.zones.every().get(name_key(typed))
-    text = (
-        (like.climate or USUAL_CLIMATE) if like else tidy_lines(USUAL_CLIMATE if _is_none(typed) else typed)
-    )
+    text = USUAL_CLIMATE if _is_none(typed) else tidy_lines(typed)
+    if name_key(typed) not in starter_climates() and (like := campaign.things.find(ZONES, typed)):
+        text = like.climate or USUAL_CLIMATE
     climate, notes = read_climate(text)
     calendar = campaign.journey.sky.calendar
     seasons = {USUAL_SEASON, *(season_key(each.name) for each in (calendar.seasons if calendar else ()))}

@@ -4,15 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from bot.campaign import store
+from bot.campaign.audience import Viewer
 from bot.campaign.clock import travel
-from bot.campaign.clock.running.model import ClockState, News, RealClock
+from bot.campaign.clock.running.model import News, RealClock
 from bot.campaign.clock.running.store import FoundClock, clock_in, clock_of, keep_clock
 from bot.campaign.clock.travel import Trip
 from bot.campaign.clock.units import DAY, LAST_MINUTE
 from bot.campaign.clock.wording import day_name
+from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import scenery
 from bot.context import Change, Context, Visit
-from bot.markdown import escaped
+from bot.markdown import escaped, without_secrets
 from bot.reply import Refusal
 from bot.workers.runner import WorkersBusy
 
@@ -57,9 +59,18 @@ def _plan(campaign_id: int, now: float, is_last: bool, visit: Visit) -> Change[b
     clock = clock_of(campaign)
     if not (clock and clock.is_running) or clock.minute_at(now) <= campaign.journey.now:
         return partial(_replan, campaign_id)
+    campaign = campaign.seen_by(_viewer_of(clock, campaign))
     trip, is_cut_short = travel.plan_run(campaign, clock.minute_at(now), through=clock.pace.through)
     falls_behind = (is_last or is_cut_short) and trip.left > 0
-    return partial(_go, campaign_id, (campaign.version, trip.start, clock.started_at), trip, falls_behind)
+    return partial(
+        _go, campaign_id, (campaign.whole_version, trip.start, clock.started_at), trip, falls_behind
+    )
+
+
+def _viewer_of(clock: RealClock, campaign: Campaign) -> Viewer:
+    """Whom it runs for, which is not whoever happens to bring it up to date."""
+    knows_world = campaign.world and clock.knows_world and campaign.gms.keys() & campaign.world.gms.keys()
+    return Viewer(is_gm=True, world=campaign.world_id if knows_world else 0)
 
 
 def _give_up(visit: Visit, campaign_id: int) -> None:
@@ -79,18 +90,21 @@ def _go(
     """Returns whether it is now up to date."""
     campaign = store.with_id(visit, campaign_id)
     clock = clock_of(campaign)
-    if not (clock and clock.is_running) or planned_for != (
-        campaign.version,
-        campaign.journey.now,
-        clock.started_at,
-    ):
+    if not (clock and clock.is_running):
         return False
-    travel.make_run(campaign, trip)
+    if planned_for != (campaign.whole_version, campaign.position.now, clock.started_at):
+        return False
+    travel.make_run(campaign, trip, _viewer_of(clock, campaign))
     must_wait = (trip.has_secrets and not clock.pace.through) or falls_behind
-    public = tuple((each.minute, each.name) for each in trip.events if each.is_public)
-    clock = clock.with_news(News(public, 0, _dawn(clock, trip), trip.has_secrets or must_wait))
-    state: ClockState = "waiting" if must_wait else "paused" if trip.end.now == LAST_MINUTE else "running"
-    keep_clock(campaign, replace(clock, state=state, fell_behind=falls_behind))
+    public = tuple((event.minute, without_secrets(event.name)) for event in trip.events if event.is_public)
+    clock = clock.with_news(News(public, 0, _dawn(clock, trip), calls_gm=must_wait))
+    if must_wait:
+        clock = replace(clock, state="waiting", fell_behind=falls_behind)
+    elif trip.has_secrets:  # a call in the channel would tell everyone
+        clock = replace(clock, kept=clock.kept.then(News(calls_gm=True)))
+    if trip.end.now == LAST_MINUTE and not must_wait:
+        clock = replace(clock, state="paused")
+    keep_clock(campaign, clock)
     return must_wait or not trip.left
 
 

@@ -19,35 +19,32 @@ from bot.reply import Button, Refusal, Reply
 MOST_RUNNING = 100  # in a server
 
 
-class Occasion(NamedTuple):
-    """When and where the clock is started."""
+class Posting(NamedTuple):
+    """Whether the bot can post where the clock is started: see `Context`."""
 
-    now: float
-    channel: str
     cannot_post: str
     before_posting: str
-    is_a_press: bool  # which leaves the posts where they are
 
     @classmethod
     def of(cls, ctx: Context) -> Self:
-        return cls(
-            ctx.services.real_time(), ctx.place.channel, ctx.cannot_post, ctx.before_posting, bool(ctx.stamp)
-        )
+        return cls(ctx.cannot_post, ctx.before_posting)
 
 
 def run(
     campaign: Campaign,
-    occasion: Occasion,
+    here: Posting,
     game: str | None,
     real: str | None,
     through: bool | None,
     dawn: bool | None,
 ) -> Reply:
-    old = clocks.clock_of(campaign)
+    old, visit = clocks.clock_of(campaign), campaign.visit
     if game and real:
         pace = Pace(read_duration(game, campaign.journey.sky), read_duration(real, Sky()))
     elif game or real or not old:
-        raise Refusal("Say how much `game` time passes in how much `real` time.")
+        raise Refusal(
+            "Say how much `game` time passes in how much `real` time.", "/clock run game:1d real:1d"
+        )
     else:
         pace = old.pace
     pace = replace(
@@ -55,26 +52,26 @@ def run(
         through=pace.through if through is None else through,
         tells_dawn=pace.tells_dawn if dawn is None else dawn,
     )
-    clock, journey = start(campaign, pace, occasion), campaign.journey
+    clock, journey = start(campaign, pace, here), campaign.journey
     posts = "public events and each dawn" if pace.tells_dawn else "public events"
     stops = (
         "runs on through encounters and secret events"
         if pace.through
         else "waits for you at an encounter or a secret event"
     )
-    where = "here" if clock.channel == occasion.channel else f"in {channel_link(clock.channel)}"
+    where = "here" if clock.channel == visit.place.channel else f"in {channel_link(clock.channel)}"
     if clock.trouble:
         posting = f"{clock.trouble} I will add the news to your next command."
-    elif occasion.before_posting and clock.channel == occasion.channel:
-        posting = f"{occasion.before_posting} Then I can post {posts}."
+    elif here.before_posting and clock.channel == visit.place.channel:
+        posting = f"{here.before_posting} Then I can post {posts}."
     else:
         posting = f"I will post {posts} {where}."
-    soonest = None if journey.wait is None else clock.time_of(journey.now + journey.wait) - occasion.now
+    soonest = None if journey.wait is None else clock.time_of(journey.now + journey.wait) - visit.real_time
     text = lines(
         f"**The clock is running: {present(journey)}**",
         f"{duration(pace.game)} passes in each {duration(pace.real)} of real time. It {stops}.",
         posting,
-        ahead(journey),
+        ahead(campaign),
         None
         if soonest is None
         else f"-# In real time, the encounter is {duration(round(soonest / 60))} away.",
@@ -82,22 +79,24 @@ def run(
     return Reply(text, clock_data(campaign), buttons=[Button("Pause", "/clock pause")])
 
 
-def start(campaign: Campaign, pace: Pace, occasion: Occasion) -> RealClock:
-    old = clocks.clock_of(campaign) or RealClock(pace)
+def start(campaign: Campaign, pace: Pace, here: Posting) -> RealClock:
+    old, visit = clocks.clock_of(campaign) or RealClock(pace), campaign.visit
     if not old.is_running and clocks.others_running(campaign) >= MOST_RUNNING:
         raise Refusal(
             f"A server can have {MOST_RUNNING} clocks running. Pause another first.", "/clock pause"
         )
-    campaign.step_to(replace(campaign.journey, trips=()), "running the clock")
+    campaign.begin_step("running the clock")
+    campaign.move_to(replace(campaign.position, trips=()))
     # The host's clock may have stepped back since the last post.
     clock = replace(
-        old, pace=pace, state="running", fell_behind=False, posted_at=min(old.posted_at, occasion.now)
+        old, pace=pace, state="running", fell_behind=False, posted_at=min(old.posted_at, visit.real_time)
     )
-    if old.trouble or not (occasion.is_a_press and old.channel):
-        clock = replace(clock, channel=occasion.channel).with_trouble(occasion.cannot_post)
-    if not (old.is_running and old.pace == pace and old.minute_at(occasion.now) >= campaign.journey.now):
-        clock = replace(clock, started_at=occasion.now, started_minute=campaign.journey.now)
+    if old.trouble or not (visit.stamp and old.channel):  # a press leaves the posts where they are
+        clock = replace(clock, channel=visit.place.channel).with_trouble(here.cannot_post)
+    if not (old.is_running and old.pace == pace and old.minute_at(visit.real_time) >= campaign.journey.now):
+        clock = replace(clock, started_at=visit.real_time, started_minute=campaign.journey.now)
     clock = replace(clock, news=replace(clock.news, calls_gm=False), kept=replace(clock.kept, calls_gm=False))
+    clock = replace(clock, knows_world=bool(campaign.asker.world) or not campaign.world)
     clocks.keep_clock(campaign, clock)
     return clock
 

@@ -5,9 +5,12 @@ These are stored as JSON: give a new field a default, and never rename one.
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta
 
 from bot.campaign.clock.journey import Journey
+from bot.campaign.clock.schedule import Schedule
 from bot.campaign.clock.units import LAST_MINUTE
 
 SECONDS_BETWEEN_POSTS = 60
@@ -15,12 +18,13 @@ SECONDS_BETWEEN_POSTS = 60
 _MOST_NEWS = 12
 
 ClockState = Literal["running", "waiting", "paused"]
+_Minutes = Annotated[int, Meta(ge=1, le=LAST_MINUTE)]
 
 
 @dataclass(frozen=True)
 class Pace:
-    game: int  # minutes
-    real: int
+    game: _Minutes
+    real: _Minutes
     through: bool = False
     tells_dawn: bool = False
 
@@ -44,11 +48,8 @@ class News:
 
     def up_to(self, minute: int) -> "News":
         """What still holds once the GM has taken the clock there."""
-        return (
-            News(events, self.earlier)
-            if (events := tuple(each for each in self.events if each[0] <= minute))
-            else News()
-        )
+        events = tuple((due, name) for due, name in self.events if due <= minute)
+        return News(events, self.earlier) if events else News()
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,6 @@ class SealedPost:
     nonce: str
     channel: str
     calls: tuple[str, ...]  # user ids
-    is_waiting: bool
     first_tried_at: float
     next_try_at: float
 
@@ -77,6 +77,9 @@ class RealClock:
     post: SealedPost | None = None
     posted_at: float = 0
     kept: News = field(default_factory=News)  # for the GM's next command
+    knows_world: bool = (
+        True  # whether one of its world's GMs started it, so that it waits at the world's secrets
+    )
     fell_behind: bool = False  # and so stopped short of real time
 
     @property
@@ -94,16 +97,14 @@ class RealClock:
         )
 
     def with_news(self, news: News) -> Self:
-        return (
-            replace(self, kept=self.kept.then(news))
-            if self.trouble
-            else replace(self, news=self.news.then(news))
-        )
+        if self.trouble:
+            return replace(self, kept=self.kept.then(news))
+        return replace(self, news=self.news.then(news))
 
     def with_trouble(self, trouble: str) -> Self:
         return replace(self, trouble=trouble, news=News()).with_news(self.news)
 
-    def due_at(self, journey: Journey) -> float | None:
+    def due_at(self, journey: Journey, schedule: Schedule) -> float | None:
         """When there will be something to post. One that cannot post is only worked out when it is asked."""
         if self.post:
             return self.post.next_try_at
@@ -111,9 +112,10 @@ class RealClock:
             return self.posted_at + SECONDS_BETWEEN_POSTS
         if self.trouble or not self.is_running:
             return None
+        event = schedule.first(journey.now)
         coming = [
             None if journey.wait is None else journey.now + max(1, journey.wait),
-            journey.next_happening.minute if journey.next_happening else None,
+            event.minute if event else None,
             journey.sky.next_dawn(journey.now) if self.pace.tells_dawn else None,
         ]
         if (minute := min(filter(None, coming), default=None)) is None or minute > LAST_MINUTE:

@@ -8,7 +8,7 @@ from bot.campaign.clock.running import store as clocks
 from bot.campaign.clock.running.catching_up import catch_up
 from bot.campaign.clock.running.model import News, RealClock, SealedPost
 from bot.campaign.clock.running.store import FoundClock
-from bot.campaign.events.kind import Happening
+from bot.campaign.clock.schedule import Happening
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import present
 from bot.campaign.wording import event_lines
@@ -40,25 +40,21 @@ async def with_kept_news(ctx: Context, reply: Reply) -> Reply:
 
 
 def post_text(campaign: Campaign, clock: RealClock) -> str:
-    call = None
-    if clock.news.calls_gm:
-        what = "The clock is waiting for you." if clock.state == "waiting" else "Something has happened."
-        call = f"{' '.join(f'<@{each}>' for each in campaign.gms)} {what}"
-    return lines(f"**{present(campaign.journey)}**", _told(clock.news, campaign), call)
-
-
-def post_buttons(post: SealedPost) -> list[Button]:
-    return (
-        [Button("Show the GM", "/screen" if post.is_waiting else "/journal show")]
-        if post.news.calls_gm
-        else []
+    call = f"{' '.join(f'<@{gm}>' for gm in campaign.gms)} The clock is waiting for you."
+    return lines(
+        f"**{present(campaign.journey)}**", _told(clock.news, campaign), call if clock.news.calls_gm else None
     )
 
 
+def post_buttons(post: SealedPost) -> list[Button]:
+    return [Button("Show the GM", "/screen")] if post.news.calls_gm else []
+
+
 def _clock_of_gm(ctx: Context) -> FoundClock | None:
+    sql = "SELECT 1 FROM campaign_gms WHERE campaign_id = ? AND user = ?"
     with ctx.services.database.reader.snapshot() as transaction:
         found = clocks.clock_in(transaction, ctx.place)
-        return found if found and store.is_gm(transaction, found.campaign, ctx.user.id) else None
+        return found if found and transaction.row(sql, found.campaign, ctx.user.id) else None
 
 
 def _may_post_again(clock: RealClock, ctx: Context) -> bool:
@@ -71,22 +67,25 @@ def _take(visit: Visit, reply: Reply, may_post: bool) -> Reply:
     campaign = store.find(visit)
     if not (campaign.is_run_by_asker and (clock := clocks.clock_of(campaign))):
         return reply
-    call = (
-        "It is waiting for you: see `/screen`."
-        if clock.state == "waiting"
-        else "There is more in `/journal show`."
-    )
-    why = clock.trouble or "I could not be sure that this was posted."
-    text = lines(
-        "**While the clock ran**",
-        _told(clock.kept, campaign),
-        call if clock.kept.calls_gm else None,
-        f"-# {why} I will try again with the next news." if may_post else f"-# {why}",
-    )
-    if clock.kept and not fitting([text], room_beside(reply.text)):
+    kept, call, why = clock.kept, None, None
+    may_be_seen = visit.is_public or bool(visit.stamp)  # a press can rewrite a public message
+    is_for_later = kept.calls_gm and clock.state != "waiting" and may_be_seen
+    if kept.calls_gm and not is_for_later:
+        call = (
+            "It is waiting for you: see `/screen`."
+            if clock.state == "waiting"
+            else "There is more in `/journal show`."
+        )
+    if (told := _told(kept, campaign)) or clock.trouble or clock.state == "waiting":
+        why = f"-# {clock.trouble or 'I could not be sure that this was posted.'}"
+        why += " I will try again with the next news." if may_post else ""
+    text = lines("**While the clock ran**", told, call, why) if told or call else None
+    if text and not fitting([text], room_beside(reply.text)):
         return reply
-    clocks.keep_clock(campaign, replace(clock, kept=News(), trouble="" if may_post else clock.trouble))
-    return replace(reply, text=lines(reply.text, text)) if clock.kept else reply
+    clocks.keep_clock(
+        campaign, replace(clock, kept=News(calls_gm=is_for_later), trouble="" if may_post else clock.trouble)
+    )
+    return replace(reply, text=lines(reply.text, text)) if text else reply
 
 
 def _told(news: News, campaign: Campaign) -> str:

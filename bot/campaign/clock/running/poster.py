@@ -153,16 +153,7 @@ def _seal(visit: Visit, campaign_id: int, now: float) -> SealedPost | None:
         return None
     if not (post := clock.post):
         calls, nonce = tuple(campaign.gms) if clock.news.calls_gm else (), visit.dice.random_bytes(12).hex()
-        post = SealedPost(
-            clock.news,
-            post_text(campaign, clock),
-            nonce,
-            clock.channel,
-            calls,
-            clock.state == "waiting",
-            now,
-            now,
-        )
+        post = SealedPost(clock.news, post_text(campaign, clock), nonce, clock.channel, calls, now, now)
         clock = replace(clock, news=News())
     clocks.keep_clock(campaign, replace(clock, post=replace(post, next_try_at=now + _RETRY_SECONDS)))
     return replace(post, calls=tuple(each for each in post.calls if each in campaign.gms))

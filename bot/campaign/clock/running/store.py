@@ -1,14 +1,15 @@
 """Running clocks, as they are stored."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from bot.campaign.clock.running.model import RealClock
+from bot.campaign.clock.running.model import ClockState, RealClock
 from bot.campaign.store import IN_PLACE, Campaign
 from bot.context import Place
 from bot.storage.records import decoded, encoded
 from bot.storage.transaction import Transaction
 
+_SLACK_SECONDS = 30  # for which a command may have waited since it read the time
 _CLOCKS = (
     "SELECT id, clock, json_extract(state, '$.now') FROM campaigns"
     " LEFT JOIN campaign_clocks ON campaign_id = id WHERE"
@@ -31,9 +32,23 @@ def clock_of(campaign: Campaign) -> RealClock | None:
     return decoded(stored, RealClock) if stored else None
 
 
+def state_of(campaign: Campaign) -> ClockState | Literal["held"] | None:
+    """A running clock is held while the host's own clock is behind where it once was."""
+    if not (clock := clock_of(campaign)):
+        return None
+    is_held = (
+        clock.is_running and clock.time_of(campaign.position.now) > campaign.visit.real_time + _SLACK_SECONDS
+    )
+    return "held" if is_held else clock.state
+
+
 def keep_clock(campaign: Campaign, clock: RealClock) -> None:
-    sql = "REPLACE INTO campaign_clocks VALUES (?, ?, ?)"
-    campaign.visit.transaction.run(sql, campaign.id, encoded(clock), clock.due_at(campaign.journey))
+    whole = campaign.with_all_secrets
+    campaign.run(
+        "REPLACE INTO campaign_clocks VALUES (?, ?, ?)",
+        encoded(clock),
+        clock.due_at(whole.journey, whole.schedule),
+    )
 
 
 def pause(campaign: Campaign) -> bool:
@@ -61,7 +76,7 @@ def clocks_of_world(transaction: Transaction, world: int) -> list[FoundClock]:
 
 
 def others_running(campaign: Campaign) -> int:
-    """In its server."""
+    """How many other clocks are running in its server."""
     sql = (
         "SELECT count(*) FROM campaigns JOIN campaign_clocks ON campaign_id = id WHERE server = ? AND id != ?"
     )

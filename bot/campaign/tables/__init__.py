@@ -1,0 +1,1 @@
+"""Random tables as a campaign owns them. Their formats and their rolling are in bot/tables."""

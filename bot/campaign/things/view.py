@@ -1,0 +1,133 @@
+"""The door to a campaign's things: its own, laid over its world's and the starters, as one viewer may see them."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal
+
+from bot.campaign.audience import Viewer, unmarked
+from bot.campaign.calendar.sky import Sky
+from bot.campaign.clock.schedule import Schedule, Scheduled
+from bot.campaign.things.kind import Kind, R, kinds
+from bot.campaign.things.store import ThingStore
+from bot.markdown import SECRET_MARK, quoted
+from bot.reading.names import LONGEST_NAME, name_key, unknown
+from bot.reply import Refusal
+from bot.storage.records import encoded
+
+Owner = Literal["party", "world", "starter"]
+
+
+@dataclass(frozen=True)
+class Thing(Generic[R]):
+    kind: Kind[R]
+    key: str
+    record: R
+    owner: Owner
+
+    def __str__(self) -> str:
+        return f"the {self.kind.noun}" if self.kind.most == 1 else f"the {self.kind.noun} {self.record.name}"
+
+    def check_is_own(self) -> None:
+        """Refuses to remove one that is not the party's."""
+        name = quoted(self.record.name, LONGEST_NAME)
+        if self.owner == "world":
+            raise Refusal(
+                f"{name} is the world's. Its GMs can use `/world remove`.", f"/{self.kind.noun} list"
+            )
+        if self.owner == "starter":
+            cause = f"{name} is a starter {self.kind.noun}. It stays, but your own of that name replaces it."
+            raise Refusal(cause, f"/{self.kind.noun} list")
+
+
+class Things:
+    """A thing hides any of its name that lies beneath it, even from those who cannot see the thing itself."""
+
+    def __init__(self, own: ThingStore, world: ThingStore | None, viewer: Viewer) -> None:
+        self._viewer, self._world = viewer, world.owner if world else 0
+        self._stores: dict[Owner, ThingStore] = {"party": own, "world": world} if world else {"party": own}
+        self._read: dict[str, list[Thing[Any]]] = {}
+
+    def of(self, kind: Kind[R]) -> list[Thing[R]]:
+        if kind.noun not in self._read:
+            layers = {owner: store.records(kind) for owner, store in self._stores.items()}
+            things, above = [], list[R]()
+            for owner, records in (*layers.items(), ("starter", kind.starters())):
+                taken = {name_key(record.name) for record in above} if records else ()
+                for key, record in records.items():
+                    if not (taken and name_key(record.name) in taken):
+                        things.append(self._seen(kind, key, record, owner))
+                above += records.values()
+            self._read[kind.noun] = [thing for thing in things if thing]
+        return self._read[kind.noun]
+
+    def records(self, kind: Kind[R]) -> list[R]:
+        return [thing.record for thing in self.of(kind)]
+
+    def owned_by(self, owner: Owner, kind: Kind[R]) -> list[Thing[R]]:
+        return [thing for thing in self.of(kind) if thing.owner == owner]
+
+    def called(self, kind: Kind[R], name: str) -> list[Thing[R]]:
+        key = name_key(name)
+        if not kind.has_unique_names:
+            return [thing for thing in self.of(kind) if name_key(thing.record.name) == key]
+        for owner, store in self._stores.items():
+            if record := store.find(kind, key):
+                seen = self._seen(kind, key, record, owner)
+                return [seen] if seen else []
+        starter = kind.starters().get(key)
+        return [Thing(kind, key, starter, "starter")] if starter else []
+
+    def find(self, kind: Kind[R], name: str) -> R | None:
+        return next((thing.record for thing in self.called(kind, name)), None)
+
+    def get(self, kind: Kind[R], name: str) -> Thing[R]:
+        if found := self.called(kind, name):
+            return found[0]
+        raise unknown(kind.noun, name, self.names(kind), f"/{kind.noun} list")
+
+    def names(self, kind: Kind[Any]) -> list[str]:
+        if self._viewer.knows() and self._viewer.knows(self._world):  # so that no record need be read
+            names = [name for store in self._stores.values() for name in store.names(kind).values()]
+            names += [starter.name for starter in kind.starters().values()]
+        else:
+            names = [record.name for record in self.records(kind)]
+        by_key: dict[str, str] = {}
+        for name in names:
+            by_key.setdefault(name_key(name), name)
+        return list(by_key.values())
+
+    def schedule(self, sky: Sky, *, without: Kind[Any] | None = None) -> Schedule:
+        timers = []
+        for kind in kinds().values():
+            for thing in self.of(kind) if kind.has_timers and kind is not without else ():
+                is_public, is_worlds = kind.public(thing.record) is not None, thing.owner == "world"
+                timers += [Scheduled(timer, is_public, is_worlds) for timer in kind.timers(thing.record)]
+        return Schedule(timers, sky)
+
+    def with_needs(self, *starts: Thing[Any]) -> list[Thing[Any]]:
+        """These, and all that they can lead to."""
+        found, asked = list(starts), {(thing.kind, name_key(thing.record.name)) for thing in starts}
+        for thing in found:  # which grows as it is walked
+            needs = {(kind, name_key(name)) for kind, name in thing.kind.needs(thing.record)}
+            for kind, name in sorted(needs - asked, key=lambda need: need[1]):
+                found += self.called(kind, name)
+            asked |= needs
+        return found
+
+    def users_of(self, kind: Kind[Any], name: str) -> list[str]:
+        """Those of its own that need this, in words."""
+        users = []
+        for user_kind in kinds().values():
+            for user in self.owned_by("party", user_kind):
+                needs = {(needed, name_key(other)) for needed, other in user_kind.needs(user.record)}
+                if (kind, name_key(name)) in needs:
+                    users.append(f"the {user_kind.noun} {quoted(user.record.name)}")
+        return users
+
+    def _seen(self, kind: Kind[R], key: str, record: R, owner: Owner) -> Thing[R] | None:
+        world = self._world if owner == "world" else 0
+        if owner == "starter" or self._viewer.knows(world):
+            return Thing(kind, key, record, owner)
+        shown = kind.lent(record) if world and self._viewer.is_gm else kind.public(record)
+        if shown and SECRET_MARK in encoded(shown):
+            shown = unmarked(shown)
+        return Thing(kind, key, shown, owner) if shown and shown.name else None

@@ -1,0 +1,59 @@
+"""A party's own copies of its world's things: made when it leaves, and dropped when it joins."""
+
+from dataclasses import replace
+from typing import Any
+
+from bot.budget import spend
+from bot.campaign.audience import PARTY_GMS, PLAYERS, Viewer
+from bot.campaign.store import Campaign
+from bot.campaign.things.kind import kinds
+from bot.campaign.things.view import Thing
+from bot.campaign.worlds.store import move_party, outsiders, world_of
+
+
+def taken_by_asker(party: Campaign) -> Viewer:
+    """Whose view of the world the asker can take away: a copy can be read, and so is more than a loan."""
+    return party.asker if party.asker.world else PLAYERS
+
+
+def given_by_world(party: Campaign) -> Viewer:
+    """Whose view a party keeps when the world parts with it: all that every one of its GMs could use."""
+    return PARTY_GMS if outsiders(party) else party.with_all_secrets.viewer
+
+
+def from_world(party: Campaign, viewer: Viewer) -> list[Thing[Any]]:
+    things = party.seen_by(viewer).things
+    return [thing for kind in kinds().values() for thing in things.owned_by("world", kind)]
+
+
+def release(party: Campaign, viewer: Viewer) -> Campaign:
+    """Takes it out of its world, with as much of that as the viewer sees. That may take it past its limits."""
+    weather_seed = party.journey.weather_seed_in_force
+    for thing in from_world(party, viewer):
+        party.own.write(thing.kind, thing.key, thing.record)
+    party.history.drop_worlds()
+    if viewer.world:
+        party.run(
+            "UPDATE campaign_journal SET world_id = 0 WHERE campaign_id = ?1 AND world_id = ?2", viewer.world
+        )
+        party.run(
+            "UPDATE campaign_encounters SET world_id = 0 WHERE campaign_id = ?1 AND world_id = ?2",
+            viewer.world,
+        )
+    party.move_to(replace(party.position, weather_seed=weather_seed))
+    return move_party(party, None)
+
+
+def drop_copies(party: Campaign) -> None:
+    """So that later changes of the world reach it. What is left must be within its limits, to leave room for them."""
+    world, shown = world_of(party), world_of(party).seen_by(PLAYERS).things
+    for kind in kinds().values():
+        for key, name in party.own.names(kind).items():
+            spend()
+            if party.own.text(kind, key) != world.own.text(kind, key):
+                versions = [*world.with_all_secrets.things.called(kind, name), *shown.called(kind, name)]
+                if not (versions and party.own.find(kind, key) in [thing.record for thing in versions]):
+                    continue
+            party.own.write(kind, key, None)
+        party.own.check_is_within(kind)
+    party.things_changed()
