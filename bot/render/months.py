@@ -54,10 +54,13 @@ def _draw_day(surface: PngSurface, number: int, day: DaySquare, box: Box) -> Non
     left, top, right, bottom = box
     surface.fill(box, _EVENT_TINT if day.events else "white")
     font = Font(min(17, (right - left) / 5), is_bold=True)
-    surface.write(left + 6, top + 18, str(number), font, ORANGE if day.is_today else INK, "left")
     radius = min(
         10, (right - left - 14 - text_width("00", font) * surface.point) / (2.3 * len(day.phases) or 1)
     )
+    # The moons leave room for two digits, so a third may need smaller type.
+    beside_moons = (right - left - 13 - 2.3 * radius * len(day.phases)) / surface.point
+    label = fitted(str(number), font, beside_moons, smallest=1)
+    surface.write(left + 6, top + 18, *label, ORANGE if day.is_today else INK, "left")
     for place, phase in enumerate(reversed(day.phases)):
         _draw_moon(surface, right - 5 - radius * (1 + 2.3 * place), top + 18, radius, phase)
     room, most = (right - left - 8) / surface.point, int((bottom - top - 36) // _EVENT_LINE)
