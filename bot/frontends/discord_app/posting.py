@@ -4,17 +4,19 @@ import asyncio
 import contextlib
 import datetime
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from typing import Any
 
 import aiohttp
 import discord
-from discord.utils import MISSING
+from discord.http import handle_message_parameters
 
 from bot.campaign.clock.running.model import SealedPost
 from bot.campaign.clock.running.poster import SEND_SECONDS, Barred, Rejected, Unanswered
 from bot.context import Context
 from bot.frontends.discord_app.buttons import view_of
 from bot.frontends.discord_app.membership import Membership
+from bot.frontends.discord_app.messages import Message
 from bot.markdown import channel_link
 from bot.reply import Button
 
@@ -63,25 +65,15 @@ class DiscordCourier:
         return self._membership.is_complete
 
     async def send(self, ctx: Context, post: SealedPost, buttons: Sequence[Button]) -> None:
-        called = discord.AllowedMentions(
-            everyone=False, roles=False, users=[discord.Object(each) for each in post.calls]
-        )
-        channel, view = self._client.get_partial_messageable(int(post.channel)), await view_of(ctx, buttons)
+        message = Message(post.text, view=await view_of(ctx, buttons), pings=post.calls)
         try:
             async with _answered():
-                await channel.send(
-                    post.text,
-                    nonce=post.nonce,
-                    view=view or MISSING,
-                    allowed_mentions=called,
-                    suppress_embeds=True,
-                )
+                with message.body(partial(handle_message_parameters, nonce=post.nonce)) as body:
+                    await self._client.http.send_message(post.channel, params=body)
         except discord.HTTPException as error:
-            if error.status not in (403, 404) and error.code not in (_LOCKED_THREAD, *_NO_DIRECT_MESSAGES):
-                raise Rejected from None
-            raise (
-                Rejected() if error.code == _AUTOMOD else Barred(self._cause(error, post.channel))
-            ) from None
+            if _is_barred(error):
+                raise Barred(self._cause(error, post.channel)) from None
+            raise Rejected from None
 
     async def has_sent(self, post: SealedPost) -> bool | None:
         """Without leave to read a channel's history, Discord shows it as empty."""
@@ -108,6 +100,13 @@ class DiscordCourier:
                 f" <@{self._client.application_id}> there once. If not, a manager can allow me View Channel there."
             )
         return _lacking_permission(self._client)
+
+
+def _is_barred(error: discord.HTTPException) -> bool:
+    """Tell a refusal of the channel from a refusal of this one message."""
+    if error.code == _AUTOMOD:
+        return False
+    return error.status in (403, 404) or error.code in (_LOCKED_THREAD, *_NO_DIRECT_MESSAGES)
 
 
 def _lacking_permission(client: discord.Client) -> str:
