@@ -25,6 +25,7 @@ class Rolls(Cog):
         "/roll expr:d20+5 insight gm:true",
         "/roll expr:@fate(2, 3) private:true",
         private="private",
+        hides_options="gm",
         complete={"expr": suggest_rolls},
     )
     async def roll(

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Protocol, cast
 
 import discord
@@ -27,10 +27,12 @@ _DESCRIBED = {"chart": "Attach the chart (default: true)", "page": "Which page o
 class Definition:
     handler: Handler
     examples: Sequence[str]
-    private: bool | str
-    unless: str
-    completers: Mapping[str, Completer]
-    groups: Mapping[str, Any]  # by parameter, the dataclass whose fields are options
+    private: bool | str = False
+    unless: str = ""
+    hides_options: bool | Sequence[str] = False
+    completers: Mapping[str, Completer] = field(default_factory=dict)
+    # By parameter, the dataclass whose fields are options.
+    groups: Mapping[str, Any] = field(default_factory=dict)
 
     def run(self, cog: object, ctx: Context, options: Options) -> Awaitable[Reply]:
         given = dict(options)
@@ -42,6 +44,12 @@ class Definition:
         if isinstance(self.private, str):
             return bool(options.get(self.private))
         return self.private and not options.get(self.unless)
+
+    def must_hide(self, options: Options) -> bool:
+        """Say whether these options, as typed, must be kept from those who see the reply."""
+        if isinstance(self.hides_options, bool):
+            return self.hides_options
+        return any(options.get(name) for name in self.hides_options)
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class MessageCommand:
         def run(_cog: object, ctx: Context, post: Post, uploads: Sequence[Upload]) -> Awaitable[Reply]:
             return self.handler(ctx, post, uploads)
 
-        extras = {Definition: Definition(run, [self.example], False, "", {}, {})}
+        extras = {Definition: Definition(run, [self.example])}
         name = self.name.lower().replace(" ", "-")
         return app_commands.Command(name=name, description=self.name, callback=callback, extras=extras)
 
@@ -86,6 +94,7 @@ def command(
     name: str | None = None,
     private: bool | str = False,
     unless: str = "",
+    hides_options: bool | str | Sequence[str] = False,
     chart: bool = False,
     complete: Mapping[str, Completer] | None = None,
     described: Mapping[str, str] | None = None,
@@ -100,10 +109,14 @@ def command(
         private: Whether only the asker sees the reply, or the name of the option that says so.
             It is declared here because Discord fixes privacy when a slow reply is deferred.
         unless: The option that makes a private reply public.
+        hides_options: Whether what was typed is a secret, or the names of the options of which any makes it so.
+            Discord shows a command's options with its response, so a public reply then goes as a follow-up.
         chart: Adds the `chart` option. The method never sees it.
         complete: By option name, the cog method that suggests values for what is typed so far.
         described: Descriptions of options that several commands share.
     """
+    if isinstance(hides_options, str):
+        hides_options = [hides_options]
 
     def build(handler: Handler) -> Command:
         async def callback(_cog: object, interaction: discord.Interaction, **options: Any) -> None:
@@ -123,13 +136,17 @@ def command(
         shared = {**_DESCRIBED, **(described or {})}
         descriptions = {each.name: shared[each.name] for each in parameters if each.name in shared}
         app_commands.describe(**descriptions)(callback)
-        definition = Definition(handler, examples, private, unless, complete or {}, groups)
+        definition = Definition(handler, examples, private, unless, hides_options, complete or {}, groups)
         built: Command = app_commands.Command(
             name=name or handler.__name__,
             description=inspect.cleandoc(handler.__doc__ or "").partition("\n")[0],
             callback=cast(Any, callback),
             extras={Definition: definition},
         )
+        if not isinstance(hides_options, bool):
+            for option in hides_options:
+                if not built.get_parameter(option):  # a slip here would leak in silence
+                    raise TypeError(f"hides_options names {option!r}, which /{built.name} does not have")
         for option in definition.completers:
             built.autocomplete(option)(_autocomplete_for(option))
         return built

@@ -7,11 +7,14 @@ from types import SimpleNamespace
 import pytest
 import simcord
 
+from bot.context import Context
 from bot.frontends import dispatch
+from bot.frontends.commands import command, definition_of
 from bot.frontends.discord_app import discord_clock, responder
 from bot.frontends.discord_app.client import Client
 from bot.frontends.discord_app.discord_clock import DiscordClock
 from bot.frontends.discord_app.sync import same_commands
+from bot.reply import Reply
 from bot.rolls import kept_store
 from tests.helpers import PNG, NoCharts, query
 
@@ -208,9 +211,37 @@ async def test_the_dice_in_a_post_are_rolled_once(server, services, monkeypatch)
 
 async def test_only_the_gm_sees_a_roll_for_the_gm(server):
     await server.gm.slash(server.channel, "campaign start")
-    posted = await server.player.slash(server.channel, "roll", expr="d1000", faces="765", gm=True)
-    refused, seen = [
-        await each.click(posted.response, label="See it (GM)") for each in (server.player, server.gm)
+    rolled = await server.player.slash(server.channel, "roll", expr="d1000", faces="765", gm=True)
+    (posted,) = rolled.followups
+    refused, seen = [await each.click(posted, label="See it (GM)") for each in (server.player, server.gm)]
+    assert [each.ephemeral for each in (rolled.response, posted, refused, seen)] == [True, False, True, True]
+    assert ["765" in each.content for each in (posted, refused.response, seen.response)] == [
+        False,
+        False,
+        True,
     ]
-    assert (posted.ephemeral, refused.ephemeral, seen.ephemeral) == (False, True, True)
-    assert ["765" in each.response.content for each in (posted, refused, seen)] == [False, False, True]
+
+
+class Telling:
+    async def tell(self, ctx: Context, text: str = "", event: str = "", loud: bool = False) -> Reply:
+        """A command to declare in several ways."""
+
+
+@pytest.mark.parametrize(
+    ("declared", "options", "is_hidden"),
+    [
+        (False, {"text": "a"}, False),
+        (True, {}, True),
+        ("loud", {"loud": False, "text": "a"}, False),
+        ("loud", {"loud": True}, True),
+        (("text", "event"), {"event": "a"}, True),
+        (("text", "event"), {"text": None, "loud": True}, False),
+    ],
+)
+def test_options_are_hidden_always_or_when_a_named_one_is_given(declared, options, is_hidden):
+    assert definition_of(command(hides_options=declared)(Telling.tell)).must_hide(options) is is_hidden
+
+
+def test_hiding_by_an_option_that_the_command_lacks_is_an_error():
+    with pytest.raises(TypeError, match="'txet'"):
+        command(hides_options=("event", "txet"))(Telling.tell)

@@ -251,7 +251,7 @@ class Rest:
         message.update({key: data[key] for key in ("content", "components") if data.get(key) is not None})
         message["flags"] = message["flags"] & ~LOADING | data.get("flags", 0) & NO_PREVIEWS
         reply.files.update(files)
-        # A reply that changes privacy after a defer first fills in the deferred message with this.
+        # A reply that goes as a follow-up first puts this in the response.
         if data.get("content") != "Answering separately.":
             reply.finish()
         return message

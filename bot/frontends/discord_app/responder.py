@@ -64,6 +64,7 @@ class Responder:
         self._clock, self._receipts = shared.clock, shared.receipts
         self._note = note
         self._private = True  # until the command is known
+        self._hides_options = False
         self._deferring: asyncio.Task[None] | None = None
         self._working: asyncio.Timeout | None = None
         self._request: Request | None = None
@@ -77,7 +78,7 @@ class Responder:
             if modal and not self._sender.has_responded:  # it can only be the first response
                 await self._sender.open_form(modal)
             else:
-                await self._sender.deliver(reply, view)
+                await self._sender.deliver(reply, view, hides_options=self._hides_options)
             delivery = "arrived"
             return "answered" if reply.ok or reply.form else "refused or failed"
         except AlreadyHandled:
@@ -132,7 +133,7 @@ class Responder:
 
     async def _defer_or_give_up(self) -> None:
         try:
-            await self._sender.defer(private=self._private)
+            await self._sender.defer(private=self._private or self._hides_options)
         except Exception:
             # Its user has seen it fail. What it has stored needs its answer all the same, for their next try.
             if self._working and not (self._request and self._request.is_committed):
@@ -145,11 +146,13 @@ class Responder:
         except Exception as error:
             return await self._with_controls(dispatch.explain(error))
         self._sender.subject = f"/{invocation.command.qualified_name}"
-        self._private = definition_of(invocation.command).is_private(invocation.options)
+        interaction, definition = self._interaction, definition_of(invocation.command)
+        self._private = definition.is_private(invocation.options)
+        if interaction.type is discord.InteractionType.application_command:  # a press or a form shows none
+            self._hides_options = definition.must_hide(invocation.options)
         # Behind a backlog most have expired, and are not worth running.
         if (self._clock.age_of(self._created_at) or 0) > PATIENCE_SECONDS:
             await self.keep_open()
-        interaction = self._interaction
         self._request = Request(
             self._receipts, self, self._ctx, invocation, str(interaction.id), interaction.token
         )

@@ -32,6 +32,7 @@ NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 _DELETED = 10008
 _LARGEST_DIRECT_UPLOAD = 256 * 1024  # a larger one might not arrive in time
 _SEPARATELY = "Answering separately."
+_OPTIONS_HIDDEN = "-# Answered separately, so that Discord does not show everyone your options."
 _MAYBE_LOST = "Discord may have lost my answer. If you don't see it, please try again."
 _TEXT_REFUSED = (
     "I did that, but Discord would not show my reply. A word filter of this server may be the cause."
@@ -75,13 +76,15 @@ class Sender:
     async def open_form(self, modal: discord.ui.Modal) -> None:
         await self._tried_twice(lambda: self._interaction.response.send_modal(modal))
 
-    async def deliver(self, reply: Reply, view: discord.ui.View | None) -> None:
+    async def deliver(self, reply: Reply, view: discord.ui.View | None, *, hides_options: bool) -> None:
         """Send the reply. Raises Discord's error, or the network's, unless it is known to have arrived."""
         message = Message(reply.text, reply.files, view, private=reply.private, is_refusal=not reply.ok)
         if self.in_place and message.is_refusal:
             await self._refuse_press(message)
         elif self.in_place:
             await self._rewrite_pressed(message)
+        elif hides_options and not message.private:
+            await self._send_separately(message, note=_OPTIONS_HIDDEN)
         elif self.has_responded and self._is_response_private != message.private:
             await self._send_separately(message)  # a defer's privacy cannot change
         else:
@@ -122,17 +125,26 @@ class Sender:
         else:
             await self._respond(message)
 
-    async def _send_separately(self, message: Message) -> None:
-        """Send the reply as a follow-up. The response is a placeholder until that is known to have arrived."""
-        # A follow-up to a defer that is still empty would only fill it in.
-        await self._edit_response(Message(_SEPARATELY))
+    async def _send_separately(self, message: Message, note: str = "") -> None:
+        """Send the reply as a follow-up, and then replace the response with `note`, or delete it.
+
+        Until then the response is a placeholder, by which `has_arrived` knows that the reply is in doubt.
+        """
+        placeholder = Message(_SEPARATELY, private=True)
+        if self.has_responded:  # a follow-up to a defer that is still empty would only fill it in
+            await self._edit_response(placeholder)
+        else:
+            await self._hold_place(self._respond(placeholder), private=True)
         try:
             await self._send_what_is_allowed(message, self._follow_up)
         except (discord.HTTPException, *NETWORK_ERRORS):
             await self._edit_response(Message(_MAYBE_LOST))
             raise
         with contextlib.suppress(discord.HTTPException, *NETWORK_ERRORS):  # the reply itself has arrived
-            await self._tried_twice(self._interaction.delete_original_response)
+            if note:
+                await self._edit_response(Message(note))
+            else:
+                await self._tried_twice(self._interaction.delete_original_response)
 
     async def _send_what_is_allowed(
         self, message: Message, send: Callable[[Message], Awaitable[None]]
