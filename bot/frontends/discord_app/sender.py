@@ -110,8 +110,14 @@ class Sender:
         return shown_at >= snowflake_seconds(int(receipt.id))
 
     async def _rewrite_pressed(self, message: Message) -> None:
-        """Put the reply's text and buttons on the pressed message, whose privacy stays as it is."""
-        message = replace(message, files=(), private=False)
+        """Put the reply's text and buttons on the pressed message, whose privacy stays as it is.
+
+        A reply with no buttons keeps the old ones, as a keypad needs. But a private command's reply on a public
+        message is not a later state of that message: it takes its place, and leaves nothing of it.
+        """
+        pressed = self._interaction.message
+        takes_its_place = message.private and pressed is not None and not pressed.flags.ephemeral
+        message = replace(message, files=(), private=False, clears_old_parts=takes_its_place)
         if self.has_responded:
             await self._edit_response(message)
         else:
