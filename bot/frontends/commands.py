@@ -62,7 +62,7 @@ class MessageCommand:
 
     @functools.cached_property
     def as_command(self) -> Command:
-        """One that is never registered, so that the entry is answered as any command is."""
+        """Make a command that is never registered, so that the entry is answered as any command is."""
 
         async def callback(interaction: discord.Interaction) -> None: ...
 
@@ -126,10 +126,13 @@ def command(
         cog, ctx, *own = signature.parameters.values()
         groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
         parameters = [cog, ctx]
-        for each in [*own, _CHART_OPTION] if chart else own:
-            parameters += (
-                inspect.signature(each.annotation).parameters.values() if each.name in groups else [each]
-            )
+        for each in own:
+            if each.name in groups:
+                parameters += inspect.signature(each.annotation).parameters.values()
+            else:
+                parameters.append(each)
+        if chart:
+            parameters.append(_CHART_OPTION)
         callback.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         for attribute in ("__qualname__", "__module__", "__doc__"):
             setattr(callback, attribute, getattr(handler, attribute))
@@ -143,10 +146,7 @@ def command(
             callback=cast(Any, callback),
             extras={Definition: definition},
         )
-        if not isinstance(hides_options, bool):
-            for option in hides_options:
-                if not built.get_parameter(option):  # a slip here would leak in silence
-                    raise TypeError(f"hides_options names {option!r}, which /{built.name} does not have")
+        _check_hiding_options(built, hides_options)
         for option in definition.completers:
             built.autocomplete(option)(_autocomplete_for(option))
         return built
@@ -159,17 +159,26 @@ def definition_of(command: Command) -> Definition:
 
 
 def accepted_values(option: app_commands.Parameter) -> str:
-    """Its choices or its range, in words, if it has either."""
+    """Put an option's choices or its range in words, if it has either."""
     if option.type in (discord.AppCommandOptionType.integer, discord.AppCommandOptionType.number):
         return f"{option.min_value:,.0f} to {option.max_value:,.0f}"
     return ", ".join(f"`{each.value}`" for each in option.choices)
 
 
 def all_commands(tree: app_commands.CommandTree[Any]) -> dict[str, Command]:
-    """Every command that can be run, by its full name."""
+    """Return every command that can be run, by its full name."""
     return {
         each.qualified_name: each for each in tree.walk_commands() if isinstance(each, app_commands.Command)
     }
+
+
+def _check_hiding_options(command: Command, hides_options: bool | Sequence[str]) -> None:
+    """Refuse a misspelt name, which would leak in silence."""
+    if isinstance(hides_options, bool):
+        return
+    for option in hides_options:
+        if not command.get_parameter(option):
+            raise TypeError(f"hides_options names {option!r}, which /{command.name} does not have")
 
 
 def _autocomplete_for(option: str) -> Callable[..., Any]:

@@ -10,6 +10,7 @@ APP, GUILD, CHANNEL, USER = (10**17 + n for n in (1, 2, 3, 4))
 MEMBER_PERMS = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 31 | 1 << 38
 ODDLY_NAMED = range(900, 1000)  # users with the longest name that Discord allows, all markup
 STAMP = "2026-01-01T00:00:00+00:00"
+_IN_A_SERVER, _IN_THE_BOTS_CHAT, _IN_ANOTHER_CHAT = 0, 1, 2
 _VALUE_TYPES = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
 _count = itertools.count(1)
 
@@ -48,7 +49,7 @@ def application():
 
 
 def guild(id):
-    """With the channels and roles of a middling server, which a bot may or may not keep in memory."""
+    """Make a middling server, with channels and roles that a bot may or may not keep in memory."""
     return {
         "id": str(id),
         "name": "Stand-in",
@@ -82,6 +83,12 @@ def message(channel, flags):
 
 def interaction(type, data, asker, guild, channel, parent, permissions, user_install, age, kind=None):
     id, place = snowflake(age), {"id": str(channel), "type": 1}
+    if guild:
+        context = _IN_A_SERVER
+    elif user_install:
+        context = _IN_ANOTHER_CHAT
+    else:
+        context = _IN_THE_BOTS_CHAT
     event = {
         "id": id,
         "application_id": str(APP),
@@ -95,7 +102,7 @@ def interaction(type, data, asker, guild, channel, parent, permissions, user_ins
         "entitlements": [],
         "app_permissions": str(MEMBER_PERMS),
         "attachment_size_limit": rules.FILE_LIMIT,
-        "context": 0 if guild else 2 if user_install else 1,
+        "context": context,
         "authorizing_integration_owners": {"1": str(asker)} if user_install else {"0": str(guild or 0)},
     }
     if guild:
@@ -126,7 +133,7 @@ def _member(permissions):
 
 
 def command_data(synced, command, values, upload, focused=None):
-    """Built from the command as synced. Raises ValueError for what the Discord client would not send."""
+    """Build a command's data from its form as synced. Raises ValueError for what the Discord client would not send."""
     root, *path = command.split()
     node = synced[root]
     data = level = {"id": node["id"], "name": root, "type": 1, "resolved": {}}

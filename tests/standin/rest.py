@@ -264,5 +264,5 @@ class Rest:
 
 
 def _find(reply, id):
-    """The message of that id, else the original, if one is left."""
+    """Return the message of that id, else the original, if one is left."""
     return next((each for each in reply.messages if each["id"] == id), next(iter(reply.messages), None))

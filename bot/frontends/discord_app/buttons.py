@@ -1,9 +1,10 @@
 """Buttons and forms carry a command line, so they outlive a restart and run the same code as typing."""
 
+import enum
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, Self, cast
 
 import discord
@@ -17,8 +18,7 @@ _LONGEST_ID = 100
 _LEAST_SHARED = 200  # characters that make the start of several lines worth a row of its own
 _LONGEST_LABEL = 80
 _LONGEST_TITLE = 45
-# Old messages hold these ids: keep reading this form. It starts with u if the reply updates the message.
-# The line is "/command …", or "#key" for each kept piece of it.
+# Old messages hold these ids: keep reading this form, which `CustomId` describes.
 _ID = r"[su]\d+:[^:]*:[/#][\s\S]*"
 
 
@@ -26,17 +26,31 @@ class _ButtonClient(Protocol):
     async def answer_button(self, interaction: discord.Interaction, custom_id: str) -> None: ...
 
 
-class Packed(NamedTuple):
-    """What the id of a button or a form holds."""
+class _Answering(enum.StrEnum):
+    """How a press is answered, by the letter that its id starts with."""
 
-    in_place: bool
+    SEND = "s"
+    UPDATE = "u"
+
+
+class CustomId(NamedTuple):
+    """What the id of a button or a form holds. It is written as `u3:stamp:/command …`."""
+
+    line: str  # the command, or "#key" for each stored piece of one that is too long
     stamp: str
-    line: str
+    in_place: bool
+    position: int | None = None  # among its message's buttons, whose ids must all differ
 
     @classmethod
-    def of(cls, custom_id: str) -> Self:
-        kind, stamp, line = custom_id.split(":", 2)
-        return cls(kind.startswith("u"), stamp, line)
+    def read(cls, written: str) -> Self:
+        head, stamp, line = written.split(":", 2)
+        letter, position = head[:1], head[1:]
+        return cls(line, stamp, letter == _Answering.UPDATE, int(position) if position else None)
+
+    def written(self) -> str:
+        letter = _Answering.UPDATE if self.in_place else _Answering.SEND
+        position = "" if self.position is None else self.position
+        return f"{letter}{position}:{self.stamp}:{self.line}"
 
     async def whole_line(self, ctx: Context) -> str:
         if not self.line.startswith("#"):
@@ -65,7 +79,7 @@ class LineButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=_ID):
 
 
 class LineMenu(discord.ui.DynamicItem[discord.ui.Select[Any]], template=r"m\d+"):
-    """Each entry's value is what a button's id would be."""
+    """A menu in which each entry's value is what a button's id would be."""
 
     def __init__(
         self, custom_id: str, prompt: str = "", entries: Sequence[discord.SelectOption] = ()
@@ -83,32 +97,42 @@ class LineMenu(discord.ui.DynamicItem[discord.ui.Select[Any]], template=r"m\d+")
         await cast(_ButtonClient, interaction.client).answer_button(interaction, chosen["values"][0])
 
 
+class _Control(NamedTuple):
+    button: Button
+    custom_id: str
+
+    @property
+    def label(self) -> str:
+        return shortened(self.button.label, _LONGEST_LABEL)
+
+
 async def view_of(ctx: Context, buttons: Sequence[Button]) -> discord.ui.View | None:
     if not buttons:
         return None
-    prefixes = (f"{'u' if each.in_place else 's'}{place}:{each.stamp}:" for place, each in enumerate(buttons))
-    ids = await _packed(ctx, {prefix: each.line for prefix, each in zip(prefixes, buttons, strict=True)})
+    ids = [CustomId(each.line, each.stamp, each.in_place, position) for position, each in enumerate(buttons)]
+    all_controls = map(_Control, buttons, await _written_to_fit(ctx, ids))
     view = discord.ui.View(timeout=None)
-    for prompt, group in itertools.groupby(zip(ids, buttons, strict=True), key=lambda each: each[1].menu):
-        items = [
-            (custom_id, shortened(button.label, _LONGEST_LABEL), button.row) for custom_id, button in group
-        ]
-        if not prompt:
-            for item in items:
-                view.add_item(LineButton(*item))
-            continue
-        for start in range(0, len(items), MOST_MENU_ENTRIES):
-            part = items[start : start + MOST_MENU_ENTRIES]
-            entries = [discord.SelectOption(label=label, value=custom_id) for custom_id, label, _ in part]
-            shown = f"{prompt}: from {part[0][1]}" if start else prompt
-            view.add_item(LineMenu(f"m{len(view.children)}", shown, entries))
+    for prompt, controls in itertools.groupby(all_controls, key=lambda control: control.button.menu):
+        if prompt:
+            _add_menus(view, prompt, list(controls))
+        else:
+            for control in controls:
+                view.add_item(LineButton(control.custom_id, control.label, control.button.row))
     view.stop()  # discord.py need not hold the view: the registered LineButton class answers presses
     return view
 
 
+def _add_menus(view: discord.ui.View, prompt: str, controls: Sequence[_Control]) -> None:
+    for start in range(0, len(controls), MOST_MENU_ENTRIES):
+        part = controls[start : start + MOST_MENU_ENTRIES]
+        entries = [discord.SelectOption(label=control.label, value=control.custom_id) for control in part]
+        shown = f"{prompt}: from {part[0].label}" if start else prompt
+        view.add_item(LineMenu(f"m{len(view.children)}", shown, entries))
+
+
 async def modal_of(ctx: Context, form: Form, *, in_place: bool) -> discord.ui.Modal:
-    """A form that a button opens carries on as that button would."""
-    (custom_id,) = await _packed(ctx, {f"{'u' if in_place else 's'}:{ctx.stamp}:": form.line})
+    """Build a form. One that a button opens carries on as that button would."""
+    (custom_id,) = await _written_to_fit(ctx, [CustomId(form.line, ctx.stamp, in_place)])
     modal = discord.ui.Modal(title=shortened(form.title, _LONGEST_TITLE), custom_id=custom_id)
     box: discord.ui.TextInput[Any] = discord.ui.TextInput(
         custom_id=form.option,
@@ -126,18 +150,21 @@ def filled_in(components: Sequence[Any]) -> dict[str, str]:
     return {label["component"]["custom_id"]: label["component"]["value"] for label in components}
 
 
-async def _packed(ctx: Context, lines: Mapping[str, str]) -> list[str]:
-    """An id for each prefix and its line."""
-    too_long = {line for prefix, line in lines.items() if len(f"{prefix}{line}".encode()) > _LONGEST_ID}
-    pieces = _in_pieces(list(too_long))
-    if pieces:
-        await ctx.write_past_quota(_keep, {piece for each in pieces.values() for piece in each})
-    keys = {line: "".join(f"#{key_of(piece)}" for piece in each) for line, each in pieces.items()}
-    return [prefix + keys.get(line, line) for prefix, line in lines.items()]
+async def _written_to_fit(ctx: Context, ids: Sequence[CustomId]) -> list[str]:
+    """Write each id. A line that is too long for one is stored, and the id holds its keys."""
+    too_long = {each.line for each in ids if len(each.written().encode()) > _LONGEST_ID}
+    keys: dict[str, str] = {}
+    to_store: set[str] = set()
+    for line, pieces in _in_pieces(list(too_long)).items():
+        keys[line] = "".join(f"#{key_of(piece)}" for piece in pieces)
+        to_store.update(pieces)
+    if to_store:
+        await ctx.write_past_quota(_keep, to_store)
+    return [each._replace(line=keys.get(each.line, each.line)).written() for each in ids]
 
 
 def _in_pieces(lines: list[str]) -> dict[str, list[str]]:
-    """The answers to a question all start with what was pasted, which is kept once."""
+    """Split off a long start that the lines share, as the answers to a question share what was pasted."""
     shared = os.path.commonprefix(lines)  # noqa: RUF071 - they are not paths
     if len(lines) < 2 or len(shared) < _LEAST_SHARED:
         return {line: [line] for line in lines}

@@ -21,7 +21,7 @@ from bot.context import Context, Person, Place, Post, Services
 from bot.frontends import dispatch
 from bot.frontends.command_line import Invocation, read_line
 from bot.frontends.commands import Command, MessageCommand, Options, Postscript, all_commands
-from bot.frontends.discord_app.buttons import LineButton, LineMenu, Packed, filled_in
+from bot.frontends.discord_app.buttons import CustomId, LineButton, LineMenu, filled_in
 from bot.frontends.discord_app.discord_clock import DiscordClock
 from bot.frontends.discord_app.events import guard
 from bot.frontends.discord_app.identifying import Identifies
@@ -58,7 +58,7 @@ def _failing(error: Exception) -> Callable[[Context], Awaitable[Invocation]]:
 
 class Tree(app_commands.CommandTree["Client"]):
     async def on_error(self, interaction: discord.Interaction["Client"], error: Exception) -> None:
-        """What discord.py raises before a command starts."""
+        """Answer an error that discord.py raises before a command starts."""
         if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
             error = Refusal("That command has changed. Reload Discord to get its new form.")
         if interaction.type is not discord.InteractionType.autocomplete:
@@ -94,7 +94,7 @@ class Client(commands.AutoShardedBot):
         self._in_hand: set[asyncio.Task[Any]] = set()
 
     async def load_cogs(self) -> None:
-        """Every cog in the package, each given this client."""
+        """Add every cog in the package, and give each this client."""
         postscripts = []
         for found in pkgutil.iter_modules(importlib.import_module(COGS_PACKAGE).__path__, f"{COGS_PACKAGE}."):
             for _, cog in inspect.getmembers(importlib.import_module(found.name), inspect.isclass):
@@ -151,7 +151,7 @@ class Client(commands.AutoShardedBot):
         return len(self._in_hand)
 
     async def finish_work_in_hand(self, seconds: float) -> None:
-        """Whatever arrives meanwhile is turned away, because it could be cut off between commit and reply."""
+        """Wait for the commands in hand. New ones are turned away, lest they be cut off between commit and reply."""
         self._is_stopping, deadline = True, time.monotonic() + seconds
         while self._in_hand and time.monotonic() < deadline:
             await asyncio.wait(self._in_hand, timeout=deadline - time.monotonic())
@@ -166,14 +166,14 @@ class Client(commands.AutoShardedBot):
     async def answer_button(
         self, interaction: discord.Interaction, custom_id: str, filled: Options | None = None
     ) -> None:
-        packed = Packed.of(custom_id)
+        pressed = CustomId.read(custom_id)
 
         async def invocation(ctx: Context) -> Invocation:
             readers = {discord.AppCommandOptionType.attachment: self._uploads.held}
-            begun = read_line(await packed.whole_line(ctx), self.slash_commands, readers)
+            begun = read_line(await pressed.whole_line(ctx), self.slash_commands, readers)
             return replace(begun, options={**begun.options, **(filled or {})})
 
-        await self.answer(interaction, invocation, packed.stamp, in_place=packed.in_place)
+        await self.answer(interaction, invocation, pressed.stamp, in_place=pressed.in_place)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.modal_submit:
@@ -235,7 +235,7 @@ class Client(commands.AutoShardedBot):
         return False
 
     def _is_repeat(self, interaction: discord.Interaction[Any]) -> bool:
-        """Spares Discord a second answer. Across restarts, the database guards the writes."""
+        """Say whether this interaction has come before. Across restarts, the database guards the writes."""
         if interaction.id in self._seen:
             return True
         self._seen[interaction.id] = None
@@ -244,7 +244,7 @@ class Client(commands.AutoShardedBot):
         return False
 
     def _deletion_note(self, place: Place) -> str:
-        """For those who go on using it there as their own app."""
+        """Warn those who go on using the bot as their own app, in a server that has removed it."""
         if (due := self.deletion_times.get(place.server)) is None:
             return ""
         return f"-# This server removed Sojourn. All its data goes on <t:{due}:D>, unless it is added back."

@@ -17,7 +17,7 @@ _MORE_SHARDS_NEEDED = 4011
 
 
 class NeedsMoreShards(Exception):
-    """A new client will ask Discord how many."""
+    """The bot has outgrown its shards. A new client will ask Discord how many it needs."""
 
 
 class Disconnected(Exception):

@@ -22,7 +22,7 @@ _UNARCHIVED = {
 
 
 def guard(parsers: MutableMapping[str, Parser], has_room: Callable[[], bool]) -> None:
-    """An interaction for which there is no room is dropped unread, so that a flood cannot fill the memory."""
+    """Log the parsers' errors, and drop an interaction that has no room, so that a flood cannot fill the memory."""
     theirs = parsers["INTERACTION_CREATE"]
 
     def interaction(data: Any) -> None:
@@ -34,7 +34,7 @@ def guard(parsers: MutableMapping[str, Parser], has_room: Callable[[], bool]) ->
 
 
 def _plain_channel(interaction: Any) -> dict[str, Any]:
-    """Its id, and a thread's parent, as a kind of channel that asks for nothing more."""
+    """Reduce a channel to its id and a thread's parent, as a kind of which discord.py asks nothing more."""
     given = interaction.get("channel") or {}
     channel = {**_UNREAD, "id": given.get("id") or interaction["channel_id"]}
     if not interaction.get("guild_id"):

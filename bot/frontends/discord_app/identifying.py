@@ -20,7 +20,7 @@ class Identifies:
         self._last_in_bucket: dict[int, float] = {}
 
     async def wait_for_allowance(self, needed: int | None = None) -> None:
-        """Until there is enough for that many, or for every shard."""
+        """Wait until Discord allows that many more connections, or by default one for every shard."""
         while True:
             shards, _, limits = await self._http.get_bot_gateway()
             self._left, self._at_once = limits["remaining"] - SPARE_IDENTIFIES, limits["max_concurrency"]
@@ -35,7 +35,7 @@ class Identifies:
             await asyncio.sleep(seconds)
 
     async def take_turn(self, shard: int) -> None:
-        """A large bot may start several shards at once, where discord.py would start one in 5 s."""
+        """Wait for this shard's turn. A large bot may start several shards at once (discord.py starts one in 5 s)."""
         if self._left <= 0:
             await self.wait_for_allowance(1)
         self._left -= 1

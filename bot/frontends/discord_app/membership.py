@@ -11,7 +11,7 @@ _UNUSED_EVENTS = ("CHANNEL_", "THREAD_", "GUILD_", "STAGE_INSTANCE_")
 
 
 class Membership:
-    """Read from the raw events. discord.py is told of no server: its cache would hold kilobytes for each."""
+    """The bot's servers, read from raw events. discord.py is told of none: it would cache kilobytes for each."""
 
     def __init__(self, parsers: MutableMapping[str, Parser]) -> None:
         self.changed = asyncio.Event()
@@ -37,7 +37,7 @@ class Membership:
         return ((server or 0) >> 22) % self._shard_count
 
     def _ready(self, data: Any) -> None:
-        """It lists every server of one shard, those in an outage too."""
+        """Take in a READY event, which lists every server of one shard, those in an outage too."""
         shard, self._shard_count = data["shard"]
         servers = {int(each["id"]) for each in data["guilds"]}
         self.unrecorded |= servers ^ self._by_shard.get(shard, set())

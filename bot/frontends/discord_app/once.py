@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Literal, Protocol, TypeVar
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from bot.context import Context
 from bot.frontends import dispatch
@@ -45,18 +45,18 @@ class ReplyPath(Protocol):
     def is_surely_open(self) -> bool: ...
 
     async def keep_open(self) -> None:
-        """Returns once Discord has agreed to wait for the answer. If it will not, this ends the command."""
+        """Return once Discord has agreed to wait for the answer. If it will not, this ends the command."""
 
     async def has_arrived(self, receipt: Receipt) -> bool: ...
 
 
 @dataclass(eq=False)
-class _Open:
+class _OpenReceipt:
     receipt: Receipt
     is_stored: bool = False
     delivery: Delivery = "unknown"
     is_overtaken: bool = False  # by a later write of its user's, which may have undone it
-    let_go: asyncio.Event = field(default_factory=asyncio.Event)  # set while no command is answering for it
+    is_idle: asyncio.Event = field(default_factory=asyncio.Event)  # set while no command is answering for it
 
 
 class OpenReceipts:
@@ -64,34 +64,39 @@ class OpenReceipts:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._by_user: dict[str, list[_Open]] = {}
+        self._by_user: dict[str, list[_OpenReceipt]] = {}
         with database.reader.snapshot() as transaction:
             for receipt in all_receipts(transaction):
-                self.add(left := _Open(receipt, is_stored=True))
-                left.let_go.set()
+                self.add(left := _OpenReceipt(receipt, is_stored=True))
+                left.is_idle.set()
 
-    def of(self, user: str) -> list[_Open]:
+    def of(self, user: str) -> list[_OpenReceipt]:
         return self._by_user.get(user, [])
 
-    def add(self, entry: _Open) -> None:
+    def add(self, entry: _OpenReceipt) -> None:
         self._by_user.setdefault(entry.receipt.user, []).append(entry)
 
-    def close(self, entry: _Open) -> None:
+    def close(self, entry: _OpenReceipt) -> None:
         self._by_user[entry.receipt.user].remove(entry)
         if not self._by_user[entry.receipt.user]:
             del self._by_user[entry.receipt.user]
 
     async def tidy(self) -> None:
-        """Closed receipts leave the database in batches, which spares each command a second commit."""
+        """Delete closed receipts. They go in batches, which spares each command a second commit."""
         for entry in self._all():
-            if entry.let_go.is_set() and entry.receipt.has_expired:
+            if entry.is_idle.is_set() and entry.receipt.has_expired:
                 self.close(entry)
         await self.database.write_in_slices(
             lambda transaction: dropping_all_but(transaction, [each.receipt.id for each in self._all()])
         )
 
-    def _all(self) -> list[_Open]:
+    def _all(self) -> list[_OpenReceipt]:
         return [entry for entries in list(self._by_user.values()) for entry in entries]
+
+
+class _Written(NamedTuple, Generic[T]):
+    result: T
+    has_receipt: bool  # a write that changes nothing needs none
 
 
 class _MayHaveExpired(Exception):
@@ -112,7 +117,7 @@ class Request:
     ) -> None:
         self._receipts, self._path, self._ctx, self._invocation = receipts, path, ctx, invocation
         self._id, self._token = id_, token
-        self._open: _Open | None = None
+        self._open: _OpenReceipt | None = None
         self._has_claimed = self._has_succeeded = False
         self.is_committed = False  # from when a write of its can no longer be called off
 
@@ -126,38 +131,39 @@ class Request:
         return reply
 
     async def finish(self, delivery: Delivery) -> None:
-        """A refusal that follows a write is no answer to it: its user will try again."""
+        """Close the receipt if its answer arrived. A refusal after a write is no answer: its user will try again."""
         if not (entry := self._open):
             return
         entry.delivery = delivery if self._has_succeeded else "lost"
-        entry.let_go.set()
+        entry.is_idle.set()
         if entry.is_stored and entry.delivery != "arrived":
             with contextlib.suppress(StorageError):  # it is kept in memory all the same
                 await self._receipts.database.write(partial(keep_answer, receipt=entry.receipt))
             return
         self._receipts.close(entry)
         for other in self._receipts.of(self._ctx.user.id):
-            other.is_overtaken |= entry.is_stored and other.receipt.stored_at < entry.receipt.stored_at
+            if entry.is_stored and other.receipt.stored_at < entry.receipt.stored_at:
+                other.is_overtaken = True
 
     async def write(self, change: Callable[[Transaction], T]) -> T:
         if not (entry := self._open):
             receipt = Receipt(self._id, self._ctx.user.id, self._fingerprint, self._token, time.time())
-            self._receipts.add(entry := _Open(receipt))
+            self._receipts.add(entry := _OpenReceipt(receipt))
             self._open = entry
         with contextlib.suppress(_MayHaveExpired):
             return await self._write(entry, change)
         await self._path.keep_open()
         return await self._write(entry, change)
 
-    async def _write(self, entry: _Open, change: Callable[[Transaction], T]) -> T:
-        result, entry.is_stored = await self._receipts.database.write(partial(self._guarded, entry, change))
+    async def _write(self, entry: _OpenReceipt, change: Callable[[Transaction], T]) -> T:
+        written = await self._receipts.database.write(partial(self._guarded, entry, change))
+        entry.is_stored = written.has_receipt
         self._has_claimed = True
-        return result
+        return written.result
 
     def _guarded(
-        self, entry: _Open, change: Callable[[Transaction], T], transaction: Transaction
-    ) -> tuple[T, bool]:
-        """Returns also whether there is a receipt. A write that changes nothing needs none."""
+        self, entry: _OpenReceipt, change: Callable[[Transaction], T], transaction: Transaction
+    ) -> _Written[T]:
         if not self._has_claimed:
             claim_request(transaction, self._id)
         before = transaction.changes
@@ -166,33 +172,34 @@ class Request:
             raise _MayHaveExpired
         self.is_committed = True
         if not entry.is_stored and transaction.changes == before:
-            return result, False
+            return _Written(result, has_receipt=False)
         answer = result if isinstance(result, Reply) else entry.receipt.answer
         keep_receipt(transaction, replace(entry.receipt, answer=answer, token=self._token))
-        return result, True
+        return _Written(result, has_receipt=True)
 
-    async def _take_lost(self) -> _Open | None:
-        """The receipt of the same command, if its answer was lost. One that is still being answered is awaited."""
+    async def _take_lost(self) -> _OpenReceipt | None:
+        """Take the receipt of the same command, if its answer was lost. Wait for one that is still being answered."""
         while entry := next(filter(self._is_same, self._receipts.of(self._ctx.user.id)), None):
-            if not entry.let_go.is_set():
-                await entry.let_go.wait()
+            if not entry.is_idle.is_set():
+                await entry.is_idle.wait()
                 continue
-            entry.let_go.clear()
+            entry.is_idle.clear()
             try:
                 has_arrived = entry.delivery == "unknown" and await self._path.has_arrived(entry.receipt)
             except BaseException:
-                entry.let_go.set()
+                entry.is_idle.set()
                 raise
             if not has_arrived:
                 self._open = entry
                 return entry
             self._receipts.close(entry)
-            entry.let_go.set()
+            entry.is_idle.set()
         return None
 
-    async def _repeat(self, entry: _Open) -> Reply:
+    async def _repeat(self, entry: _OpenReceipt) -> Reply:
         with contextlib.suppress(StorageError):
-            await self.write(bool)  # so that after a kill, Discord is asked about this answer
+            # It stores the new token, so that after a kill, Discord is asked about this answer.
+            await self.write(lambda _transaction: None)
         receipt, options = entry.receipt, self._invocation.options
         receipt.token, self._has_succeeded = self._token, True
         answer = receipt.answer or _ANSWER_NOT_KEPT
@@ -203,7 +210,7 @@ class Request:
             text = lines(answer.text, _REPEATED.format(receipt.stored_at))
         return replace(answer, text=text, private=definition_of(self._invocation.command).is_private(options))
 
-    def _is_same(self, entry: _Open) -> bool:
+    def _is_same(self, entry: _OpenReceipt) -> bool:
         return entry.receipt.fingerprint == self._fingerprint and not entry.receipt.has_expired
 
     @cached_property

@@ -26,6 +26,7 @@ LEAST_PERMISSIONS = discord.Permissions(
 
 _UNKNOWN_CHANNEL, _NO_ACCESS, _LOCKED_THREAD, _AUTOMOD = 10003, 50001, 160005, 200000
 _NO_DIRECT_MESSAGES = (50007, 50278)
+_HISTORY_PAGE = 100
 _CLOCK_SLACK_SECONDS = 30  # between the host's clock and Discord's
 
 
@@ -34,7 +35,7 @@ def invite_link(application_id: int | None) -> str:
 
 
 def why_no_posts(interaction: discord.Interaction[Any], membership: Membership) -> str:
-    """Empty if it can post where this was used."""
+    """Say why the bot cannot post where this was used, or nothing if it can."""
     if interaction.guild_id is None:
         if not interaction.context.private_channel:
             return ""
@@ -43,13 +44,14 @@ def why_no_posts(interaction: discord.Interaction[Any], membership: Membership) 
         link = invite_link(interaction.application_id)
         return f"I can't post here until a manager [adds me to the server](<{link}>)."
     allowed, is_thread = interaction.app_permissions, isinstance(interaction.channel, discord.Thread)
-    if allowed.view_channel and (allowed.send_messages_in_threads if is_thread else allowed.send_messages):
+    may_send = allowed.send_messages_in_threads if is_thread else allowed.send_messages
+    if allowed.view_channel and may_send:
         return ""
     return _lacking_permission(interaction.client)
 
 
 def needed_before_posting(interaction: discord.Interaction[Any]) -> str:
-    """A command does not bring the bot into a private thread, and does not tell whether it is in."""
+    """Say how to let the bot into a private thread. A command neither brings it in, nor tells whether it is."""
     is_private = isinstance(interaction.channel, discord.Thread) and interaction.channel.is_private()
     if is_private and not interaction.app_permissions.manage_threads:
         return f"This thread is private: to let me in, send <@{interaction.application_id}> here once."
@@ -76,18 +78,20 @@ class DiscordCourier:
             raise Rejected from None
 
     async def has_sent(self, post: SealedPost) -> bool | None:
-        """Without leave to read a channel's history, Discord shows it as empty."""
+        """Look for the post in its channel. None means no telling: a history that may not be read looks empty."""
         tried = datetime.datetime.fromtimestamp(post.first_tried_at - _CLOCK_SLACK_SECONDS, datetime.UTC)
         since, own = discord.utils.time_snowflake(tried), str(self._client.user and self._client.user.id)
         try:
             async with _answered():
-                near = await self._client.http.logs_from(int(post.channel), 100, around=since)
+                near = await self._client.http.logs_from(int(post.channel), _HISTORY_PAGE, around=since)
         except discord.HTTPException:
             return None
         later = [each for each in near if int(each["id"]) >= since]
         if any(each["author"]["id"] == own and each["content"] == post.text for each in later):
             return True
-        return False if near and len(later) < 50 else None
+        if not near or len(later) >= _HISTORY_PAGE // 2:  # only half of a page lies after `since`
+            return None
+        return False
 
     def _cause(self, error: discord.HTTPException, channel: str) -> str:
         if error.code in _NO_DIRECT_MESSAGES:

@@ -15,7 +15,7 @@ _MOST_HELD = 1000
 
 
 class HeldUploads:
-    """The latest, in memory alone: a file's link expires, and a question must store nothing."""
+    """The latest uploads, held in memory alone: a file's link expires, and a question must store nothing."""
 
     def __init__(self) -> None:
         self._by_handle: OrderedDict[str, Upload] = OrderedDict()
@@ -32,7 +32,7 @@ class HeldUploads:
 
 
 def uploads_in(message: discord.Message, interaction: discord.Interaction) -> list[Upload]:
-    """Its files, other than pictures; or else its text."""
+    """Return a message's files, other than pictures, or else its text as a file."""
     post = message.message_snapshots[0] if message.message_snapshots else message  # one that was forwarded
     content = post.content.encode()
 
