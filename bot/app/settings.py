@@ -1,6 +1,5 @@
 """Settings, from the environment or a .env file in the working directory."""
 
-import difflib
 import io
 import os
 import re
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 from dotenv import dotenv_values
+from rapidfuzz import fuzz, process
 
 from bot.app.exits import Misconfigured
 from bot.reading.encoding import OF_SETTINGS, decode
@@ -85,7 +85,7 @@ def _misspelt(names: Iterable[str]) -> list[str]:
     warnings = []
     for name in dict.fromkeys(name for name in names if name not in NAMES):
         is_ours = name.startswith("SOJOURN_")
-        close = difflib.get_close_matches(name.upper(), NAMES, 1, cutoff=0.7 if is_ours else 0.55)
+        close = process.extractOne(name.upper(), NAMES, scorer=fuzz.ratio, score_cutoff=70 if is_ours else 55)
         if close or is_ours:
             guess = f" Did you mean {close[0]}?" if close else ""
             warnings.append(f"{name} is not a setting, so it is ignored.{guess}")

@@ -1,6 +1,5 @@
 """Read lines such as `/volley archers:45 need:12`, for the console and for buttons."""
 
-import difflib
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +11,7 @@ from discord.app_commands import Parameter
 from bot.frontends.commands import Command, Options, definition_of
 from bot.frontends.mending import offered_line
 from bot.markdown import literal, quoted
-from bot.reading.names import closest, suggestion
+from bot.reading.names import closest, near_miss, suggestion
 from bot.reading.numbers import normalised
 from bot.render.text import figure, listed
 from bot.reply import OPTION_LABEL, Refusal
@@ -54,17 +53,15 @@ def read_line(line: str, commands: Mapping[str, Command], readers: Readers = _NO
 
 
 def _retyped(command: Command, text: str) -> str:
-    def spelt(label: re.Match[str]) -> str:
-        return f"{_nearest_option(command, label[1]) or label[1]}:"
+    """Write the line again with its misspelt options put right, or return "" if it has none."""
+    names = [option.name for option in command.parameters]
 
-    mended = OPTION_LABEL.sub(spelt, text) if len(text) <= _LONGEST_RETYPED else text
+    def respelt(label: re.Match[str]) -> str:
+        slip = near_miss(label[1], names)
+        return f"{slip.meant}:" if slip else label[0]
+
+    mended = OPTION_LABEL.sub(respelt, text) if len(text) <= _LONGEST_RETYPED else text
     return literal(f"/{command.qualified_name} {mended}") if mended != text else ""
-
-
-def _nearest_option(command: Command, word: str) -> str | None:
-    return next(
-        iter(difflib.get_close_matches(word.lower(), [each.name for each in command.parameters], n=1)), None
-    )
 
 
 def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, str]:
@@ -123,7 +120,7 @@ def _keep(command: Command, values: dict[str, str], name: str | None, value: str
 
 def _not_an_option(command: Command, word: str) -> str:
     names = [each.name for each in command.parameters]
-    close = _nearest_option(command, word)
+    close = closest(word, names)
     known = (
         f"Did you mean `{close}`?" if close else f"It has {listed([f'`{n}`' for n in names] or ['none'])}."
     )

@@ -1,8 +1,10 @@
 """Names that users give to things."""
 
-import difflib
-import itertools
+import re
 from collections.abc import Iterable, Sequence
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from bot.markdown import one_line, quoted
 from bot.reading.look_alikes import nfkc
@@ -10,7 +12,10 @@ from bot.reply import Mend, Refusal
 
 LONGEST_NAME = 60
 
-_MOST_COMPARISONS = 15_000  # of one letter with another, in the search for a near miss
+_LEAST_LIKENESS = 60  # out of 100
+_LONGEST_SHORT_NAME = 4
+# What tells the members of a series apart: Level 2, Orc B, Crypt IV.
+_SERIAL = re.compile(r"\d+|(?<![\w'])(?:[^\W\d]|[ivx]+)(?![\w'])")
 
 
 def read_name(typed: str) -> str:
@@ -40,29 +45,34 @@ def suggestion(typed: str, names: Iterable[str]) -> str:
     return f" Did you mean {quoted(best, LONGEST_NAME)}?" if best else ""
 
 
-def near_miss(typed: str, names: Iterable[str]) -> Mend | None:
-    return Mend(typed, best) if (best := closest(typed, names)) else None
-
-
 def closest(typed: str, names: Iterable[str]) -> str | None:
+    """Find the name that is most like what was typed. It is worth asking about, but may be another thing."""
     key, by_key = name_key(typed), {name_key(name): name for name in names}
-    holding = sorted(
-        (each for each in by_key if key in each), key=lambda each: (each != key, not each.startswith(key))
-    )
-    best = holding or difflib.get_close_matches(key, _likeliest(key, by_key), n=1)
+    if holding := [name for name in by_key if key in name]:
+        return by_key[min(holding, key=lambda name: (name != key, not name.startswith(key)))]
+    best = process.extractOne(key, list(by_key), scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
     return by_key[best[0]] if best else None
 
 
-def _likeliest(key: str, others: Iterable[str]) -> list[str]:
-    """As many as difflib can compare quickly, those that share most pairs of letters with `key` first."""
-    pairs = set(itertools.pairwise(key[:LONGEST_NAME]))
+def near_miss(typed: str, names: Iterable[str]) -> Mend | None:
+    """Mend a name that can only have meant one of `names`: by one slip of the keys, or by words left out."""
+    key, by_key = name_key(typed), {name_key(name): name for name in names}
+    if key in by_key:
+        return Mend(typed, by_key[key])
+    close = process.extract(key, list(by_key), scorer=OSA.distance, score_cutoff=1, limit=None)
+    meant = [name for name, _, _ in close if _is_a_slip(key, name)]
+    meant = meant or [name for name in by_key if f" {key} " in f" {name} "]
+    return Mend(typed, by_key[meant[0]]) if len(meant) == 1 else None
 
-    def likeness(other: str) -> float:
-        return len(pairs.intersection(itertools.pairwise(other[:LONGEST_NAME]))) / (len(key) + len(other))
 
-    ranked = sorted(others, key=likeness, reverse=True)
-    work = itertools.accumulate(len(key) * len(other) for other in ranked)
-    return [other for other, so_far in zip(ranked, work, strict=True) if so_far <= _MOST_COMPARISONS]
+def _is_a_slip(typed: str, name: str) -> bool:
+    """Tell a slip from another name that is one edit away, as `pounds` is from `rounds`, and `cove` from `cave`."""
+    if _SERIAL.findall(typed) != _SERIAL.findall(name):
+        return False
+    if sorted(typed) == sorted(name):  # two letters changed places
+        return True
+    is_short_and_respelt = len(typed) == len(name) <= _LONGEST_SHORT_NAME
+    return typed[:1] == name[:1] and not is_short_and_respelt
 
 
 def unknown(kind: str, typed: str, names: Sequence[str], example: str) -> Refusal:

@@ -4,13 +4,14 @@ import functools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+
+from rapidfuzz import fuzz
 
 from bot.budget import spend
 from bot.dice.reading.syntax import Written, check_name, read_written, split_rolls
 from bot.dice.tree import Call, Node, Number, Variable
 from bot.markdown import quoted
-from bot.reading.names import closest
+from bot.reading.names import closest, near_miss
 from bot.reading.numbers import normalised
 from bot.render.text import listed
 from bot.reply import Mend, Refusal
@@ -18,7 +19,7 @@ from bot.reply import Mend, Refusal
 LONGEST_MACRO_NAME = 32
 MOST_PARAMETERS = 8
 
-_LIKE_AN_ALIAS = 0.85
+_LIKE_AN_ALIAS = 85  # out of 100
 _SIGNATURE = re.compile(r"@?([^\W\d]\w*) ?(?:\((.*)\))?")
 _PARAMETER = re.compile(r"([a-z_][a-z0-9_]*)(?: ?= ?([-+]?[0-9]{1,9}))?")
 
@@ -145,13 +146,15 @@ class Shelf:
             if macro := shelf.macros.get(called.removeprefix("@")):
                 return macro, shelf
             shelf = shelf.behind
-        nearest = self.nearest(called.removeprefix("@"))
+        word, by_name = called.removeprefix("@"), self.by_any_name()
+        slip = near_miss(word, by_name)
+        nearest = by_name[slip.meant] if slip else self.nearest(word)
         hint = f" Did you mean {quoted('@' + nearest.signature, 80)}?" if nearest else ""
         example = nearest and nearest.example and f"/roll expr:{nearest.example}"
         raise Refusal(
             f"There is no saved roll or game {quoted(called)}.{hint}",
             example or "/help topic:games",
-            mend=Mend(called, f"@{nearest.name}") if nearest else None,
+            mend=Mend(called, f"@{nearest.name}") if slip and nearest else None,
         )
 
     def by_any_name(self) -> dict[str, Macro]:
@@ -167,10 +170,6 @@ class Shelf:
         name = closest(word, by_name) or ""
         macro = by_name.get(name)
         # A word that is only somewhat like another game's title, as "scion" is like "conan", is a third game.
-        if (
-            macro
-            and name != macro.name
-            and SequenceMatcher(None, word.lower(), name).ratio() < _LIKE_AN_ALIAS
-        ):
+        if macro and name != macro.name and fuzz.ratio(word.lower(), name) < _LIKE_AN_ALIAS:
             return None
         return macro

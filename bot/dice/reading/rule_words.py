@@ -1,11 +1,12 @@
 """Words after a roll that may be a rule, such as `crit`. Left as a label, they would change nothing."""
 
-import difflib
 import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
 
 from bot.dice.reading.macros import Shelf
 from bot.dice.reading.respelling import spelled, spelled_among_others, which_reading
@@ -102,7 +103,7 @@ def _states(rule: _Rule, phrase: Sequence[str]) -> bool:
 
 def _check_misspelt_edge(typed: str, written: Written) -> None:
     for word in _LIKE_AN_EDGE.findall(written.loose_words):
-        if meant := difflib.get_close_matches(word.lower(), _EDGES, 1, 0.85):
+        if meant := process.extractOne(word.lower(), _EDGES, scorer=fuzz.ratio, score_cutoff=85):
             readings = {
                 meant[0].capitalize(): typed.replace(word, meant[0]),
                 "Only a label": spelled(written),
