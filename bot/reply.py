@@ -12,6 +12,8 @@ OPTION_LABEL = re.compile(r"(?<!\S)([a-z_]+):", re.IGNORECASE)
 
 
 class Mend(NamedTuple):
+    """The right way to write what a user meant. It is never another value that happens to be allowed."""
+
     typed: str  # a value, or a word of one
     meant: str
 
@@ -19,8 +21,8 @@ class Mend(NamedTuple):
 class Refusal(Exception):
     """A user's mistake. `cause` is Markdown; `example` is a command line that would work.
 
-    `option` is the one at fault, and `mend` what was meant in it, where either is known.
-    `readings` are what a roll could mean, by their buttons' labels, from code that does not know its option.
+    `option` is the one at fault, or one that is missing, and `mend` is what was meant, where either is known.
+    `readings` are what a value could mean, by their buttons' labels, from code that does not know its option.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Refusal(Exception):
         super().__init__(cause, example)
         self.cause, self.example, self.mend, self.buttons = cause, example, mend, buttons
         self.option, self.readings = option, readings or {}
+        self.typed: str | None = None  # the value at fault, where its reader is marked `blames_its_text`
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class NeedsText(Refusal):
 
 
 class Question(Refusal):
-    """Input with several readings. Each choice is a button's label, and the options that it adds to the command."""
+    """Input with several readings. Each choice is a button's label, and the options that it sets; None drops one."""
 
     def __init__(self, cause: str, choices: Mapping[str, Mapping[str, object]]) -> None:
         super().__init__(cause)

@@ -18,7 +18,7 @@ from bot.reading.roll_ranges import read_range
 from bot.reading.uploads import Upload
 from bot.render.pages import paged
 from bot.render.text import counted, lines, listed
-from bot.reply import Refusal, Reply
+from bot.reply import Mend, Refusal, Reply
 from bot.rolls.saved_store import shelf_of
 from bot.storage.deleted import KEPT_NOTE
 
@@ -106,7 +106,7 @@ def _brief(visit: Visit, order: ChartOrder, given: range | None) -> tuple[ChartB
             notes.append("`shot` does not use `shoot`, so every number gives the same.")
         idle = [str(shoot) for shoot, hits in zip(shoots, firepower.by_shoot, strict=True) if not hits.high]
         if len(idle) == len(shoots):
-            raise Refusal(f"{quoted(order.shot)} never hits, so there is nothing to chart.")
+            raise Refusal(f"{quoted(order.shot)} never hits, so there is nothing to chart.", option="shot")
         if idle:
             notes.append(f"Nothing ever hits at {listed(idle)}. `shoot` sets the range.")
     else:
@@ -187,20 +187,29 @@ def _read_shoots(typed: str | None) -> range | None:
         return None
     rolls = read_range(typed)
     if not rolls or rolls.low is None or rolls.high is None:
-        raise Refusal(f"I can't read {quoted(typed)} as a range of Shoot numbers, such as `2-18`.")
+        raise Refusal(
+            f"I can't read {quoted(typed)} as a range of Shoot numbers, such as `2-18`.", option="shoot"
+        )
     if rolls.low > rolls.high:
-        raise Refusal(f"`shoot` runs upward, as in `{rolls.high}-{rolls.low}`, even where lower is better.")
+        upward = f"{rolls.high}-{rolls.low}"
+        raise Refusal(
+            f"`shoot` runs upward, as in `{upward}`, even where lower is better.",
+            option="shoot",
+            mend=Mend(typed, upward),
+        )
     return range(rolls.low, rolls.high + 1)
 
 
 def _checked_shoots(shoots: range, shot: str | None) -> range:
     if not shot and (shoots[0] < 2 or shoots[-1] > SHOT_DIE):
         raise Refusal(
-            f"`shoot` lies within 2 to {SHOT_DIE}: it is rolled under on a d20. For another rule, give `shot`."
+            f"`shoot` lies within 2 to {SHOT_DIE}: it is rolled under on a d20. For another rule, give `shot`.",
+            option="shoot",
         )
     if shoots[-1] - shoots[0] >= MOST_SHOOTS or max(-shoots[0], shoots[-1]) > LARGEST_SHOOT:
         raise Refusal(
             f"`shoot` takes up to {MOST_SHOOTS} numbers, within ±{LARGEST_SHOOT}."
-            " For bigger steps, multiply in `shot`, as in `d100 <= 5*shoot`."
+            " For bigger steps, multiply in `shot`, as in `d100 <= 5*shoot`.",
+            option="shoot",
         )
     return shoots

@@ -54,14 +54,15 @@ def _truth(
     if shot:
         firepower, varies, notes = read_firepower(shot, shelf_of(visit), shoots)
         if varies and shoot is None:
-            raise Refusal(f"That `shot` uses {quoted(SHOOT)}, so give its number.")
+            raise Refusal(f"That `shot` uses {quoted(SHOOT)}, so give its number.", option="shoot")
     elif chart:
         firepower = Firepower(chart.firepower.shot, [chart.firepower.chances[chart.shoots.index(shoots[0])]])
     elif 1 <= shoots[0] <= SHOT_DIE + 1:
         firepower = usual_firepower(shoots)
     else:
         raise Refusal(
-            f"Give a `shoot` from 1 to {SHOT_DIE + 1}, to roll under on a d20, or a `shot` of your own."
+            f"Give a `shoot` from 1 to {SHOT_DIE + 1}, to roll under on a d20, or a `shot` of your own.",
+            option="shoot",
         )
     (one,), firers = firepower.by_shoot, counted(figures, "figure")
     if shoot is not None:
@@ -76,7 +77,10 @@ def _truth(
 def _mechanic(visit: Visit, typed: str, figures: int, shoot: int | None) -> tuple[str, Distribution]:
     expression = parse_one(typed, shelf_of(visit), {} if shoot is None else {SHOOT: shoot})
     if expression.amounts and not expression.is_test:
-        raise Refusal(f"{quoted(typed)} gives {min(expression.amounts)}, and a `mechanic` gives hits.")
+        raise Refusal(
+            f"{quoted(typed)} gives {min(expression.amounts)}, and a `mechanic` gives hits.",
+            option="mechanic",
+        )
     expression = expression.as_number()
     low, high = check_solvable(expression.root).bounds
     if expression.comparison and figures > 1:
@@ -85,7 +89,7 @@ def _mechanic(visit: Visit, typed: str, figures: int, shoot: int | None) -> tupl
             f"/crt compare figures:{figures} shoot:{shoot or 12} mechanic:{figures}d20cs<{shoot or 12}",
         )
     if expression.repeats > 1 or high - low >= 10_000:
-        raise Refusal(f"{quoted(typed)} is not one roll that gives a number of hits.")
+        raise Refusal(f"{quoted(typed)} is not one roll that gives a number of hits.", option="mechanic")
     return expression.name(24), odds_of(expression.root).distribution
 
 

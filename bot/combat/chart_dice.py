@@ -9,6 +9,7 @@ from bot.dice.rolling import total_of
 from bot.markdown import quoted
 from bot.probability.distribution import Distribution
 from bot.probability.source import DiceSource
+from bot.reading.blame import blames_its_text
 from bot.reading.faces import DIGIT_DICE, even_die, read_die, read_face
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
@@ -22,6 +23,7 @@ def die_faces(die: str) -> Distribution:
     return odds_of(parse(die).root).distribution
 
 
+@blames_its_text
 def read_chart_die(typed: str) -> str:
     if (plain := normalised(typed).replace(" ", "")) == TWO_DICE:
         return TWO_DICE
@@ -50,4 +52,7 @@ def read_roll(die: str, typed: str) -> int:
     if re.fullmatch(r"[0-9]{1,4}", digits) and faces.chance_of(int(digits)):
         return int(digits)
     each = f", with each digit from 1 to {faces.high % 10}" if die in DIGIT_DICE else ""
-    raise Refusal(f"{quoted(typed)} is not a roll of {die}, which gives {faces.low} to {faces.high}{each}.")
+    raise Refusal(
+        f"{quoted(typed)} is not a roll of {die}, which gives {faces.low} to {faces.high}{each}.",
+        option="roll",
+    )

@@ -26,7 +26,8 @@ class SavedChart:
         chart = self.chart
         if figures not in chart.figures:
             raise Refusal(
-                f"{quoted(self.name)} goes up to {counted(chart.figures[-1], 'figure')}. Fire in groups."
+                f"{quoted(self.name)} goes up to {counted(chart.figures[-1], 'figure')}. Fire in groups.",
+                option="figures",
             )
         if shoot is None and len(chart.shoots) == 1:
             return chart.least_shoot
@@ -34,7 +35,10 @@ class SavedChart:
             covers = (
                 f"{quoted(self.name)} covers {escaped(chart.named(span(chart.shoots[0], chart.shoots[-1])))}"
             )
-            raise Refusal(f"{covers}. Give yours as `shoot`." if shoot is None else f"{covers}, not {shoot}.")
+            raise Refusal(
+                f"{covers}. Give yours as `shoot`." if shoot is None else f"{covers}, not {shoot}.",
+                option="shoot",
+            )
         return shoot
 
 

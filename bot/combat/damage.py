@@ -19,6 +19,7 @@ from bot.dice.tree import Branch, Let, Node, Number, Operation, walk
 from bot.markdown import quoted
 from bot.probability.distribution import MOST_CELLS_HELD, MOST_OUTCOMES, Distribution
 from bot.probability.source import DiceSource
+from bot.reading.blame import blames_its_text
 from bot.reply import Refusal
 
 MOST_PER_HIT = 10_000
@@ -56,6 +57,7 @@ class Damage:
     notes: tuple[str, ...] = ()  # on what may not be as meant
 
 
+@blames_its_text
 def read_damage(typed: str, most_hits: int) -> Damage:
     expression = parse(typed)
     if expression.repeats > 1 or expression.is_test:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from bot.markdown import quoted
 from bot.probability.source import DiceSource
 from bot.probability.trials import FLOAT_DOUBT, Trials
+from bot.reading.blame import blames_its_text
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
@@ -104,6 +105,7 @@ def all_ranges(cumulative: Sequence[Fraction], decimals: int) -> dict[int, Perce
     }
 
 
+@blames_its_text
 def read_percent_roll(typed: str) -> PercentRoll:
     match = re.fullmatch(rf"(\d{{0,3}})(?:[.,](\d{{1,{_MOST_DECIMALS}}}))? ?%?", normalised(typed))
     if match and any(match.groups()):

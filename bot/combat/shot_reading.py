@@ -19,6 +19,7 @@ from bot.dice.wording import notation
 from bot.markdown import quoted
 from bot.probability.distribution import FLOAT_NOISE, Distribution
 from bot.probability.trials import ScoreChances, score_distribution
+from bot.reading.blame import blames_its_text
 from bot.reading.numbers import AMOUNT, normalised, read_amount
 from bot.render.text import figure, percent
 from bot.reply import Mend, Refusal
@@ -57,6 +58,7 @@ def hits_in_words(hits: Distribution) -> str:
     )
 
 
+@blames_its_text
 def read_shot(typed: str, shelf: Shelf, given: Mapping[str, int]) -> ShotRoll:
     """`2x` before it is two such shots."""
     repeated = _REPEATED.fullmatch(text := normalised(typed))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from bot.markdown import one_line, quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.look_alikes import nfkc
 from bot.reading.names import name_key, read_name
 from bot.reply import Refusal
@@ -38,6 +39,7 @@ class Target(NamedTuple):
         return self.need is None and self.ac is None
 
 
+@blames_its_text
 def read_targets(typed: str, archers: int, *, under: bool) -> list[Target]:
     """Each with its share of the archers."""
     text = nfkc(typed)

@@ -16,7 +16,7 @@ from bot.markdown import quoted
 from bot.probability.source import DiceSource
 from bot.probability.trials import Trials, one_or_none
 from bot.render.text import listed
-from bot.reply import Button, Refusal, Reply, write_line
+from bot.reply import Button, Question, Refusal, Reply, write_line
 
 MOST_ARCHERS, MOST_TABULATED = 10_000, 100
 _WITH_AC = "/volley archers:45 bonus:3 ac:15"
@@ -105,9 +105,12 @@ def tabulate(_dice: DiceSource, shelf: Shelf, shot: str, order: VolleyOrder) -> 
 
 def _aim(shelf: Shelf, shot: str, order: VolleyOrder) -> tuple[Attack, list[Target]]:
     """The command's own `need`, `ac` or `shot` serves each target that gives no need or armour class."""
-    ways = {"`need`": order.need, "`ac`": order.ac, "`shot`": shot or None}
+    ways = {"need": order.need, "ac": order.ac, "shot": shot or None}
     if len(given := [name for name, value in ways.items() if value is not None]) > 1:
-        raise Refusal(f"{listed(given[:2])} both say what hits. Give only one.")
+        raise Question(
+            f"`{given[0]}` and `{given[1]}` both say what hits. Give only one.",
+            {f"Keep {kept}": {name: None for name in given if name != kept} for kept in given},
+        )
     targets = [Target("", order.archers)]
     if order.targets:
         targets = read_targets(order.targets, order.archers, under=order.under)
@@ -115,12 +118,12 @@ def _aim(shelf: Shelf, shot: str, order: VolleyOrder) -> tuple[Attack, list[Targ
     if shot:
         _check_shot_is_alone(order, aimed)
     if order.bonus is not None and all(target.ac is None for target in aimed):
-        raise Refusal("`bonus` goes with an `ac`. A `need` already allows for it.", _WITH_AC)
-    try:
-        roll = read_shot(shot, shelf, {}) if shot else None
-    except Refusal as refusal:
-        refusal.example = "/volley archers:20 shot:2x d6>=3 and d6>=4"
-        raise
+        cause = "`bonus` goes with an `ac`. A `need` already allows for it."
+        if order.need is None:
+            raise Refusal(cause, _WITH_AC)
+        as_armour = {"need": None, "ac": order.need}
+        raise Question(cause, {f"It is AC {order.need}": as_armour, "Leave out the bonus": {"bonus": None}})
+    roll = read_shot(shot, shelf, {}) if shot else None
     return Attack(order.sides, order.under, order.bonus or 0, order.advantage, order.crits, roll), aimed
 
 
@@ -139,13 +142,16 @@ def _check_shot_is_alone(order: VolleyOrder, aimed: Sequence[Target]) -> None:
 
 def _shot(attack: Attack, target: Target) -> Shot:
     if target.need is not None:
-        _check_need(attack, target.need)
+        _check_need(attack, target.need, "targets" if target.name else "need")
         return attack.needing(target.need)
     if target.ac is None and attack.roll:
         return _rolled_shot(attack.roll)
     if target.ac is None:
         whom = f" {quoted(target.name)}" if target.name else ""
-        raise Refusal(f"What does it take to hit{whom}? Give a `need`, an `ac` and a `bonus`, or a `shot`.")
+        raise Refusal(
+            f"What does it take to hit{whom}? Give a `need`, an `ac` and a `bonus`, or a `shot`.",
+            option="need",
+        )
     if attack.under or attack.sides != 20:
         raise Refusal("An `ac` is met or beaten on a d20, so it takes neither `under` nor `sides`.", _WITH_AC)
     return attack.against(target.ac)
@@ -158,10 +164,11 @@ def _rolled_shot(roll: ShotRoll) -> Shot:
     return shot._replace(crit=min(roll.attack.crit, shot.hit))  # a float may put it a hair above
 
 
-def _check_need(attack: Attack, need: int) -> None:
+def _check_need(attack: Attack, need: int, option: str) -> None:
     if not 1 <= need <= attack.sides + attack.under:
         raise Refusal(
-            f"On a d{attack.sides}, `need` runs from 1 to {attack.sides + attack.under}, not {need}."
+            f"On a d{attack.sides}, `need` runs from 1 to {attack.sides + attack.under}, not {need}.",
+            option=option,
         )
 
 
@@ -171,7 +178,8 @@ def _typed_rolls(typed: str | None, count: int) -> Sequence[PercentRoll | None]:
     words = [typed] if count == 1 else re.findall(r"[^\s,;]+", typed)
     if len(words) != count:
         raise Refusal(
-            f"With {count} targets, `roll` takes {count} rolls in their order; that is {len(words)}."
+            f"With {count} targets, `roll` takes {count} rolls in their order; that is {len(words)}.",
+            option="roll",
         )
     return list(map(read_percent_roll, words))
 

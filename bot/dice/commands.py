@@ -61,6 +61,7 @@ def compare(shelf: Shelf, dice: str, view: View) -> Reply:
             mend=Mend(dice, dice.replace(", ", "; "))
             if len(parts) == 1 and ", " in dice and "{" not in dice
             else None,
+            option="dice",
         )
     expressions, all_odds = zip(*(_entrant(part, shelf) for part in parts), strict=True)
     doubts = [
@@ -90,7 +91,10 @@ def _entrant(typed: str, shelf: Shelf) -> tuple[Expression, Odds]:
         cause = f"In {quoted(typed)}: {refusal.cause}"
         raise Refusal(cause, buttons=refusal.buttons, readings=refusal.readings) from None
     if expression.repeats > 1:
-        raise Refusal(f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.")
+        raise Refusal(
+            f"{quoted(typed)} is several rolls, and each entry must be one. To multiply, use `*`.",
+            option="dice",
+        )
     return expression, Odds(
         grades_of(expression, found), found.depth, found.is_cut
     ) if expression.naming else found

@@ -68,7 +68,8 @@ class ByHand:
             raise Refusal(
                 f"Too few `faces`: after your {len(self._words):,}, that roll calls for"
                 f" {missing:,} more on a {quoted(die.text)}."
-                " A term's rerolls and extra dice come straight after its first dice."
+                " A term's rerolls and extra dice come straight after its first dice.",
+                option="faces",
             )
         self._taken += count
         return [self._face(die, place) for place in range(self._taken - count, self._taken)]
@@ -79,13 +80,17 @@ class ByHand:
             copies = next(run.weight for run in die.runs if run.low <= face <= run.high)
             if faces.count(face) > copies:
                 shown = quoted(die.shown(face))
-                raise Refusal(f"You drew {shown} {faces.count(face):,} times, and the deck holds {copies:,}.")
+                raise Refusal(
+                    f"You drew {shown} {faces.count(face):,} times, and the deck holds {copies:,}.",
+                    option="faces",
+                )
         return faces
 
     def check_all_used(self) -> None:
         if self._taken < len(self._words):
             raise Refusal(
-                f"Too many `faces`: that roll takes {self._taken:,}, and you gave {len(self._words):,}."
+                f"Too many `faces`: that roll takes {self._taken:,}, and you gave {len(self._words):,}.",
+                option="faces",
             )
 
     def _join_digits(self, length: int, count: int) -> None:
@@ -105,7 +110,8 @@ class ByHand:
                     f" Give one such as {faces}."
                     if faces
                     else " Give them in the order that the dice are written."
-                )
+                ),
+                option="faces",
             )
         return face
 

@@ -85,20 +85,24 @@ def existing_or_new(
     if die := find(visit, name):
         if sides not in (None, die.faces.sides):
             raise Refusal(
-                f"{quoted(die.name)} is logged with {die.faces.sides} sides, not {sides}. Use another name."
+                f"{quoted(die.name)} is logged with {die.faces.sides} sides, not {sides}. Use another name.",
+                option="die",
             )
         if stated not in (None, die.faces):
             raise Refusal(
-                f"{quoted(die.name)} is logged as a {die.faces}, and that can't change. Use another name."
+                f"{quoted(die.name)} is logged as a {die.faces}, and that can't change. Use another name.",
+                option="die",
             )
         return die
     if stated and sides not in (None, stated.sides):
-        raise Refusal(f"`expected` has {stated.sides} results, but `sides` says {sides}.")
+        raise Refusal(f"`expected` has {stated.sides} results, but `sides` says {sides}.", option="sides")
     try:
         faces = stated or _faces_of(name, sides, has_signs)
     except Refusal as refusal:
-        hint = suggestion(name, names(visit))
-        raise Refusal(refusal.cause + hint, refusal.example, mend=near_miss(name, names(visit))) from None
+        refusal.cause += suggestion(name, names(visit))
+        if mend := near_miss(name, names(visit)):
+            refusal.option, refusal.mend = "die", mend
+        raise
     return LoggedDie(0, name, faces, visit.user.id, [0] * faces.sides)
 
 
@@ -210,17 +214,20 @@ def _faces_of(name: str, given: int | None, has_signs: bool) -> Faces:
         return FUDGE
     if given is not None:
         if named and not (named := {faces for faces in named if faces.sides == given}):
-            raise Refusal(f"The name {quoted(name)} says d{found[0][1]}, but `sides` says {given}.")
+            raise Refusal(
+                f"The name {quoted(name)} says d{found[0][1]}, but `sides` says {given}.", option="sides"
+            )
         return named.pop() if len(named) == 1 else Faces(given)
     if any(count not in ("", "1") and kind != "f" for count, kind in found):
         raise Refusal(
             f"{quoted(name)} looks like a sum of dice."
-            " To log its totals, give it as `expected`; for single faces, give `sides`."
+            " To log its totals, give it as `expected`; for single faces, give `sides`.",
+            option="expected",
         )
     if len(named) != 1:
         raise Refusal(
             f"I can't tell how many sides {quoted(name)} has. Put that in its name, or give `sides`.",
-            "/fairness log die:old faithful sides:20 rolls:3 17 20",
+            option="sides",
         )
     if not FEWEST_SIDES <= (faces := named.pop()).sides <= MOST_LOGGED_SIDES:
         raise Refusal(f"The log takes dice from d{FEWEST_SIDES} to d{MOST_LOGGED_SIDES}, not a {faces}.")

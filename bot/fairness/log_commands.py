@@ -82,7 +82,7 @@ async def _read_batch(
     where: str,
 ) -> Batch:
     if sum(map(bool, (rolls, counts, file))) > 1:
-        raise Refusal("Give only one of `rolls`, `counts` and `file`.")
+        raise Refusal("Give only one of `rolls`, `counts` and `file`.", "/help topic:fairness log")
     if counts and (column or where):
         raise Refusal("`column` and `where` are for a `file`, not for `counts`.")
     try:

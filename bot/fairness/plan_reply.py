@@ -12,9 +12,11 @@ _LEAST_BIAS = 5
 
 def plan_reply(sides: int, bias: float, power: float) -> Reply:
     if abs(bias) < _LEAST_BIAS:
-        raise Refusal(f"`bias` is a percentage, of at least {_LEAST_BIAS}: 50 is half as common again.")
+        raise Refusal(
+            f"`bias` is a percentage, of at least {_LEAST_BIAS}: 50 is half as common again.", option="bias"
+        )
     if bias > (most := 100 * (sides - 1)):
-        raise Refusal(f"At a `bias` of {most}, a d{sides} already shows that face every time.")
+        raise Refusal(f"At a `bias` of {most}, a d{sides} already shows that face every time.", option="bias")
     factor, old_rolls = 1 + bias / 100, OLD_ROLLS_PER_FACE * sides
     found = plan(sides, factor, power / 100)
     rolls, gap = found.rolls_sequential, found.rolls_between_looks

@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from discord import AppCommandOptionType as OptionType
 from discord.app_commands import Parameter
 
-from bot.frontends.commands import Command, Options, definition_of
+from bot.frontends.commands import Command, Options
 from bot.frontends.mending import offered_line
 from bot.markdown import literal, quoted
 from bot.reading.names import closest, near_miss, suggestion
 from bot.reading.numbers import normalised
 from bot.render.text import figure, listed
-from bot.reply import OPTION_LABEL, Refusal
+from bot.reply import OPTION_LABEL, Mend, Refusal
 
 Readers = Mapping[OptionType, Callable[[str], object]]
 
 _NO_READERS: Readers = {}
 _QUOTED = re.compile(r'\s*(?:"((?:[^"]|"")*+)"|“([^”]*)”)(?=\s+[a-z_]+:|\s*$)', re.IGNORECASE)
+_OR_MORE = re.compile(r"(\d{1,4}) ?(?:\+|or (?:more|better|higher))")
 _LONGEST_RETYPED = 300
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -40,12 +41,8 @@ def read_line(line: str, commands: Mapping[str, Command], readers: Readers = _NO
         typed, hint = _split_options(command, rest)
         if missing := [each.name for each in command.parameters if each.required and each.name not in typed]:
             wanted = listed(f"`{name}:`" for name in missing)
-            raise Refusal(f"`/{command.qualified_name}` needs {wanted} with a value.")
-        options = {
-            each.name: _value(each, typed[each.name], readers)
-            for each in command.parameters
-            if each.name in typed
-        }
+            raise Refusal(f"`/{command.qualified_name}` needs {wanted} with a value.", option=missing[0])
+        options = _values(command, typed, readers)
     except Refusal as refusal:
         offer = (hint and _retyped(command, rest)) or offered_line(command, typed, refusal)
         raise Refusal(hint or refusal.cause, offer) from None
@@ -71,17 +68,28 @@ def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, s
         words = line.split(maxsplit=length)
         if command := commands.get(" ".join(words[:length]).lower()):
             return command, "".join(words[length:])
+    raise _no_such_command(line, commands)
+
+
+def _no_such_command(line: str, commands: Mapping[str, Command]) -> Refusal:
     words = [word for word in line.lower().split()[:2] if ":" not in word] or [""]
-    if family := [each for name, each in commands.items() if name.split()[0] == words[0]]:
-        choices = listed((f"`{each.name}`" for each in family), "or")
-        raise Refusal(f"`/{words[0]}` goes on with {choices}.", definition_of(family[0]).examples[0])
-    typed, names = f"/{' '.join(words)}", [f"/{name}" for name in commands]
-    meant, label = closest(typed, names), OPTION_LABEL.search(line)
-    options = line[label.start() :] if label and len(line) <= _LONGEST_RETYPED else ""
-    raise Refusal(
-        f"There is no command {quoted(typed)}.{suggestion(typed, names)}",
-        meant and literal(f"{meant} {options}"),
-    )
+    names, respelt = [f"/{name}" for name in commands], _with_command_respelt(line, commands)
+    if family := [command for name, command in commands.items() if name.split()[0] == words[0]]:
+        choices = listed((f"`{command.name}`" for command in family), "or")
+        return Refusal(f"`/{words[0]}` goes on with {choices}.", respelt or f"/help topic:{words[0]}")
+    typed = f"/{' '.join(words)}"
+    return Refusal(f"There is no command {quoted(typed)}.{suggestion(typed, names)}", respelt)
+
+
+def _with_command_respelt(line: str, commands: Mapping[str, Command]) -> str | None:
+    if len(line) > _LONGEST_RETYPED:
+        return None
+    words = line.split()
+    for length in (2, 1):
+        names = [name for name in commands if len(name.split()) == length]
+        if len(words) >= length and (slip := near_miss(" ".join(words[:length]), names)):
+            return literal(" ".join([f"/{slip.meant}", *words[length:]]))
+    return None
 
 
 def _split_options(command: Command, text: str) -> tuple[dict[str, str], str]:
@@ -114,7 +122,7 @@ def _keep(command: Command, values: dict[str, str], name: str | None, value: str
     if name in values:
         raise Refusal(hint or f"`{name}` is given twice.")
     if not value:
-        raise Refusal(f"`{name}` needs a value.")
+        raise Refusal(f"`{name}` needs a value.", option=name)
     values[name] = value
 
 
@@ -127,6 +135,22 @@ def _not_an_option(command: Command, word: str) -> str:
     return f"{quoted(word)} is not an option of `/{command.qualified_name}`. {known}"
 
 
+def _values(command: Command, typed: Mapping[str, str], readers: Readers) -> dict[str, object]:
+    values = {}
+    for option in command.parameters:
+        if option.name not in typed:
+            continue
+        try:
+            values[option.name] = _value(option, typed[option.name], readers)
+        except Refusal as refusal:
+            refusal.option = option.name
+            # `need:12+` is how a need is said, and what `need:12` means unless the roll is `under`.
+            if option.name == "need" and "under" not in typed and (need := _OR_MORE.fullmatch(typed["need"])):
+                refusal.mend = Mend(need[0], need[1])
+            raise
+    return values
+
+
 def _value(option: Parameter, text: str, readers: Readers) -> object:
     """Make the checks that the Discord client would."""
     if option.type in (OptionType.attachment, OptionType.user):
@@ -136,10 +160,11 @@ def _value(option: Parameter, text: str, readers: Readers) -> object:
         for choice in option.choices:
             if plain == str(choice.value):
                 return choice.value
-        raise _not_a(option, listed((f"`{choice.value}`" for choice in option.choices), "or"), text)
+        values = [str(choice.value) for choice in option.choices]
+        raise _not_a(option, listed((f"`{value}`" for value in values), "or"), text, near_miss(text, values))
     if option.type is OptionType.boolean:
         if text.lower() not in _BOOLEANS:
-            raise _not_a(option, "`true` or `false`", text)
+            raise _not_a(option, "`true` or `false`", text, near_miss(text, ["true", "false"]))
         return _BOOLEANS[text.lower()]
     if option.type in (OptionType.integer, OptionType.number):
         return _number(option, text)
@@ -164,5 +189,5 @@ def _number(option: Parameter, text: str) -> float:
     return number
 
 
-def _not_a(option: Parameter, wanted: str, text: str) -> Refusal:
-    return Refusal(f"`{option.name}` must be {wanted}, not {quoted(text)}.")
+def _not_a(option: Parameter, wanted: str, text: str, mend: Mend | None = None) -> Refusal:
+    return Refusal(f"`{option.name}` must be {wanted}, not {quoted(text)}.", mend=mend)

@@ -9,7 +9,7 @@ from functools import partial
 from bot.context import Context
 from bot.frontends.command_line import Invocation
 from bot.frontends.commands import Command, Options, Postscript, definition_of
-from bot.frontends.mending import choices_of, echoed, exactly_mended, given_in, offered_line
+from bot.frontends.mending import choices_of, echoed, given_in, mended_options, offered_line
 from bot.markdown import one_line, plain, shortened
 from bot.reading.hints import LONGEST_HINT, Hint
 from bot.reading.uploads import Upload
@@ -110,8 +110,8 @@ def _refused(refusal: Refusal, invocation: Invocation | None) -> Reply:
     if invocation:
         command, given = invocation.command, given_in(invocation.command, invocation.options)
         line, hint = invocation.retyped or offered_line(command, given, refusal), invocation.hint
-        if (exact := exactly_mended(given, refusal)) and not hint:
-            buttons.append(Button("Try that", _runnable(command, exact)))
+        if (mended := mended_options(given, refusal)) and not hint:
+            buttons.append(Button("Try that", _runnable(command, mended)))
     form = refusal.form if isinstance(refusal, NeedsText) else None
     return Reply(
         lines(refusal.cause, hint, f"Try: `{line}`"), buttons=buttons, private=True, ok=False, form=form

@@ -44,6 +44,7 @@ def help_on(topic: str | None, known: Mapping[str, Command]) -> Reply:
         return game_page(game)
     raise Refusal(
         f"There is no help on {quoted(topic)}.{suggestion(key, topics(known))}",
+        "/help",
         mend=near_miss(key, topics(known)),
     )
 

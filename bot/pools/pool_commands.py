@@ -31,7 +31,7 @@ async def pools_in(
     if against is not None:
         return PoolSides(own, rival_for(system, against, against_difficulty, options["difficulty"]))
     if against_difficulty:
-        raise Refusal(_NO_RIVAL)
+        raise Refusal(_NO_RIVAL, option="against")
     return PoolSides(own, None)
 
 
@@ -46,11 +46,11 @@ async def roll(ctx: Context, pools: PoolSides, faces: str | None, against_faces:
         try:
             theirs = thrown(rival, against_faces)
         except Refusal as refusal:
-            raise Refusal(f"In `against_faces`: {refusal.cause}") from None
+            raise Refusal(f"In `against_faces`: {refusal.cause}", option="against_faces") from None
         rule = rule.facing(score(rival, theirs).successes)
         reply = await ctx.workers.run(contest_reply, pools.own, pool := thrown(rule, faces), rival, theirs)
     elif against_faces:
-        raise Refusal(_NO_RIVAL)
+        raise Refusal(_NO_RIVAL, option="against")
     else:
         reply = await _scored(ctx, rule, pool := thrown(rule, faces))
     if not isinstance(rule, Fifth):
@@ -124,7 +124,8 @@ def _by_hand(rule: Edition, faces: Sequence[int]) -> list[PoolDie]:
     first, left = sum(rule.roles().values()), list(reversed(faces))
     if len(faces) < first:
         raise Refusal(
-            f"The pool has {counted(first, 'die', 'dice')}, and you gave {counted(len(faces), 'face')}."
+            f"The pool has {counted(first, 'die', 'dice')}, and you gave {counted(len(faces), 'face')}.",
+            option="faces",
         )
 
     missing = 0
@@ -138,11 +139,13 @@ def _by_hand(rule: Edition, faces: Sequence[int]) -> list[PoolDie]:
     if missing:
         raise Refusal(
             f"Too few `faces`: with {rule.in_words()}, those dice call for {counted(missing, 'more roll')}."
-            " Add at the end, in the order of the dice that called for them."
+            " Add at the end, in the order of the dice that called for them.",
+            option="faces",
         )
     if left:
         raise Refusal(
-            f"Too many `faces`: that roll takes {len(faces) - len(left)}, and you gave {len(faces)}."
+            f"Too many `faces`: that roll takes {len(faces) - len(left)}, and you gave {len(faces)}.",
+            option="faces",
         )
     return pool
 

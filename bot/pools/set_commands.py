@@ -50,14 +50,15 @@ def odds(dice: str, system: SetSystem) -> Reply:
 def _read_pool(typed: str, system: SetSystem) -> SetPool:
     pool = read_set_dice(typed)
     if system == "wotg" and pool.size > pool.rolled:
-        raise Refusal("`wotg` has no hard, expert or wiggle dice.", "/sets roll dice:7 system:wotg")
+        raise Refusal("`wotg` has no hard, expert or wiggle dice.", option="dice")
     return pool
 
 
 def _exactly(typed: str, count: int, option: str, kind: str) -> list[int]:
     if len(faces := read_faces(typed, 10)) != count:
         raise Refusal(
-            f"The pool has {counted(count, f'{kind} die', f'{kind} dice')}, and `{option}` gives {len(faces)}."
+            f"The pool has {counted(count, f'{kind} die', f'{kind} dice')}, and `{option}` gives {len(faces)}.",
+            option=option,
         )
     return faces
 

@@ -4,6 +4,7 @@ import re
 
 from bot.markdown import quoted
 from bot.pools.sets import SetPool
+from bot.reading.blame import blames_its_text
 from bot.reading.faces import read_face
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
@@ -18,6 +19,7 @@ _TERM = re.compile(
 )
 
 
+@blames_its_text
 def read_set_dice(typed: str) -> SetPool:
     text, position = normalised(typed), 0
     counts, experts = {"plain": 0, "hard": 0, "wiggle": 0}, list[tuple[int, int]]()

@@ -3,6 +3,7 @@
 import re
 
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
 
@@ -14,6 +15,7 @@ DIGIT_DICE = ("d66", "d666", "d88")
 _SEPARATORS = re.compile(r"(?:[\s,;|/、\[\]()\"']|\band\b)+")
 
 
+@blames_its_text
 def read_die(typed: str) -> int:
     """The sides of `12`, `d12` or `d%`."""
     match = re.fullmatch(r"(?:1? ?[dwкд] ?)?(\d{1,9}|%)", normalised(typed))
@@ -33,12 +35,14 @@ def face_value(text: str, sides: int) -> int | None:
     return int(match[1]) if match and 1 <= int(match[1]) <= sides else None
 
 
+@blames_its_text
 def read_face(typed: str, sides: int) -> int:
     if (face := face_value(normalised(typed), sides)) is None:
         raise Refusal(f"{quoted(typed)} is not a face of a d{sides}, which shows 1 to {sides}.")
     return face
 
 
+@blames_its_text
 def split_rolls(typed: str) -> list[str]:
     text = normalised(typed).removesuffix(".")
     if re.match(r"1[.)] ?\d+\W+2[.)] ?\d", text):
@@ -48,6 +52,7 @@ def split_rolls(typed: str) -> list[str]:
     return words
 
 
+@blames_its_text
 def read_faces(typed: str, sides: int) -> list[int]:
     """A list of rolls. One impossible face refuses them all."""
     words = split_rolls(typed)

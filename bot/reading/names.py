@@ -7,6 +7,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from bot.markdown import one_line, quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.look_alikes import nfkc
 from bot.reply import Mend, Refusal
 
@@ -18,6 +19,7 @@ _LONGEST_SHORT_NAME = 4
 _SERIAL = re.compile(r"\d+|(?<![\w'])(?:[^\W\d]|[ivx]+)(?![\w'])")
 
 
+@blames_its_text
 def read_name(typed: str) -> str:
     name = one_line(typed)
     if not name_key(name):

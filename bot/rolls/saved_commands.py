@@ -59,7 +59,8 @@ def _check_rolls(macro: Macro, shelf: Shelf) -> None:
     used = {name for roll in macro.rolls for name in roll.root.needs}
     if idle := [f"`{each.name}`" for each in macro.parameters if each.name not in used]:
         raise Refusal(
-            f"{quoted(macro.text)} does not use {listed(idle)}. Write it as a number would be: `d20+bonus`."
+            f"{quoted(macro.text)} does not use {listed(idle)}. Write it as a number would be: `d20+bonus`.",
+            option="expr",
         )
     if unknown_names := sorted(used - {each.name for each in macro.parameters}):
         signature = f"{macro.name}({', '.join([*(each.text for each in macro.parameters), *unknown_names])})"

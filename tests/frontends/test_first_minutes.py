@@ -63,16 +63,11 @@ async def test_a_player_is_suggested_nothing_that_is_coming(table):
         ("/clock advance by:8 through:true", "/clock advance by:8 hours through:true"),
         ("/clock advance by:3huors", "/clock advance by:3hours"),
         ("/zone set name:Fen rate:1 table:marhs", "/zone set name:Fen rate:1 table:marsh"),
-        ("/zone set name:Fen table:marsh", "/zone set name:Fen rate:1/2 table:marsh"),
         ("/roll expr:@blade(2)", "/roll expr:@blades(2)"),
-        ("/volley archers:12 need:30 damage:2d6", "/volley archers:12 need:12 damage:2d6"),
         ("/volley archers:12 need:3 ac:12", "/volley archers:12 need:3"),
-        ("/volley archers:99999 need:5", "/volley archers:45 need:5"),
         ("/volley archers:12 ned:5", "/volley archers:12 need:5"),
         ("/voley archers:12 need:5", "/volley archers:12 need:5"),
         ("/pool roll dice:5 system:v20 hunger:2", "/pool roll dice:5 system:v20"),
-        ("/fairness log die:blue d20 rolls:3 77", "/fairness log die:blue d20"),
-        ("/roll expr:3d6 faces:1 2", "/roll expr:3d6"),
         ("/volley archers:20 bonus:4 need:15", "/volley archers:20 bonus:4 ac:15"),
         ("/roll expr:@blade", "/roll expr:@blades(3)"),
         ("/roll expr:(2d6+3", "/roll expr:(2d6+3)"),
@@ -81,14 +76,20 @@ async def test_a_player_is_suggested_nothing_that_is_coming(table):
         ("/odds expr:d20=>15", "/odds expr:d20>=15"),
         ("/compare dice:2d8, d10+3", "/compare dice:2d8; d10+3"),
         ("/clock advance by:overnight", "/clock advance by:until dawn"),
-        ("/calendar set today:5 March 1300", "/calendar set preset:gregorian today:5 March 1300"),
-        ("/supply set name:oil amount:lots use:1/hour", "/supply set name:oil amount:28 use:1/hour"),
         ("/volley archers:12 shot:d6=>4", "/volley archers:12 shot:d6>=4"),
         ("/volley archers:12 shot:37", "/volley archers:12 shot:37%"),
         (
             "/crt design name:Bows shoot:2-3 shot:(d6>=shoot",
             "/crt design name:Bows shoot:2-3 shot:(d6>=shoot)",
         ),
+        ("/volley archers:12 need:12+", "/volley archers:12 need:12"),
+        ("/volley archers:12 shot:0.37 and 37", "/volley archers:12 shot:0.37 and 37%"),
+        ("/rol 2d6", "/roll 2d6"),
+        ("/clock advanse by:2h", "/clock advance by:2h"),
+        ("/encounter next rate:1 per:days", "/encounter next rate:1 per:day"),
+        ("/crt design name:Bows shoot:6-3", "/crt design name:Bows shoot:3-6"),
+        ("/saved add name:great axe expr:d12", "/saved add name:great_axe expr:d12"),
+        ("/zone set name:Fen rate:1 climate:temprate", "/zone set name:Fen rate:1 climate:temperate"),
         ("/clock advance by:until dwan", "/clock advance by:until dawn"),
         ("/clock set to:day 3 midnihgt", "/clock set to:day 3 midnight"),
     ],
@@ -96,23 +97,60 @@ async def test_a_player_is_suggested_nothing_that_is_coming(table):
 async def test_a_refusal_offers_the_users_own_line_mended_and_it_works(table, line, offer):
     assert re.search(r"Try: `(.*)`$", await table.refusal(line))[1] == offer
     reply = await table.answer(offer)
-    assert reply.ok or reply.form
+    assert reply.ok
+
+
+@pytest.mark.parametrize(
+    ("line", "offer"),
+    [
+        ("/clock advance by:18 miles", "/clock advance by:…"),
+        ("/clock advance by:3 yards through:true", "/clock advance by:… through:true"),
+        ("/clock set to:31 June", "/clock set to:…"),
+        ("/event add name:2001-02-29 when:2001-02-29", "/event add name:2001-02-29 when:…"),
+        ("/event add name:Fair when:dawn every:2 pounds", "/event add name:Fair when:dawn every:…"),
+        ("/zone set name:Fen rate:often", "/zone set name:Fen rate:…"),
+        ("/zone enter name:Level 3", "/zone list"),
+        ("/volley archers:12 need:30 damage:2d6", "/volley archers:12 need:… damage:2d6"),
+        ("/volley archers:12 need:12+ under:true", "/volley archers:12 need:… under:true"),
+        ("/volley archers:4.5 need:5", "/volley archers:… need:5"),
+        ("/volley need:5", "/volley archers:… need:5"),
+        ("/fairness log die:blue d20 rolls:3 77", "/fairness log die:blue d20 rolls:…"),
+        ("/fairness log die:blue rolls:3 7", "/fairness log die:blue rolls:3 7 sides:…"),
+        ("/roll expr:3d6 faces:1 2", "/roll expr:3d6 faces:…"),
+        ("/roll expr:d20+strength", "/help topic:roll"),
+        ("/encounter check chance:2 span:2", "/help topic:encounter check"),
+        ("/clock wind", "/help topic:clock"),
+    ],
+)
+async def test_where_the_meaning_is_unknown_no_value_is_made_up(table, line, offer):
+    await table("/calendar set preset:gregorian")
+    await table("/zone set name:Level 2 rate:1")
+    refused = await table.answer(line)
+    assert (refused.text.splitlines()[-1], list(refused.buttons)) == (f"Try: `{offer}`", [])
+
+
+async def test_taking_too_much_of_a_supply_is_not_mended_to_another_amount(table):
+    await table("/supply set name:rations amount:28")
+    offer = (await table.refusal("/supply set name:rations amount:-30")).splitlines()[-1]
+    assert not re.search(r"\d", offer)
+
+
+async def test_a_length_without_its_unit_is_asked_about(table):
+    asked = await table.answer("/clock advance by:30")
+    assert [button.label for button in asked.buttons] == ["30 hours", "30 minutes", "30 days"]
+    assert "08:30" in (await table.press(asked, "30 minutes")).text
 
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("31 June", "30 june"),
-        ("30 Feb 14:30", "29 feb 14:30"),
-        ("June 31st 2031 dusk", "june 30 2031 dusk"),
-        ("2001-02-29", "2001-02-28"),
         ("3 Jnue at midnight", "3 June at midnight"),
         ("next Firday", "next Friday"),
         ("fulll moon", "full moon"),
         ("full mooon", "full moon"),
     ],
 )
-async def test_a_date_that_cannot_be_is_offered_as_the_nearest_that_can(table, typed, meant):
+async def test_a_misspelt_date_is_mended_and_a_name_that_repeats_it_is_not(table, typed, meant):
     await table("/calendar set preset:gregorian")
     refused = await table.answer(f"/event add name:Fair of {typed} when:{typed}")
     assert refused.text.endswith(f"`/event add name:Fair of {typed} when:{meant}`")
@@ -123,10 +161,10 @@ async def test_a_word_that_is_spelt_right_is_not_offered_as_another(table):
     assert "noon" not in await table.refusal("/clock set to:ful moon")
 
 
-async def test_a_refused_file_keeps_its_own_name_and_a_near_miss_is_one_tap(table, saved):
+async def test_a_refused_file_is_asked_for_again_and_a_near_miss_is_one_tap(table, saved):
     path = saved("fen.txt", "d6\n1-3 Eels\n2-6 Fog")
     assert (await table.refusal(f"/table import name:Fen file:{path}")).endswith(
-        "`/table import name:Fen file:fen.txt`"
+        "`/table import name:Fen file:…`"
     )
     assert (
         "Entered forest"

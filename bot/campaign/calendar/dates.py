@@ -9,7 +9,7 @@ from bot.campaign.calendar.soundness import LARGEST_YEAR, has_date
 from bot.markdown import escaped, quoted
 from bot.reading.numbers import with_digits
 from bot.render.text import counted, listed
-from bot.reply import Mend, Refusal
+from bot.reply import Refusal
 
 _SHORTEST_ABBREVIATION = 3
 _YEARS_SEARCHED, _DAYS_SEARCHED = 400, 1000
@@ -34,7 +34,6 @@ class WrittenDate(NamedTuple):
     day: int | None
     weekday: int | None
     rest: str  # the words around it, such as a time of day
-    phrase: str = ""  # its own words, where they hold its day
 
 
 def find_date(text: str, calendar: Calendar) -> WrittenDate | None:
@@ -44,20 +43,17 @@ def find_date(text: str, calendar: Calendar) -> WrittenDate | None:
             raise Refusal(
                 f"The calendar has {counted(len(calendar.ordinary_months), 'month')}, not {match['month']}."
             )
-        return _written(match, calendar.ordinary_months[int(match["month"]) - 1], calendar, match[0])
+        return _written(match, calendar.ordinary_months[int(match["month"]) - 1], calendar)
     names = [
         (each.name, name := calendar.month_name(place), name.removeprefix("The "))
         for place, each in enumerate(calendar.months)
     ]
     # A weekday or a time may be called what a month is, so a form with a day in it comes first.
-    marked = [
-        (month, at[0], f"{text[: at.start()]}{_MONTH}{text[at.end() :]}")
-        for month, at in _mentions(text, names)
-    ]
+    marked = [(month, text[: at.start()] + _MONTH + text[at.end() :]) for month, at in _mentions(text, names)]
     for form in _FORMS:
-        for month, name, each in marked:
-            if match := form.search(each):
-                return _written(match, month, calendar, match[0].replace(_MONTH, name))
+        for month, marked_text in marked:
+            if match := form.search(marked_text):
+                return _written(match, month, calendar)
     return None
 
 
@@ -75,11 +71,8 @@ def settled(written: WrittenDate, calendar: Calendar, year: int) -> Date:
     """In that year, unless it names its own. With no day, it is the month's first."""
     date = Date(year if written.year is None else written.year, written.month, written.day or 1)
     if date.day > (length := calendar.length(date.year, date.month)):
-        last = re.sub(rf"\b{date.day}(?:st|nd|rd|th)?\b", str(length), written.phrase, count=1)
-        raise Refusal(
-            f"In {date.year}, {escaped(calendar.month_name(date.month))} has {counted(length, 'day')}.",
-            mend=Mend(written.phrase, last) if length and last != written.phrase else None,
-        )
+        month = escaped(calendar.month_name(date.month))
+        raise Refusal(f"In {date.year}, {month} has {counted(length, 'day')}.")
     return date
 
 
@@ -127,7 +120,7 @@ def find_moon(text: str, calendar: Calendar | None) -> tuple[Moon, float, str] |
     return moons[0], phase, _around(any_moon)
 
 
-def _written(match: re.Match[str], month: int, calendar: Calendar, phrase: str) -> WrittenDate:
+def _written(match: re.Match[str], month: int, calendar: Calendar) -> WrittenDate:
     day, year = (
         None if each is None else int(each) for each in (match.groupdict().get("day"), match["year"])
     )
@@ -143,7 +136,7 @@ def _written(match: re.Match[str], month: int, calendar: Calendar, phrase: str) 
     if day == 0 or abs(year or 0) > LARGEST_YEAR:
         raise Refusal(f"Days start at 1, and years run up to {LARGEST_YEAR:,}.")
     weekday, rest = find_weekday(_around(match), calendar) or (None, _around(match))
-    return WrittenDate(year, month, day, weekday, rest, phrase)
+    return WrittenDate(year, month, day, weekday, rest)
 
 
 def _mentions(text: str, names: Sequence[Sequence[str]]) -> list[tuple[int, re.Match[str]]]:

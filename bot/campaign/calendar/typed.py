@@ -62,7 +62,9 @@ def typed_calendar(base: Calendar | None, words: CalendarWords, today: int) -> t
     if words.months:
         calendar, notes = _with_months(base, tuple(map(_month, _items(words.months))), today)
     if calendar is None:
-        raise Refusal("There is no calendar yet. Give a `preset`, or the calendar's `months`.")
+        raise Refusal(
+            "There is no calendar yet. Give a `preset`, or the calendar's `months`.", option="preset"
+        )
     if words.weekdays:
         calendar = replace(calendar, weekdays=tuple(map(read_name, _weekday_names(words.weekdays))))
     if (words.weekdays or words.months) and calendar.weekdays:
@@ -100,7 +102,9 @@ def _items(typed: str) -> Iterator[str]:
 def _weekday_names(typed: str) -> list[str]:
     names = list(_items(typed))
     if len(names) == 1 and (" " in names[0] or names[0].isdecimal()):
-        raise Refusal("Name the `weekdays`, with commas between them, as in `Sun, Moon, Star`.")
+        raise Refusal(
+            "Name the `weekdays`, with commas between them, as in `Sun, Moon, Star`.", option="weekdays"
+        )
     return names
 
 
@@ -108,7 +112,8 @@ def _month(text: str) -> Month:
     if not (match := _MONTH.fullmatch(text)) or re.search(r"\d [^\W\d]|\+\d", match["name"]):
         raise Refusal(
             f"I can't read {quoted(text)} as a month. Give each a name and its days, with commas between them:"
-            " `Thaw 30, Feast 1, Frost 28 +1 every 4`."
+            " `Thaw 30, Feast 1, Frost 28 +1 every 4`.",
+            option="months",
         )
     days, kind = int(match["days"]), (match["kind"] or match["kind_last"] or "").strip().lower()
     terms = tuple(LeapTerm(int(match[key]), key != "not") for key in ("but", "not", "every") if match[key])
@@ -150,9 +155,8 @@ def _with_months(old: Calendar | None, months: tuple[Month, ...], today: int) ->
 def _with_today(calendar: Calendar, typed: str, today: int) -> Calendar:
     now = calendar.date_of(today)
     if not (written := dates.find_date(with_digits(_ERA.sub("", typed)), calendar)) or written.rest:
-        raise Refusal(
-            f"I can't read {quoted(typed)} as a date, such as {quoted(calendar.written(now), 100)}."
-        )
+        example = quoted(calendar.written(now), 100)
+        raise Refusal(f"I can't read {quoted(typed)} as a date, such as {example}.", option="today")
     calendar = calendar.naming(today, date := dates.settled(written, calendar, now.year))
     if written.weekday is not None:
         calendar = calendar.with_weekday(date, written.weekday)
@@ -165,7 +169,8 @@ def _moon(text: str, today: int) -> Moon:
     if not (match := _MOON.fullmatch(text)) or re.search(r"\d [^\W\d]", match["name"]):
         raise Refusal(
             f"I can't read {quoted(text)} as a moon. Give a name and its days, then `full` or `age 3` unless it is"
-            " new today: `Pale 28, Red 45.5 full`."
+            " new today: `Pale 28, Red 45.5 full`.",
+            option="moons",
         )
     cycle = float(match["cycle"])
     age = cycle / 2 if (match["phase"] or "").lower() == "full" else float(match["age"] or 0)
@@ -178,7 +183,8 @@ def _season(text: str, calendar: Calendar) -> Season:
     if not (match and start and start.day) or start.rest or start.year is not None:
         raise Refusal(
             f"I can't read {quoted(text)} as a season. Give a name and its first day, then dawn and dusk if it"
-            f" moves them: {quoted(f'Winter 1 {calendar.month_name(0)} 08:00-16:00', 100)}."
+            f" moves them: {quoted(f'Winter 1 {calendar.month_name(0)} 08:00-16:00', 100)}.",
+            option="seasons",
         )
     dawn, dusk = (read_time_of_day(match[key], (0, 0)) if match[key] else None for key in ("dawn", "dusk"))
     return Season(read_name(match["name"]), start.month, start.day, dawn, dusk)

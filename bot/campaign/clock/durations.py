@@ -9,8 +9,10 @@ from typing import NamedTuple
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.units import DAY, HOUR, Period
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.names import near_miss
 from bot.reading.numbers import AMOUNT, read_amount, with_digits
+from bot.render.text import listed
 from bot.reply import Mend, Refusal
 
 LONGEST_DAYS = 36_500
@@ -35,7 +37,8 @@ _SPELLINGS: tuple[tuple[str, Fraction, Period], ...] = (
 _UNITS = {word: (multiple, period) for words, multiple, period in _SPELLINGS for word in words.split()}
 
 _PART = re.compile(rf"({AMOUNT}) ?([a-z]+)\.?(?:,? and |, | ?\+ ?| |,)?")
-_UNIT_LIST = "rounds, minutes, turns, hours, watches, days or weeks"
+_USUAL_UNITS = ("rounds", "minutes", "turns", "hours", "watches", "days", "weeks")
+_UNIT_LIST = listed(_USUAL_UNITS, "or")
 
 
 class Length(NamedTuple):
@@ -56,13 +59,12 @@ def read_unit(word: str, sky: Sky) -> tuple[Fraction, Period]:
             raise Refusal("Months and years need a calendar. Give days or weeks, or use `/calendar set`.")
         return calendar.mean_year / (len(calendar.ordinary_months) if word in _MONTHS else 1), "day"
     if word not in _UNITS:
-        raise Refusal(
-            f"{quoted(word)} is not a unit of time that I know. Use {_UNIT_LIST}.",
-            mend=near_miss(word, _UNIT_LIST.replace(" or", ",").split(", ")),
-        )
+        mend = near_miss(word, _USUAL_UNITS)
+        raise Refusal(f"{quoted(word)} is not a unit of time that I know. Use {_UNIT_LIST}.", mend=mend)
     return _UNITS[word]
 
 
+@blames_its_text
 def read_duration(typed: str, sky: Sky) -> int:
     """Whole minutes, at least one, for a length that has no start."""
     minutes, months, years = read_parts(typed, sky)
@@ -71,6 +73,7 @@ def read_duration(typed: str, sky: Sky) -> int:
     )
 
 
+@blames_its_text
 def read_length(typed: str, now: int, sky: Sky) -> int:
     """Whole minutes from now. A month later is the same day of the next month, or else its last."""
     minutes, months, years = read_parts(typed, sky)
@@ -111,7 +114,8 @@ def _amounts(typed: str) -> dict[str, Fraction]:
     if re.search(r"d(?<![a-z]d)\d++(?!(?:h|hrs?|m|min)(?![a-z]))", text):  # 1d6h is a time, 1d6 hours is not
         raise Refusal(f"{quoted(typed)} looks like dice. Roll them, and give the result.")
     if re.fullmatch(AMOUNT, text):
-        raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.", mend=Mend(typed, f"{typed} hours"))
+        readings = {f"{text} {unit}": Mend(typed, f"{text} {unit}") for unit in ("hours", "minutes", "days")}
+        raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.", readings=readings)
     parts: Counter[tuple[str, str]] = Counter()
     position = 0
     while part := _PART.match(text, position):

@@ -12,6 +12,7 @@ from bot.campaign.clock.durations import read_length
 from bot.campaign.clock.units import DAY, HOUR, LAST_DAY, LAST_MINUTE
 from bot.campaign.events.kind import SunTime
 from bot.markdown import escaped, quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.names import near_miss
 from bot.reading.numbers import with_digits
 from bot.reply import Mend, Refusal
@@ -35,6 +36,7 @@ class Moment(NamedTuple):
     sun: SunTime | None = None  # if that is how its time was given
 
 
+@blames_its_text
 def read_time_of_day(typed: str, sun: tuple[int, int]) -> int:
     """`sun` is that day's dawn and dusk."""
     if (time := _time_in(with_digits(typed), sun)) is None:
@@ -45,6 +47,7 @@ def read_time_of_day(typed: str, sun: tuple[int, int]) -> int:
     return time
 
 
+@blames_its_text
 def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
     """A time of day that is left out stays as it is. An open day is the first `soonest` minutes or more away."""
     days, time = _days_and_time(with_digits(typed), now // DAY, sky)
@@ -73,6 +76,7 @@ def lately_passed(typed: str, coming: int, now: int, sky: Sky) -> int | None:
     return minute if 0 <= minute < now else None
 
 
+@blames_its_text
 def read_span(typed: str, now: int, sky: Sky) -> int:
     """Minutes, from a duration or from `until` a moment."""
     if not (until := _UNTIL.fullmatch(with_digits(typed))):

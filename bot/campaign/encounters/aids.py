@@ -41,7 +41,7 @@ def waits_reply(campaign: Campaign, typed: str | None, per: Period | None, die: 
     sky, period = campaign.journey.sky, per or "day"
     rate, sides = None if typed is None else read_rate(typed, per, sky), read_die(die)
     if rate and not rate.mean:
-        raise Refusal("A safe place has no waits. Give a rate above 0.")
+        raise Refusal("A safe place has no waits. Give a rate above 0.", option="rate")
     wait, explanation = _STYLES[style]
     rates = [rate] if rate else [Rate(mean, period) for mean in ROWS]
     faces = range(1, sides + 1)
@@ -147,10 +147,7 @@ def _d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dic
     period = HOUR if minutes and minutes < DAY else DAY
     words = [] if typed is None else split_rolls(typed)
     if len(words) % 2:
-        raise Refusal(
-            "`rolls` takes a d12 and then a d20, for each period.",
-            "/encounter check chance:25% method:d12-d20 rolls:7 3",
-        )
+        raise Refusal("`rolls` takes a d12 and then a d20, for each period.", option="rolls")
     count = _period_count(period, minutes, len(words) // 2, "pair")
     if words:
         pairs = [
@@ -189,10 +186,13 @@ def _with_digits_parted(typed: str, sides: int) -> str:
 
 def _period_count(period: int, minutes: int | None, given: int, noun: str) -> int:
     if minutes is not None and minutes % period:
-        raise Refusal(f"A span of {duration(minutes)} is not a whole number of {duration(period)} periods.")
+        raise Refusal(
+            f"A span of {duration(minutes)} is not a whole number of {duration(period)} periods.",
+            option="span",
+        )
     count = minutes // period if minutes else given or max(1, DAY // period)
     if given and given != count:
-        raise Refusal(f"That span needs {counted(count, noun)}, and you gave {given}.")
+        raise Refusal(f"That span needs {counted(count, noun)}, and you gave {given}.", option="rolls")
     if count > MOST_PERIODS:
         raise Refusal(f"That is {count:,} checks, and the limit is {MOST_PERIODS:,}.")
     return count

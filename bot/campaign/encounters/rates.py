@@ -8,6 +8,7 @@ from bot.campaign.clock.durations import LONGEST_DAYS, read_unit
 from bot.campaign.clock.units import DAY, LAST_DAY, Period, Rate
 from bot.campaign.supplies.kind import LARGEST_SUPPLY
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.faces import MOST_PHYSICAL_SIDES
 from bot.reading.numbers import AMOUNT, read_amount, with_digits
 from bot.reply import Refusal
@@ -30,6 +31,7 @@ _REWORDINGS = (
 )
 
 
+@blames_its_text
 def read_rate(typed: str, per: Period | None, sky: Sky, usual: Period = "day") -> Rate:
     if not (rate := _find_rate(typed, per, sky, usual)):
         raise Refusal(
@@ -44,6 +46,7 @@ def read_rate(typed: str, per: Period | None, sky: Sky, usual: Period = "day") -
     return rate
 
 
+@blames_its_text
 def read_use(typed: str, sky: Sky) -> Rate:
     if not (rate := _find_rate(re.sub(r"\bnight$", "day", typed), None, sky)):
         raise Refusal(
@@ -72,6 +75,7 @@ def _find_rate(typed: str, per: Period | None, sky: Sky, usual: Period = "day") 
     return Rate(_encounters(match) / periods, period)
 
 
+@blames_its_text
 def read_chance(typed: str) -> tuple[int, int]:
     """As so many faces of a die: 2-in-6 is (2, 6), 10% is (1, 10), and 25 or 25% is (25, 100)."""
     text = with_digits(typed)

@@ -13,6 +13,7 @@ from bot.dice.reading.parser import check_rollable, parse
 from bot.dice.rolling import total_of
 from bot.markdown import quoted
 from bot.probability.source import DiceSource
+from bot.reading.blame import blames_its_text
 from bot.reading.numbers import with_digits
 from bot.reply import Question, Refusal
 
@@ -33,6 +34,7 @@ _ADVERBS = {
 }
 
 
+@blames_its_text
 def read_when(typed: str, now: int, sky: Sky, dice: DiceSource) -> tuple[Moment, str | None]:
     """With the span as it was rolled, if it had dice."""
     text, rolled, time = re.sub(r"^next (?=(?:week|month|year)\b)", "in 1 ", with_digits(typed)), None, None
@@ -74,13 +76,16 @@ def _moment_or_span(text: str, now: int, sky: Sky) -> Moment:
     return read_moment(text, now, sky, soonest=1) if ":" in text else Moment(now + minutes)
 
 
+@blames_its_text
 def read_repeat(typed: str, first: int, sky: Sky) -> Repeat:
     text, calendar = with_digits(typed).removeprefix("every "), sky.calendar
     if (lunar := dates.find_moon(text, calendar)) and not lunar[2]:
         return Repeat(1, "full moon" if lunar[1] == FULL_MOON else "new moon", lunar[0].name)
     if text in _DAILY:
         if read_time_of_day(text, sky.sun(first // DAY)) != first % DAY:
-            raise Refusal(f"To repeat every {text}, `when` must be at that time: try `when:{text}`.")
+            raise Refusal(
+                f"To repeat every {text}, `when` must be at that time: try `when:{text}`.", option="when"
+            )
         return Repeat(DAY)
     text = _ADVERBS.get(text, text)
     if calendar and (weekday := calendar.weekday(calendar.date_of(first // DAY))) is not None:
@@ -88,7 +93,7 @@ def read_repeat(typed: str, first: int, sky: Sky) -> Repeat:
         if text in ("week", "1 week") or named == (weekday, ""):
             return Repeat(1, "weekday")
         if named and not named[1]:
-            raise Refusal(f"To repeat every {quoted(typed)}, `when` must be one too.")
+            raise Refusal(f"To repeat every {quoted(typed)}, `when` must be one too.", option="when")
     minutes, months, years = read_parts(f"1 {text}" if text.isalpha() else text, sky)
     if sum(map(bool, (minutes, months, years))) > 1:
         raise Refusal("An event repeats by years, by months, or by a fixed span, and not by a mix of them.")

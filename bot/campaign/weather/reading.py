@@ -7,7 +7,8 @@ import tomllib
 from bot.bundled import DATA
 from bot.campaign.weather.climate import USUAL_SEASON, Climate, WeatherKind, season_key
 from bot.markdown import one_line, quoted
-from bot.reading.names import name_key, read_name, suggestion
+from bot.reading.blame import blames_its_text
+from bot.reading.names import name_key, near_miss, read_name, suggestion
 from bot.reading.numbers import read_amount
 from bot.render.text import counted, figure, listed
 from bot.reply import Refusal
@@ -32,13 +33,15 @@ def starter_climates() -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=256)
+@blames_its_text
 def read_climate(typed: str) -> tuple[Climate, tuple[str, ...]]:
     """A starter's name, or a GM's own. With notes on any spell that had to be longer."""
     starters, key = starter_climates(), name_key(typed)
     if key not in starters and "%" not in typed:
         known = listed(map(quoted, starters), "or")
         raise Refusal(
-            f"There is no climate {quoted(typed)}.{suggestion(typed, starters)} Use {known}, or your own. {_FORM}"
+            f"There is no climate {quoted(typed)}.{suggestion(typed, starters)} Use {known}, or your own. {_FORM}",
+            mend=near_miss(typed, starters),
         )
     seasons, notes = {}, []
     for part in filter(None, map(one_line, re.split(r"[;\n]", starters.get(key, typed)))):

@@ -11,6 +11,7 @@ from bot.budget import spend
 from bot.dice.reading.syntax import Written, check_name, read_written, split_rolls
 from bot.dice.tree import Call, Node, Number, Variable
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.names import closest, near_miss
 from bot.reading.numbers import normalised
 from bot.render.text import listed
@@ -101,18 +102,17 @@ def check_is_no_loop(macro: Macro, callers: Sequence[Macro]) -> None:
         raise Refusal(f"Saved rolls can't call one another in a loop: {quoted(ring, 200)}.", "/saved list")
 
 
+@blames_its_text
 def read_signature(typed: str) -> tuple[str, tuple[Parameter, ...]]:
     """`axe`, or `axe(bonus, ac=15)`."""
     if not (match := _SIGNATURE.fullmatch(text := normalised(typed))):
         mended = re.sub(r"(?<=\w)[ '-]+(?=\w)", "_", text.partition("(")[0].strip()) + "".join(
             text.partition("(")[1:]
         )
-        hint = (
-            f"Write {quoted(mended, 80)}."
-            if _SIGNATURE.fullmatch(mended)
-            else "Write `axe`, or `axe(bonus)`."
-        )
-        raise Refusal(f"A roll's name is one word that starts with a letter, unlike {quoted(typed)}. {hint}")
+        cause = f"A roll's name is one word that starts with a letter, unlike {quoted(typed)}."
+        if _SIGNATURE.fullmatch(mended):
+            raise Refusal(f"{cause} Write {quoted(mended, 80)}.", mend=Mend(typed, mended))
+        raise Refusal(f"{cause} Write `axe`, or `axe(bonus)`.")
     if len(match[1]) > LONGEST_MACRO_NAME:
         raise Refusal(f"{quoted(match[1])} is too long: the limit is {LONGEST_MACRO_NAME} characters.")
     parameters = tuple(map(_parameter, match[2].split(","))) if (match[2] or "").strip() else ()

@@ -67,10 +67,10 @@ def read_sweep(typed: str) -> tuple[str, Sequence[int]]:
         raise Refusal(
             f"I can't read {quoted(typed)} as `vary`. Give one name and its values:"
             " `n=1..6`, `skill=10..90 by 10` or `die=4,6,8`.",
-            _EXAMPLE,
+            option="vary",
         )
     if len(values) > MOST_VALUES:
-        raise Refusal(f"`vary` takes up to {MOST_VALUES} values. For a step, add `by 5`.", _EXAMPLE)
+        raise Refusal(f"`vary` takes up to {MOST_VALUES} values. For a step, add `by 5`.", option="vary")
     return check_name(match[1]), values
 
 

@@ -58,7 +58,7 @@ def divided_table(rounding: Rounding) -> Reply:
 def convert(want: str, have: str, throws: int | None) -> Reply:
     wanted = parse(as_die(want))
     if wanted.repeats > 1:
-        raise Refusal("`want` is one roll. To multiply, use `*`.")
+        raise Refusal("`want` is one roll. To multiply, use `*`.", option="want")
     check_solvable(wanted.root)
     hand = read_in_hand(as_die(have))
     return conversion_report(wanted, hand, throws)

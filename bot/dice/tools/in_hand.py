@@ -8,6 +8,7 @@ from bot.dice.reading.parser import parse
 from bot.dice.tree import Dice, Number
 from bot.dice.wording import notation
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.faces import MOST_PHYSICAL_SIDES
 from bot.reading.numbers import with_digits
 from bot.reply import Refusal
@@ -34,6 +35,7 @@ class InHand:
         return ("" if self.labels[0] == "H" else ",").join(reversed(faces))
 
 
+@blames_its_text
 def read_in_hand(typed: str) -> InHand:
     text = re.sub(r"^(?:an?|some) ", "", with_digits(typed))
     if coins := re.fullmatch(r"([1-9]\d?)? ?coins?", text):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.faces import face_value, split_rolls
 from bot.reading.numbers import normalised
 from bot.reply import Refusal
@@ -142,6 +143,7 @@ def read_list(typed: str, faces: Faces) -> Batch:
     return Batch.of_rolls(rolls, faces.sides)
 
 
+@blames_its_text
 def read_tally(typed: str, faces: Faces) -> Batch:
     labels, numbers = read_counts(typed)
     if not labels:
@@ -161,6 +163,7 @@ def read_tally(typed: str, faces: Faces) -> Batch:
     return Batch([counts.get(face, 0) for face in range(1, faces.sides + 1)])
 
 
+@blames_its_text
 def read_counts(typed: str) -> tuple[list[str], list[int]]:
     """The labels, if it has any, and the counts of `1:12 2:9` or `12 9`."""
     text = normalised(typed).removesuffix(".")

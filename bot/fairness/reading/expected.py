@@ -9,6 +9,7 @@ from bot.dice.odds.solver import odds_of
 from bot.dice.reading.parser import Expression, parse
 from bot.fairness.reading.batches import FEWEST_SIDES, MOST_LOGGED_SIDES, Expected, Faces
 from bot.markdown import quoted, shortened
+from bot.reading.blame import blames_its_text
 from bot.reading.numbers import AMOUNT, normalised, read_amount
 from bot.reply import Refusal
 
@@ -17,6 +18,7 @@ _LONGEST_NAME = 40
 _NAMED_WEIGHT = re.compile(rf"(-?\d{{1,9}})[:=]({AMOUNT})")
 
 
+@blames_its_text
 def read_expected(typed: str) -> Faces:
     """Weights are for the faces 1, 2, 3…; a face whose weight is 0 is not on the die."""
     if is_a_roll(typed):
@@ -40,12 +42,14 @@ def is_a_roll(typed: str) -> bool:
     return bool(re.search(r"d ?[\d%f{(]", normalised(typed)))
 
 
+@blames_its_text
 def read_one_roll(typed: str) -> Expression:
     if (expression := parse(typed)).repeats > 1:
         raise Refusal("Give one roll as `expected`, with no repeats.")
     return expression
 
 
+@blames_its_text
 def read_weights(typed: str) -> list[Fraction]:
     """`9:3:3:1`, `25% 75%`, `1/6, 5/6` or `0,1; 0,9`; or by face, as `1:10 3:40`."""
     text = normalised(typed).replace("%", " ")

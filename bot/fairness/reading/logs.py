@@ -14,6 +14,7 @@ from bot.fairness.reading.headings import EXPORT_HEADINGS
 from bot.fairness.reading.outline import outline_of
 from bot.fairness.reading.shapes import batch_as_told, batch_by_shape, upright
 from bot.markdown import quoted
+from bot.reading.blame import blames_its_text
 from bot.reading.documents import kind_of
 from bot.reading.names import name_key
 from bot.reading.sheets import Row, is_workbook, only_sheet, text_of, workbook_sheets
@@ -52,6 +53,7 @@ def read_roll_file(file: File, faces: Faces, column: str = "", where: str = "") 
         raise Question(question.cause, choices) from None
 
 
+@blames_its_text
 def read_typed_rolls(typed: str, faces: Faces, column: str = "", where: str = "") -> Batch:
     spend(len(typed) * _SECONDS_A_CHARACTER)
     is_plain = not (column or where or re.search(r"(?i)nat|d\d+.*\(", typed))
