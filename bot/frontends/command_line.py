@@ -11,7 +11,7 @@ from discord.app_commands import Parameter
 from bot.frontends.commands import Command, Options
 from bot.frontends.mending import offered_line
 from bot.markdown import literal, quoted
-from bot.reading.names import closest, near_miss, suggestion
+from bot.reading.names import near_miss, suggestion
 from bot.reading.numbers import normalised
 from bot.render.text import figure, listed
 from bot.reply import OPTION_LABEL, Mend, Refusal
@@ -34,19 +34,21 @@ class Invocation:
 
 
 def read_line(line: str, commands: Mapping[str, Command], readers: Readers = _NO_READERS) -> Invocation:
-    """`readers` turn text into files and users, as each front end does in its own way."""
+    """Read a command and its options. `readers` turn text into files and users, in the front end's own way."""
     command, rest = find_command(line, commands)
     hint, typed = "", dict[str, str]()
     try:
         typed, hint = _split_options(command, rest)
-        if missing := [each.name for each in command.parameters if each.required and each.name not in typed]:
+        if missing := [
+            option.name for option in command.parameters if option.required and option.name not in typed
+        ]:
             wanted = listed(f"`{name}:`" for name in missing)
             raise Refusal(f"`/{command.qualified_name}` needs {wanted} with a value.", option=missing[0])
         options = _values(command, typed, readers)
     except Refusal as refusal:
-        offer = (hint and _retyped(command, rest)) or offered_line(command, typed, refusal)
-        raise Refusal(hint or refusal.cause, offer) from None
-    return Invocation(command, options, hint, hint and _retyped(command, rest))
+        retyped = _retyped(command, rest) if hint else ""
+        raise Refusal(hint or refusal.cause, retyped or offered_line(command, typed, refusal)) from None
+    return Invocation(command, options, hint, _retyped(command, rest) if hint else "")
 
 
 def _retyped(command: Command, text: str) -> str:
@@ -62,7 +64,7 @@ def _retyped(command: Command, text: str) -> str:
 
 
 def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, str]:
-    """The command that a line starts with, and the rest of the line."""
+    """Return the command that a line starts with, and the rest of the line."""
     line = line.strip().removeprefix("/")
     for length in (2, 1):
         words = line.split(maxsplit=length)
@@ -93,8 +95,11 @@ def _with_command_respelt(line: str, commands: Mapping[str, Command]) -> str | N
 
 
 def _split_options(command: Command, text: str) -> tuple[dict[str, str], str]:
-    """Each value runs up to the next option of this command. Text before any is the first option's."""
-    names = [each.name for each in command.parameters]
+    """Return the text of each option, and a hint about any word that only looks like an option.
+
+    A value runs up to the next option of this command. Text before any is the first option's.
+    """
+    names = [option.name for option in command.parameters]
     values: dict[str, str] = {}
     hint, name, position = "", None, 0
     while True:
@@ -127,12 +132,9 @@ def _keep(command: Command, values: dict[str, str], name: str | None, value: str
 
 
 def _not_an_option(command: Command, word: str) -> str:
-    names = [each.name for each in command.parameters]
-    close = closest(word, names)
-    known = (
-        f"Did you mean `{close}`?" if close else f"It has {listed([f'`{n}`' for n in names] or ['none'])}."
-    )
-    return f"{quoted(word)} is not an option of `/{command.qualified_name}`. {known}"
+    names = [option.name for option in command.parameters]
+    advice = suggestion(word, names) or f" It has {listed([f'`{name}`' for name in names] or ['none'])}."
+    return f"{quoted(word)} is not an option of `/{command.qualified_name}`.{advice}"
 
 
 def _values(command: Command, typed: Mapping[str, str], readers: Readers) -> dict[str, object]:

@@ -34,7 +34,7 @@ class Restarting(Exception):
 
 
 async def run(ctx: Context, invocation: Invocation) -> Reply:
-    """Raises only AlreadyHandled, which deserves no second answer."""
+    """Run a command, and turn any fault into a reply. Only AlreadyHandled is raised: it needs no second answer."""
     command, options = invocation.command, dict(invocation.options)
     definition = definition_of(command)
     options |= {key: _as_meant(options[key]) for key in definition.completers if options.get(key)}
@@ -58,7 +58,7 @@ async def suggest(ctx: Context, command: Command, option: str, typed: str) -> li
     try:
         async with asyncio.timeout(_SUGGESTION_SECONDS):
             found = await definition_of(command).completers[option](command.binding, ctx, _as_meant(typed))
-        return [each if isinstance(each, Hint) else Hint(each, "") for each in found[:_MOST_SUGGESTIONS]]
+        return [hint if isinstance(hint, Hint) else Hint(hint, "") for hint in found[:_MOST_SUGGESTIONS]]
     except Exception as error:
         explain(error, Invocation(command, {}))  # for its log: a list of choices has no room for the words
         return []
@@ -66,15 +66,13 @@ async def suggest(ctx: Context, command: Command, option: str, typed: str) -> li
 
 def hint_label(hint: Hint) -> str:
     reading = plain(hint.reading).removesuffix(".")
-    return (
-        shortened(f"{hint.value}{_READ_AS}{reading}", LONGEST_HINT)
-        if reading and len(hint.value) < 80
-        else hint.value
-    )
+    if not reading or len(hint.value) >= 80:
+        return hint.value
+    return shortened(f"{hint.value}{_READ_AS}{reading}", LONGEST_HINT)
 
 
 def _as_meant(typed: str) -> str:
-    """Discord sends a suggestion's label in place of its value, once the user has gone back to it."""
+    """Take the value from a suggestion's label, which Discord sends once the user has gone back to it."""
     return typed.partition(_READ_AS)[0]
 
 
@@ -122,41 +120,37 @@ def _asked(question: Question, invocation: Invocation) -> Reply:
     command, choices = invocation.command, list(question.choices.items())[:MOST_CHOICES]
     given = given_in(command, invocation.options)
     # What no choice changes comes first, where the buttons can share it.
-    unchanged = {key: each for key, each in given.items() if not any(key in added for _, added in choices)}
+    unchanged = {key: value for key, value in given.items() if not any(key in added for _, added in choices)}
     buttons = [
         Button(one_line(label), _runnable(command, {**unchanged, **given, **added}))
         for label, added in choices
     ]
-    example = echoed(
-        command, {key: each for key, each in {**given, **choices[0][1]}.items() if each is not None}
-    )
+    example = echoed(command, {**given, **next(iter(question.choices.values()))})
     return Reply(
         lines(question.cause, invocation.hint, f"Try: `{example}`"), buttons=buttons, private=True, ok=False
     )
 
 
 def _runnable(command: Command, options: Options) -> str:
-    return write_line(
-        command.qualified_name,
-        **{key: each.handle if isinstance(each, Upload) else each for key, each in options.items()},
-    )
+    handles = {name: value.handle for name, value in options.items() if isinstance(value, Upload)}
+    return write_line(command.qualified_name, **{**options, **handles})
 
 
 async def _with_charts_drawn(ctx: Context, reply: Reply) -> Reply:
-    """One at a time, so that a reply never takes more than one place in a queue."""
+    """Draw the charts one at a time, so that a reply never takes more than one place in a queue."""
     if not (reply.charts or reply.documents):
         return reply
     drawn = [await _draw(ctx, chart, is_optional=True) for chart in reply.charts]
     drawn += [await _draw(ctx, document, is_optional=False) for document in reply.documents]
-    notes = dict.fromkeys(each for each in drawn if isinstance(each, str))
-    pictures = [each for each in drawn if isinstance(each, File)]
+    notes = dict.fromkeys(note for note in drawn if isinstance(note, str))
+    pictures = [picture for picture in drawn if isinstance(picture, File)]
     return replace(
         reply, text=lines(reply.text, *notes), charts=(), documents=(), files=[*pictures, *reply.files]
     )
 
 
 async def _draw(ctx: Context, chart: Chart, *, is_optional: bool) -> File | str:
-    """The picture, or a note on why it is missing."""
+    """Return the picture, or a note on why it is missing."""
     try:
         picture = await ctx.workers.submit(partial(render, chart), is_optional=is_optional)
         return File(chart.filename, picture, chart.alt_text)

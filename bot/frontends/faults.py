@@ -5,7 +5,7 @@ import sqlite3
 
 
 def fault_name(error: BaseException) -> str:
-    """Its type, and any detail that cannot have come from a user."""
+    """Give the error's type, and any detail that cannot have come from a user."""
     match error:
         case OSError(errno=int(number)) if number > 0:
             return f"{type(error).__name__}: {os.strerror(number)}"

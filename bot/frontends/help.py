@@ -25,7 +25,7 @@ class Goal(NamedTuple):
 
 
 GUIDES = {path.stem: path for path in sorted((DATA / "guides").glob("*.md"))}
-GOALS = {name: Goal(**each) for name, each in tomllib.loads((DATA / "goals.toml").read_text("utf-8")).items()}
+GOALS = {name: Goal(**goal) for name, goal in tomllib.loads((DATA / "goals.toml").read_text("utf-8")).items()}
 _ALL = "commands"
 _SEE_ALSO = {"dice": "To roll dice, see `/roll`, `/odds` and `/help topic:notation`."}
 _MOST_FOUND = 10
@@ -37,11 +37,12 @@ def help_on(topic: str | None, known: Mapping[str, Command]) -> Reply:
     key = name_key(topic).removeprefix("/")
     if page := _page(key, known) or _page(key.removesuffix("s"), known):
         return page
-    if found := [each for each in known.values() if key and _mentions(each, key)][:_MOST_FOUND]:
-        rows = (f"`/{each.qualified_name}`: {each.description}" for each in found)
+    if found := [command for command in known.values() if key and _mentions(command, key)][:_MOST_FOUND]:
+        rows = (f"`/{command.qualified_name}`: {command.description}" for command in found)
         return Reply(lines(f"**Commands that mention {quoted(topic)}**", *rows))
-    if game := next((each for each in GAMES if key in each.aliases or key == name_key(each.title)), None):
-        return game_page(game)
+    for game in GAMES:
+        if key in game.aliases or key == name_key(game.title):
+            return game_page(game)
     raise Refusal(
         f"There is no help on {quoted(topic)}.{suggestion(key, topics(known))}",
         "/help",
@@ -57,7 +58,7 @@ def topic_hints(typed: str, known: Mapping[str, Command]) -> list[Hint]:
     def read(topic: str) -> str:
         if topic in GAMES.macros and topic not in known:
             return GAMES.macros[topic].title
-        if parent := next((each.parent for each in _families(known).get(topic, ())), None):
+        if parent := next((command.parent for command in _families(known).get(topic, ())), None):
             return parent.description
         return known[topic].description if topic in known else help_on(topic, known).text.partition("\n")[0]
 
@@ -111,13 +112,13 @@ def _goal_page(goal: Goal, known: Mapping[str, Command]) -> Reply:
 
 def _families(known: Mapping[str, Command]) -> dict[str, list[Command]]:
     families: dict[str, list[Command]] = {}
-    for name, each in known.items():
-        families.setdefault(name.split()[0], []).append(each)
+    for name, command in known.items():
+        families.setdefault(name.split()[0], []).append(command)
     return families
 
 
-def _mentions(each: Command, word: str) -> bool:
-    text = " ".join(part.description for part in (each, each.parent, *each.parameters) if part)
+def _mentions(command: Command, word: str) -> bool:
+    text = " ".join(part.description for part in (command, command.parent, *command.parameters) if part)
     # Compiling a long pattern is slow.
     return len(word) <= len(text) and bool(re.search(rf"\b{re.escape(word)}s?\b", text, re.IGNORECASE))
 
@@ -125,21 +126,21 @@ def _mentions(each: Command, word: str) -> bool:
 def _every_command(families: Mapping[str, list[Command]]) -> str:
     rows = []
     for name, (first, *others) in sorted(families.items()):
-        members = f" ({', '.join(each.name for each in (first, *others))})" if first.parent else ""
+        members = f" ({', '.join(member.name for member in (first, *others))})" if first.parent else ""
         rows.append(f"**/{name}**{members}: {(first.parent or first).description.rstrip('.')}")
     return lines("**Every command**", *rows)
 
 
-def _summary(each: Command) -> str:
-    return f"**{each.name}**: {each.description}\n`{definition_of(each).examples[0]}`"
+def _summary(command: Command) -> str:
+    return f"**{command.name}**: {command.description}\n`{definition_of(command).examples[0]}`"
 
 
-def _details(each: Command) -> str:
+def _details(command: Command) -> str:
     options = []
-    for option in each.parameters:
+    for option in command.parameters:
         choices = f" [{values}]" if (values := accepted_values(option)) else ""
         options.append(
             f"- `{option.name}`{' (required)' if option.required else ''}: {option.description}{choices}"
         )
-    examples = (f"`{example}`" for example in definition_of(each).examples)
-    return lines(f"**/{each.qualified_name}**: {each.description}", *options, "For example:", *examples)
+    examples = (f"`{example}`" for example in definition_of(command).examples)
+    return lines(f"**/{command.qualified_name}**: {command.description}", *options, "For example:", *examples)

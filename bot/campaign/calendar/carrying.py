@@ -39,19 +39,18 @@ class DatedNote(NamedTuple):
 
 
 def check_counts(months: Sized, weekdays: Sized, seasons: Sized = (), **others: Sized) -> None:
-    """An importer's first step. `others` are the file's remaining lists, by what they hold."""
+    """Refuse a file whose lists are too long. `others` are the file's remaining lists, by what they hold."""
     check_count(len(months), MOST_MONTHS, "months")
     check_count(len(weekdays), MOST_WEEKDAYS, "weekdays")
     check_count(len(seasons), MOST_SEASONS, "seasons")
     for noun, entries in others.items():
         if len(entries) > MOST_FILE_ENTRIES:
-            raise Refusal(
-                f"A calendar's file has up to {MOST_FILE_ENTRIES:,} {noun}, and that has {len(entries):,}."
-            )
+            limit = f"{MOST_FILE_ENTRIES:,} {noun}"
+            raise Refusal(f"A calendar's file has up to {limit}, and that has {len(entries):,}.")
 
 
 class Carried:
-    """Its calendar counts days from the start of year 0, until it is given a clock."""
+    """A calendar that is being imported. It counts days from the start of year 0, until it is given a clock."""
 
     def __init__(
         self, source: str, months: Sequence[Month], weekdays: Sequence[str | None], today: Date
@@ -76,7 +75,7 @@ class Carried:
         return [f"{why}: {_some_quoted(names)}" if names else why for why, names in self._left.items()]
 
     def start_week(self, year: int, weekday: int) -> None:
-        """That year's first day within the week is this weekday."""
+        """Make this weekday the first of that year."""
         if self.calendar.weekdays:
             shift = weekday - self.calendar.years.week_days.before(year)
             self.calendar = replace(self.calendar, week_shift=shift % len(self.calendar.weekdays))
@@ -85,7 +84,7 @@ class Carried:
         moons = self.calendar.moons
         name = tidy_name(name, f"Moon {len(moons) + 1}")
         if len(moons) < MOST_MOONS and 2 <= cycle <= LONGEST_MOON:
-            name = _distinct([*(each.name for each in moons), name])[-1]
+            name = _distinct([*(moon.name for moon in moons), name])[-1]
             self.calendar = replace(self.calendar, moons=(*moons, Moon(name, cycle, new_on)))
         else:
             self.leave(f"moons past {MOST_MOONS}, or with a cycle under 2 days", name)

@@ -36,17 +36,27 @@ class WrittenDate(NamedTuple):
     rest: str  # the words around it, such as a time of day
 
 
+class WrittenWeekday(NamedTuple):
+    weekday: int
+    rest: str
+
+
+class WrittenMoon(NamedTuple):
+    moon: Moon
+    phase: float
+    rest: str
+
+
 def find_date(text: str, calendar: Calendar) -> WrittenDate | None:
-    """In text from `with_digits`."""
+    """Find a date in text from `with_digits`."""
     if match := _BY_NUMBERS.search(text):
-        if not 1 <= int(match["month"]) <= len(calendar.ordinary_months):
-            raise Refusal(
-                f"The calendar has {counted(len(calendar.ordinary_months), 'month')}, not {match['month']}."
-            )
-        return _written(match, calendar.ordinary_months[int(match["month"]) - 1], calendar)
+        months, number = calendar.ordinary_months, int(match["month"])
+        if not 1 <= number <= len(months):
+            raise Refusal(f"The calendar has {counted(len(months), 'month')}, not {match['month']}.")
+        return _written(match, months[number - 1], calendar)
     names = [
-        (each.name, name := calendar.month_name(place), name.removeprefix("The "))
-        for place, each in enumerate(calendar.months)
+        (month.name, name := calendar.month_name(place), name.removeprefix("The "))
+        for place, month in enumerate(calendar.months)
     ]
     # A weekday or a time may be called what a month is, so a form with a day in it comes first.
     marked = [(month, text[: at.start()] + _MONTH + text[at.end() :]) for month, at in _mentions(text, names)]
@@ -58,17 +68,17 @@ def find_date(text: str, calendar: Calendar) -> WrittenDate | None:
 
 
 def find_holiday(text: str, calendar: Calendar) -> WrittenDate | None:
-    """A public one, by its whole name. Anyone may type a time, and so would learn a secret one's date."""
-    for each in (each for each in calendar.holidays if each.is_public):
-        if f"{text} ".startswith(f"{(name := with_digits(each.name))} "):
+    """Find a public holiday by its whole name. Anyone may type a time, and so would learn a secret one's date."""
+    for holiday in calendar.holidays:
+        if holiday.is_public and f"{text} ".startswith(f"{(name := with_digits(holiday.name))} "):
             rest = text.removeprefix(name).strip().removeprefix("at ")
             if len(rest.split()) < 2 and not rest.isdecimal():
-                return WrittenDate(None, each.month, each.day, None, rest)
+                return WrittenDate(None, holiday.month, holiday.day, None, rest)
     return None
 
 
 def settled(written: WrittenDate, calendar: Calendar, year: int) -> Date:
-    """In that year, unless it names its own. With no day, it is the month's first."""
+    """Put a date in `year`, unless it names its own. With no day, it is the month's first."""
     date = Date(year if written.year is None else written.year, written.month, written.day or 1)
     if date.day > (length := calendar.length(date.year, date.month)):
         month = escaped(calendar.month_name(date.month))
@@ -77,7 +87,7 @@ def settled(written: WrittenDate, calendar: Calendar, year: int) -> Date:
 
 
 def days_of(written: WrittenDate, calendar: Calendar, today: int) -> Iterator[int]:
-    """The one that it names, or with no year, each from today on."""
+    """Yield the day that a date names, or if it has no year, each such day from today on."""
     if written.year is not None or not has_date(calendar, written.month, written.day or 1):
         yield calendar.day_of(settled(written, calendar, calendar.date_of(today).year))
         return
@@ -88,50 +98,45 @@ def days_of(written: WrittenDate, calendar: Calendar, today: int) -> Iterator[in
             yield calendar.day_of(date)
 
 
-def find_weekday(text: str, calendar: Calendar) -> tuple[int, str] | None:
-    """With the rest of the text."""
+def find_weekday(text: str, calendar: Calendar) -> WrittenWeekday | None:
     for weekday, at in _mentions(text, [(name,) for name in calendar.weekdays]):
-        return weekday, _around(at)
+        return WrittenWeekday(weekday, _around(at))
     return None
 
 
 def days_called(weekday: int, calendar: Calendar, today: int) -> Iterator[int]:
-    return (
-        day
-        for day in range(today, today + _DAYS_SEARCHED)
-        if calendar.weekday(calendar.date_of(day)) == weekday
-    )
+    days = range(today, today + _DAYS_SEARCHED)
+    return (day for day in days if calendar.weekday(calendar.date_of(day)) == weekday)
 
 
-def find_moon(text: str, calendar: Calendar | None) -> tuple[Moon, float, str] | None:
-    """`full moon`, `new Pale` or `Pale full`: the moon, its phase, and the rest of the text."""
+def find_moon(text: str, calendar: Calendar | None) -> WrittenMoon | None:
+    """Find a phase of a moon, such as `full moon`, `new Pale` or `Pale full`."""
     if not (match := _PHASE.fullmatch(text)):
         return None
     moons, words = calendar.moons if calendar else (), match["moon"] or match["named"]
     phase = FULL_MOON if (match["phase"] or match["later"]) == "full" else NEW_MOON
-    for place, at in _mentions(words, [(each.name,) for each in moons]):
-        return moons[place], phase, re.sub(r"\b(?:moon|of|the)\b", "", _around(at)).strip()
+    for place, at in _mentions(words, [(moon.name,) for moon in moons]):
+        return WrittenMoon(moons[place], phase, re.sub(r"\b(?:moon|of|the)\b", "", _around(at)).strip())
     if not (any_moon := re.match(r"moon\b", words)):
         return None
     if not moons:
         raise Refusal("This campaign has no moon yet.", "/calendar set preset:gregorian")
     if len(moons) > 1:
-        raise Refusal(f"Which moon? Write {listed((quoted(f'full {each.name}') for each in moons), 'or')}.")
-    return moons[0], phase, _around(any_moon)
+        raise Refusal(f"Which moon? Write {listed((quoted(f'full {moon.name}') for moon in moons), 'or')}.")
+    return WrittenMoon(moons[0], phase, _around(any_moon))
 
 
 def _written(match: re.Match[str], month: int, calendar: Calendar) -> WrittenDate:
-    day, year = (
-        None if each is None else int(each) for each in (match.groupdict().get("day"), match["year"])
-    )
+    numbers = {name: int(digits) for name, digits in match.groupdict().items() if digits}
+    day, year = numbers.get("day"), numbers.get("year")
     if (
         day is not None
         and year is None
+        and match[0].startswith(_MONTH)
         and not has_date(calendar, month, day)
-        and match.string[match.start()] == _MONTH
     ):
         is_one_day = not has_date(calendar, month, 2)
-        if is_one_day or day > 3 * max(each[month] for each in calendar.years.lengths):  # `Feast 1204`
+        if is_one_day or day > 3 * max(days[month] for days in calendar.years.lengths):  # `Feast 1204`
             day, year = None, day
     if day == 0 or abs(year or 0) > LARGEST_YEAR:
         raise Refusal(f"Days start at 1, and years run up to {LARGEST_YEAR:,}.")
@@ -140,7 +145,7 @@ def _written(match: re.Match[str], month: int, calendar: Calendar) -> WrittenDat
 
 
 def _mentions(text: str, names: Sequence[Sequence[str]]) -> list[tuple[int, re.Match[str]]]:
-    """The place of each name in the text, the longest first; or else of one that a word is the start of."""
+    """Find the names in the text, the longest first, or else one that a word is the start of."""
     keys = [(place, with_digits(name)) for place, spellings in enumerate(names) for name in spellings]
     found = [
         (place, match)
@@ -148,7 +153,9 @@ def _mentions(text: str, names: Sequence[Sequence[str]]) -> list[tuple[int, re.M
         if key in text
         for match in re.finditer(rf"(?<!\w){re.escape(key)}(?!\w)", text)
     ]
-    for word in () if found else re.finditer(rf"[^\W\d]{{{_SHORTEST_ABBREVIATION},}}\.?", text):
+    if found:
+        return found
+    for word in re.finditer(rf"[^\W\d]{{{_SHORTEST_ABBREVIATION},}}\.?", text):
         places = {place for place, key in keys if key.startswith(word[0].rstrip("."))}
         if len(places) == 1 and word[0] != "the":
             found.append((places.pop(), word))

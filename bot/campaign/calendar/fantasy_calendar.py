@@ -1,7 +1,7 @@
 """An export of Fantasy-Calendar."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from msgspec import Struct, field
@@ -101,14 +101,14 @@ class _Now(Struct):
     epoch: int | None = None
 
 
-class _Occasion(Struct):
+class _EventData(Struct):
     conditions: list[list[Any]] = []
     has_duration: bool = False
 
 
 class _Event(Struct):
     name: str = ""
-    data: _Occasion = field(default_factory=_Occasion)
+    data: _EventData = field(default_factory=_EventData)
     settings: dict[str, Any] = {}
 
 
@@ -119,18 +119,13 @@ class FantasyCalendarFile(Struct):
 
     def carried(self) -> Carried:
         static, now, year = self.static_data, self.dynamic_data, self.static_data.year_data
-        check_counts(
-            year.timespans,
-            year.global_week,
-            static.seasons.data,
-            moons=static.moons,
-            events=self.events,
-            eras=static.eras,
-        )
+        others: dict[str, Sized] = {"moons": static.moons, "events": self.events, "eras": static.eras}
+        check_counts(year.timespans, year.global_week, static.seasons.data, **others)
         check_count(len(year.leap_days), MOST_MONTHS, "leap days")
         months, places = list[Month](), dict[int, int]()
         for place, month in _months(year):
-            places |= {} if place is None else {place: len(months)}
+            if place is not None:
+                places[place] = len(months)
             months.append(month)
         today = Date(now.year, places.get(now.timespan, -1), now.day)
         result = Carried("Fantasy-Calendar", months, year.global_week, today)
@@ -153,10 +148,10 @@ class FantasyCalendarFile(Struct):
 
 
 def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
-    """With its place among the file's timespans. A leap day outside the week is a festival of its own."""
+    """Yield each month with its place among the timespans. A leap day outside the week is a festival, with none."""
     for place, span in enumerate(year.timespans):
-        own = [each for each in year.leap_days if each.timespan == place]
-        leaps = [Leap(1, _terms(each.interval, each.offset)) for each in own if not each.intercalary]
+        own = [leap for leap in year.leap_days if leap.timespan == place]
+        leaps = [Leap(1, _terms(leap.interval, leap.offset)) for leap in own if not leap.intercalary]
         is_yearly = str(span.interval) == "1"
         if not is_yearly:
             if own:
@@ -164,9 +159,9 @@ def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
                 raise Refusal(f"I can't carry {name}: it is a leap month with leap days of its own.")
             leaps = [Leap(span.length, _terms(span.interval, span.offset))]
         apart = [
-            (each.day, Month(each.name, 0, (Leap(1, _terms(each.interval, each.offset)),), is_festival=True))
-            for each in own
-            if each.intercalary
+            (leap.day, Month(leap.name, 0, (Leap(1, _terms(leap.interval, leap.offset)),), is_festival=True))
+            for leap in own
+            if leap.intercalary
         ]
         yield from ((None, month) for day, month in apart if not day)
         is_festival, first = span.type == "intercalary", None if year.overflow else 0
@@ -175,7 +170,7 @@ def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
 
 
 def _terms(interval: int | str, offset: int) -> tuple[LeapTerm, ...]:
-    """In `400,!100,+4`, a `!` excludes, and a `+` ignores the offset."""
+    """Read a leap rule. In `400,!100,+4`, a `!` excludes, and a `+` ignores the offset."""
     terms, rule = [], str(interval).replace(" ", "")
     check_count(rule.count(",") + 1, MOST_LEAP_TERMS, "terms in a leap rule")
     for part in rule.split(","):
@@ -196,10 +191,8 @@ def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, r
     for place, season in enumerate(static.seasons.data):
         month, day = places.get(-1 if season.timespan is None else season.timespan, -1), season.day or 0
         if is_periodic:  # its latest start
-            today, first = (
-                calendar.day_of(result.today),
-                epoch_starts + settings.season_offset + sum(lengths[:place]),
-            )
+            today = calendar.day_of(result.today)
+            first = epoch_starts + settings.season_offset + sum(lengths[:place])
             _, month, day = calendar.date_of(round(today - (today - first) % round_of_seasons))
         rise, set_ = (season.time.get(key, _Time()) for key in ("sunrise", "sunset"))
         sun = (rise.hour * HOUR + rise.minute, set_.hour * HOUR + set_.minute)
@@ -208,9 +201,7 @@ def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, r
 
 def _carry_event(event: _Event, places: dict[int, int], settings: dict[str, Any], result: Carried) -> None:
     fixed = _fixed_parts(event.data.conditions)
-    is_public = not (
-        settings.get("hide_events") or event.settings.get("hide") or event.settings.get("hide_full")
-    )
+    is_hidden = settings.get("hide_events") or event.settings.get("hide") or event.settings.get("hide_full")
     if not {"Month", "Day"} <= fixed.keys():
         result.leave("events with no fixed date", event.name)
         return
@@ -218,16 +209,14 @@ def _carry_event(event: _Event, places: dict[int, int], settings: dict[str, Any]
         result.leave("all but the first day of", event.name)
     month = places.get(fixed["Month"], -1)
     if "Year" in fixed:
-        hides_the_future = settings.get("only_backwards") or settings.get("only_reveal_today")
-        result.add_note(
-            event.name, Date(fixed["Year"], month, fixed["Day"]), is_public=is_public and not hides_the_future
-        )
+        is_hidden = is_hidden or settings.get("only_backwards") or settings.get("only_reveal_today")
+        result.add_note(event.name, Date(fixed["Year"], month, fixed["Day"]), is_public=not is_hidden)
     else:
-        result.add_holiday(event.name, month, fixed["Day"], is_public=is_public)
+        result.add_holiday(event.name, month, fixed["Day"], is_public=not is_hidden)
 
 
 def _fixed_parts(conditions: list[list[Any]]) -> dict[str, int]:
-    """Empty, unless the conditions only say what the year, the month or the day is."""
+    """Return the year, month and day that the conditions fix, or nothing if they say anything else."""
     fixed: dict[str, int] = {}
     for condition in paced(conditions):
         match condition:
@@ -235,9 +224,8 @@ def _fixed_parts(conditions: list[list[Any]]) -> dict[str, int]:
                 continue
             case ["Date" | "Year" | "Month" | "Day" as part, test, list(values)] if str(test) == _EQUALS:
                 parts = ("Year", "Month", "Day") if part == "Date" else (part,)
-                if len(values) < len(parts) or not all(
-                    re.fullmatch(r"-?\d{1,9}", str(each)) for each in paced(values)
-                ):
+                are_numbers = all(re.fullmatch(r"-?\d{1,9}", str(value)) for value in paced(values))
+                if len(values) < len(parts) or not are_numbers:
                     return {}
                 fixed |= zip(parts, map(int, values), strict=False)
             case _:

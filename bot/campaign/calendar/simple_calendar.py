@@ -25,7 +25,7 @@ class _Camel(Struct, rename="camel"):
 
 
 class _Day(_Camel):
-    """Its month and day count from 0."""
+    """A date whose month and day count from 0."""
 
     year: int = 0
     month: int = 0
@@ -124,8 +124,8 @@ class SimpleCalendarFile(Struct):
         notes = self.notes.get(calendar.id, []) if isinstance(self.notes, dict) else self.notes
         check_counts(calendar.months, calendar.weekdays, calendar.seasons, moons=calendar.moons, notes=notes)
         today = calendar.current_date or _Day(calendar.year.numeric_representation)
-        months = [_month(each, calendar.leap_year) for each in calendar.months]
-        result = Carried("Simple Calendar", months, [each.name for each in calendar.weekdays], today.date)
+        months = [_month(month, calendar.leap_year) for month in calendar.months]
+        result = Carried("Simple Calendar", months, [day.name for day in calendar.weekdays], today.date)
         result.start_week(calendar.year.year_zero, calendar.year.first_weekday)
         for moon in calendar.moons:
             _carry_moon(moon, result)
@@ -147,17 +147,12 @@ class SimpleCalendarFile(Struct):
         every = [self.calendar] if self.calendar else self.calendars
         if len(every) > MOST_CALENDARS:
             raise Refusal(f"A file has up to {MOST_CALENDARS} calendars, and that has {len(every):,}.")
-        numbered = {str(number): each for number, each in enumerate(every, start=1)}
-        chosen = [
-            each
-            for number, each in numbered.items()
-            if not pick or name_key(pick) in (number, name_key(tidy_name(each.name, "")))
-        ]
+        names = {str(number): tidy_name(calendar.name, "") for number, calendar in enumerate(every, start=1)}
+        key = name_key(pick or "")
+        chosen = [number for number, name in names.items() if not pick or key in (number, name_key(name))]
         if len(chosen) == 1:
-            return chosen[0]
-        choices = {
-            f"{number}. {tidy_name(each.name, '')}": {"pick": number} for number, each in numbered.items()
-        }
+            return every[int(chosen[0]) - 1]
+        choices = {f"{number}. {name}": {"pick": number} for number, name in names.items()}
         raise Question(f"That file has {len(every)} calendars. Which one?", choices)
 
 
@@ -183,9 +178,8 @@ def _carry_moon(moon: _Moon, result: Carried) -> None:
     if first.year_reset != "none":
         result.leave("the yearly reset of the moon", moon.name)
     # Its phases start at the moment that they name, where ours are centred on it.
-    result.add_moon(
-        moon.name, moon.cycle_length, result.calendar.day_of(first.date) + 0.5 - moon.cycle_day_adjust
-    )
+    new_on = result.calendar.day_of(first.date) + 0.5 - moon.cycle_day_adjust
+    result.add_moon(moon.name, moon.cycle_length, new_on)
 
 
 def _carry_note(note: _Note, result: Carried) -> None:

@@ -20,7 +20,7 @@ class Sky:
         return bool(self.calendar and any(season.dawn is not None for season in self.calendar.seasons))
 
     def sun(self, day: int) -> tuple[int, int]:
-        """Dawn and dusk."""
+        """Return that day's dawn and dusk."""
         found = self.calendar.season_at(day) if self.calendar and self.has_seasonal_sun else None
         return _sun_in(found and found[0], self.hours)
 
@@ -33,7 +33,7 @@ class Sky:
         return next(dawn for day in (today, today + 1) if (dawn := day * DAY + self.sun(day)[0]) > minute)
 
     def daylight_before(self, minute: int) -> int:
-        """Minutes of it, from some fixed moment."""
+        """Count the minutes of daylight since some fixed moment."""
         day, time = divmod(minute, DAY)
         dawn, dusk = self.sun(day)
         earlier = day * (dusk - dawn)
@@ -51,17 +51,14 @@ class Sky:
 class _Daylight:
     def __init__(self, months: tuple[Month, ...], seasons: tuple[Season, ...], hours: DayParts) -> None:
         self._years = years = years_of(months)
-        # The year starts in its last season.
-        self._lengths = [
-            dusk - dawn for dawn, dusk in (_sun_in(each, hours) for each in (seasons[-1], *seasons))
-        ]
+        suns = [_sun_in(season, hours) for season in (seasons[-1], *seasons)]  # a year starts in its last
+        self._lengths = [dusk - dawn for dawn, dusk in suns]
         self._firsts = [
             [0, *(starts[each.month] + max(min(each.day, lengths[each.month]), 1) - 1 for each in seasons)]
             for starts, lengths in zip(years.starts, years.lengths, strict=True)
         ]
-        self._total = years.total(
-            [self._in_year(kind, starts[-1]) for kind, starts in enumerate(years.starts)]
-        )
+        by_kind = [self._in_year(kind, starts[-1]) for kind, starts in enumerate(years.starts)]
+        self._total = years.total(by_kind)
 
     def before(self, year: int, days_into_it: int) -> int:
         return self._total.before(year) + self._in_year(self._years.kind(year), days_into_it)

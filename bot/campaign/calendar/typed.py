@@ -9,7 +9,7 @@ from typing import Literal
 
 from bot.bundled import DATA
 from bot.campaign.calendar import dates
-from bot.campaign.calendar.model import Calendar, Date, Moon, Season
+from bot.campaign.calendar.model import Calendar, Date, Holiday, Moon, Season
 from bot.campaign.calendar.soundness import LONGEST_MONTH, MOST_MONTHS, checked_calendar, has_date
 from bot.campaign.calendar.years import Leap, LeapTerm, Month
 from bot.campaign.clock.moments import read_time_of_day
@@ -51,13 +51,13 @@ class CalendarWords:
 
 @functools.cache
 def preset_calendar(name: str) -> Calendar:
-    """Its own first date is Day 1."""
+    """Load a preset, with its own first date as Day 1."""
     options = tomllib.loads((DATA / "calendars.toml").read_text("utf-8"))[name]
     return typed_calendar(None, CalendarWords(**options), 0)[0]
 
 
 def typed_calendar(base: Calendar | None, words: CalendarWords, today: int) -> tuple[Calendar, list[str]]:
-    """With notes on what could not be kept."""
+    """Lay what was typed over `base`. Return also notes on what could not be kept."""
     calendar, notes = base, list[str]()
     if words.months:
         calendar, notes = _with_months(base, tuple(map(_month, _items(words.months))), today)
@@ -72,23 +72,21 @@ def typed_calendar(base: Calendar | None, words: CalendarWords, today: int) -> t
     if words.today:
         calendar = _with_today(calendar, words.today, today)
     if words.moons:
-        calendar = replace(
-            calendar, moons=tuple(_moon(each, today + calendar.day_one) for each in _items(words.moons))
-        )
+        moons = tuple(_moon(text, today + calendar.day_one) for text in _items(words.moons))
+        calendar = replace(calendar, moons=moons)
     if words.seasons:
-        calendar = replace(calendar, seasons=tuple(_season(each, calendar) for each in _items(words.seasons)))
+        calendar = replace(calendar, seasons=tuple(_season(text, calendar) for text in _items(words.seasons)))
     return checked_calendar(calendar), notes
 
 
 def _with_week_started(calendar: Calendar, old: Calendar | None, today: int) -> Calendar:
-    """Today keeps its weekday, if the week is as long as it was. Otherwise the first starts year 1."""
+    """Keep today's weekday, if the week is as long as it was. Otherwise start year 1 on the first weekday."""
     if old and len(old.weekdays) == len(calendar.weekdays):
         for day in range(today, today + LONGEST_MONTH):
             date, name = calendar.date_of(day), old.weekday_name(old.date_of(day))
             if name is not None and calendar.weekday(date) is not None:
-                return calendar.with_weekday(
-                    date, (calendar if name in calendar.weekdays else old).weekdays.index(name)
-                )
+                weekdays = calendar.weekdays if name in calendar.weekdays else old.weekdays
+                return calendar.with_weekday(date, weekdays.index(name))
     return calendar.with_weekday(Date(1, calendar.ordinary_months[0], 1), 0)
 
 
@@ -123,7 +121,7 @@ def _month(text: str) -> Month:
 
 
 def _with_months(old: Calendar | None, months: tuple[Month, ...], today: int) -> tuple[Calendar, list[str]]:
-    """The date, the moons' phases, the seasons and the holidays stay, as far as their months do."""
+    """Change the months. The date, the moons' phases, the seasons and the holidays stay, as far as they can."""
     bare = checked_calendar(Calendar(months))
     if old is None:
         return bare.naming(today, Date(1, 0, 1)), []
@@ -132,24 +130,20 @@ def _with_months(old: Calendar | None, months: tuple[Month, ...], today: int) ->
     if len(places) == len(months):  # one that is not there by name has been renamed
         places = [own if found < 0 and own not in places else found for own, found in enumerate(places)]
     was = old.date_of(today)
-    new = bare.naming(
-        today, was._replace(month=places[was.month]) if places[was.month] >= 0 else Date(was.year, 0, 1)
-    )
-    seasons = [replace(each, month=places[each.month]) for each in old.seasons]
-    holidays = [replace(each, month=places[each.month]) for each in old.holidays]
-    lost = [
-        quoted(each.name)
-        for kind in (seasons, holidays)
-        for each in kind
-        if not has_date(new, each.month, each.day)
-    ]
-    return replace(
+    date = was._replace(month=places[was.month]) if places[was.month] >= 0 else Date(was.year, 0, 1)
+    new = bare.naming(today, date)
+    seasons = [replace(season, month=places[season.month]) for season in old.seasons]
+    holidays = [replace(holiday, month=places[holiday.month]) for holiday in old.holidays]
+    dated: list[Season | Holiday] = [*seasons, *holidays]
+    lost = [quoted(each.name) for each in dated if not has_date(new, each.month, each.day)]
+    new = replace(
         new,
         weekdays=old.weekdays,
         moons=tuple(replace(moon, new_on=moon.new_on + new.day_one - old.day_one) for moon in old.moons),
-        seasons=tuple(each for each in seasons if has_date(new, each.month, each.day)),
-        holidays=tuple(each for each in holidays if has_date(new, each.month, each.day)),
-    ), [f"The new months have no date for {some_of(lost, 5)}."] if lost else []
+        seasons=tuple(season for season in seasons if has_date(new, season.month, season.day)),
+        holidays=tuple(holiday for holiday in holidays if has_date(new, holiday.month, holiday.day)),
+    )
+    return new, [f"The new months have no date for {some_of(lost, 5)}."] if lost else []
 
 
 def _with_today(calendar: Calendar, typed: str, today: int) -> Calendar:

@@ -38,7 +38,7 @@ class Month:
 
 
 class RunningTotal:
-    """Of something that each year has an amount of, from the start of year 0."""
+    """The total since the start of year 0 of something that each year has an amount of, such as days."""
 
     def __init__(self, by_year_of_cycle: NDArray[Any]) -> None:
         self._sums = np.concatenate([[0], by_year_of_cycle.cumsum()])
@@ -54,13 +54,13 @@ class RunningTotal:
 
 
 class Years:
-    """The leap rules repeat in a cycle, whose years are of a few kinds."""
+    """The years of a calendar. Its leap rules repeat in a cycle, whose years are of a few kinds."""
 
     def __init__(self, months: Sequence[Month]) -> None:
         self.cycle = cycle_of(months)
         years, rules = np.arange(self.cycle), {leap.terms: leap for month in months for leap in month.leaps}
         holds = {terms: leap.holds(years) for terms, leap in rules.items()}
-        signatures = sum((each * 2**bit for bit, each in enumerate(holds.values())), np.zeros_like(years))
+        signatures = sum((held * 2**bit for bit, held in enumerate(holds.values())), np.zeros_like(years))
         _, examples, self._kinds = np.unique(signatures, return_index=True, return_inverse=True)
         self.lengths = [  # of each month, for each kind of year
             [
@@ -69,13 +69,13 @@ class Years:
             ]
             for year in examples
         ]
-        self.starts = [list(itertools.accumulate(each, initial=0)) for each in self.lengths]
-        in_week = [not month.is_festival for month in months]
+        self.starts = [list(itertools.accumulate(days, initial=0)) for days in self.lengths]
+        in_week = [0 if month.is_festival else 1 for month in months]
         self.week_starts = [
-            list(itertools.accumulate(map(int.__mul__, each, in_week), initial=0)) for each in self.lengths
+            list(itertools.accumulate(map(int.__mul__, days, in_week), initial=0)) for days in self.lengths
         ]
-        self.days = self.total([each[-1] for each in self.starts])
-        self.week_days = self.total([each[-1] for each in self.week_starts])
+        self.days = self.total([starts[-1] for starts in self.starts])
+        self.week_days = self.total([starts[-1] for starts in self.week_starts])
 
     def kind(self, year: int) -> int:
         return int(self._kinds[year % self.cycle])

@@ -17,11 +17,9 @@ from bot.reply import Mend, Refusal
 
 LONGEST_DAYS = 36_500
 
-_WEEKS, _MONTHS, _YEARS = (
-    ("w", "wk", "wks", "week", "weeks"),
-    ("mo", "month", "months"),
-    ("y", "yr", "yrs", "year", "years"),
-)
+_WEEKS = ("w", "wk", "wks", "week", "weeks")
+_MONTHS = ("mo", "month", "months")
+_YEARS = ("y", "yr", "yrs", "year", "years")
 # Each word as a multiple of one of the periods that a rate can have.
 _SPELLINGS: tuple[tuple[str, Fraction, Period], ...] = (
     ("round rounds", Fraction(1, 10 * HOUR), "hour"),
@@ -42,7 +40,7 @@ _UNIT_LIST = listed(_USUAL_UNITS, "or")
 
 
 class Length(NamedTuple):
-    """Whole months and years go by the calendar, so how long they are depends on when they start."""
+    """A length of time. Whole months and years are kept apart, since their length depends on their start."""
 
     minutes: int
     months: int
@@ -50,7 +48,7 @@ class Length(NamedTuple):
 
 
 def read_unit(word: str, sky: Sky) -> tuple[Fraction, Period]:
-    """A month or a year is the calendar's mean."""
+    """Read a unit as a multiple of a period. A month or a year is the calendar's mean."""
     calendar = sky.calendar
     if word in _WEEKS:
         return Fraction(len(calendar.weekdays) if calendar and calendar.weekdays else 7), "day"
@@ -66,7 +64,7 @@ def read_unit(word: str, sky: Sky) -> tuple[Fraction, Period]:
 
 @blames_its_text
 def read_duration(typed: str, sky: Sky) -> int:
-    """Whole minutes, at least one, for a length that has no start."""
+    """Read a length that has no start, as whole minutes."""
     minutes, months, years = read_parts(typed, sky)
     return minutes + sum(
         round(count * _minutes_in(unit, sky)) for count, unit in ((months, "mo"), (years, "y")) if count
@@ -75,15 +73,15 @@ def read_duration(typed: str, sky: Sky) -> int:
 
 @blames_its_text
 def read_length(typed: str, now: int, sky: Sky) -> int:
-    """Whole minutes from now. A month later is the same day of the next month, or else its last."""
+    """Read whole minutes from now. A month later is the same day of the next month, or else its last."""
     minutes, months, years = read_parts(typed, sky)
     if not (calendar := sky.calendar) or not (months or years):
         return minutes
     date = calendar.date_of(now // DAY)
     date = date._replace(year=date.year + years)
-    return minutes + DAY * (
-        calendar.day_of(calendar.months_later(date, months) if months else date) - now // DAY
-    )
+    if months:
+        date = calendar.months_later(date, months)
+    return minutes + DAY * (calendar.day_of(date) - now // DAY)
 
 
 def read_parts(typed: str, sky: Sky) -> Length:
@@ -116,8 +114,7 @@ def _amounts(typed: str) -> dict[str, Fraction]:
     if re.fullmatch(AMOUNT, text):
         readings = {f"{text} {unit}": Mend(typed, f"{text} {unit}") for unit in ("hours", "minutes", "days")}
         raise Refusal(f"{quoted(typed)} needs a unit: {_UNIT_LIST}.", readings=readings)
-    parts: Counter[tuple[str, str]] = Counter()
-    position = 0
+    parts, position = Counter[tuple[str, str]](), 0  # by amount and unit, so that each amount is read once
     while part := _PART.match(text, position):
         parts[part[1], part[2]] += 1
         position = part.end()

@@ -38,18 +38,16 @@ class Moment(NamedTuple):
 
 @blames_its_text
 def read_time_of_day(typed: str, sun: tuple[int, int]) -> int:
-    """`sun` is that day's dawn and dusk."""
+    """Read minutes after midnight. `sun` is that day's dawn and dusk."""
     if (time := _time_in(with_digits(typed), sun)) is None:
-        raise Refusal(
-            f"I can't read {quoted(typed)} as a time of day, such as `14:00`, `2pm` or `dawn`.",
-            mend=_respelt(typed),
-        )
+        cause = f"I can't read {quoted(typed)} as a time of day, such as `14:00`, `2pm` or `dawn`."
+        raise Refusal(cause, mend=_respelt(typed))
     return time
 
 
 @blames_its_text
 def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
-    """A time of day that is left out stays as it is. An open day is the first `soonest` minutes or more away."""
+    """Read a day and a time. No time means the present one, and no day the first `soonest` or more minutes off."""
     days, time = _days_and_time(with_digits(typed), now // DAY, sky)
     found = None
     for day in days:
@@ -65,7 +63,7 @@ def read_moment(typed: str, now: int, sky: Sky, *, soonest: int = 0) -> Moment:
 
 
 def lately_passed(typed: str, coming: int, now: int, sky: Sky) -> int | None:
-    """For a date with no year: its last coming, if that is far nearer than its next."""
+    """Find when a date with no year last came, if that is far nearer than its next coming."""
     calendar = sky.calendar
     if not calendar or coming - now < calendar.mean_year * DAY * 3 / 4:
         return None
@@ -78,9 +76,10 @@ def lately_passed(typed: str, coming: int, now: int, sky: Sky) -> int | None:
 
 @blames_its_text
 def read_span(typed: str, now: int, sky: Sky) -> int:
-    """Minutes, from a duration or from `until` a moment."""
-    if not (until := _UNTIL.fullmatch(with_digits(typed))):
-        if (text := with_digits(typed)) in (*_SUN_TIMES, *_FIXED_TIMES, "tomorrow", "overnight"):
+    """Read minutes from a duration or from `until` a moment."""
+    text = with_digits(typed)
+    if not (until := _UNTIL.fullmatch(text)):
+        if text in (*_SUN_TIMES, *_FIXED_TIMES, "tomorrow", "overnight"):
             meant = f"until {'dawn' if text == 'overnight' else text}"
             raise Refusal(f"{quoted(typed)} is not a length of time. Use `until`.", mend=Mend(typed, meant))
         return read_length(typed, now, sky)
@@ -95,20 +94,21 @@ def names_its_end(typed: str) -> bool:
 
 def _time_in(text: str, sun: tuple[int, int]) -> int | None:
     if text in _SUN_TIMES:
-        return sun[_SUN_TIMES[text] == "dusk"]
+        dawn, dusk = sun
+        return dusk if _SUN_TIMES[text] == "dusk" else dawn
     if match := _CLOCK.fullmatch(text.zfill(2) if text.isdigit() else text):
-        hour, minute = int(match[1]), int(match[2] or 0)
-        if match[3] and 1 <= hour <= 12 and minute < HOUR:
-            return (hour % 12 + 12 * (match[3] == "p")) * HOUR + minute
-        if not match[3] and hour < 24 and minute < HOUR:
+        hour, minute, half = int(match[1]), int(match[2] or 0), match[3]
+        if half and 1 <= hour <= 12 and minute < HOUR:
+            return (hour % 12 + (12 if half == "p" else 0)) * HOUR + minute
+        if not half and hour < 24 and minute < HOUR:
             return hour * HOUR + minute
     return _FIXED_TIMES.get(text)
 
 
 def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]:
-    """The days that it may mean, the soonest first."""
+    """Return the days that the text may mean, the soonest first, and its words for the time of day."""
     if match := _DAY_FIRST.fullmatch(text) or _DAY_LAST.fullmatch(text):
-        day = int(match["day"] or today + 1 + bool(match["tomorrow"]))
+        day = int(match["day"] or today + (2 if match["tomorrow"] else 1))
         if not 1 <= day <= LAST_DAY:
             raise Refusal(f"Days run from 1 to {LAST_DAY:,}.")
         return [day - 1], match["time"] or ""
@@ -116,10 +116,10 @@ def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]
         return [today, today + 1], text
     calendar = sky.calendar
     if (lunar := dates.find_moon(text, calendar)) and calendar:
-        first = calendar.first_day_at(*lunar[:2], today)
-        time = lunar[2].removeprefix("at ") or "dusk"
-        nights = (first, calendar.first_day_at(*lunar[:2], first + 1))
-        return [day + (time == "midnight") for day in nights], time
+        first = calendar.first_day_at(lunar.moon, lunar.phase, today)
+        nights = (first, calendar.first_day_at(lunar.moon, lunar.phase, first + 1))
+        time = lunar.rest.removeprefix("at ") or "dusk"
+        return [day + 1 if time == "midnight" else day for day in nights], time
     if not calendar:
         raise Refusal(
             f"I can't read {quoted(text)} as a time, such as `14:00`, `dawn` or `day 3 2pm`. Dates need a calendar.",
@@ -127,8 +127,8 @@ def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]
         )
     if written := dates.find_holiday(text, calendar) or dates.find_date(text, calendar):
         return _checked_days(written, calendar, today), written.rest
-    if weekday := dates.find_weekday(text, calendar):
-        return dates.days_called(weekday[0], calendar, today + (not weekday[1])), weekday[1]
+    if named := dates.find_weekday(text, calendar):
+        return dates.days_called(named.weekday, calendar, today if named.rest else today + 1), named.rest
     if nth := _NTH.fullmatch(text):
         days = range(today, today + LONGEST_MONTH * 2)
         return (day for day in days if calendar.date_of(day).day == int(nth["day"])), nth["time"] or ""
@@ -141,7 +141,7 @@ def _days_and_time(text: str, today: int, sky: Sky) -> tuple[Iterable[int], str]
 
 
 def _respelt(text: str, *names: str) -> Mend | None:
-    """The first long word that is no word for a time, if it is near one."""
+    """Mend the first long word that is no word for a time, if it is a slip for one."""
     known = [*names, *_SUN_TIMES, *_FIXED_TIMES, "today", "tomorrow", "full", "moon"]
     spelt = {"next", *" ".join(known).lower().split()}
     words = re.findall(r"[^\W\d]{4,}", text[:_LONGEST_MOMENT].lower())
@@ -150,8 +150,9 @@ def _respelt(text: str, *names: str) -> Mend | None:
 
 def _checked_days(written: dates.WrittenDate, calendar: Calendar, today: int) -> Iterable[int]:
     for day in dates.days_of(written, calendar, today):
-        if written.weekday not in (None, calendar.weekday(date := calendar.date_of(day))):
+        date, weekday = calendar.date_of(day), written.weekday
+        if weekday is not None and weekday != calendar.weekday(date):
             raise Refusal(
-                f"{escaped(calendar.written(date))} is not a {escaped(calendar.weekdays[written.weekday or 0])}."
+                f"{escaped(calendar.written(date))} is not a {escaped(calendar.weekdays[weekday])}."
             )
         yield day

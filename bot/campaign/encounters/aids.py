@@ -28,12 +28,9 @@ MOST_FORECAST = 100_000
 MOST_PERIODS = 1000
 _TEXT_ROOM = 1750
 _FORECAST_ROWS = 15
-_STYLES = {
-    "classic": (
-        classic_wait,
-        "Roll the die, and the next encounter is that far off. These follow the published formula.",
-    ),
-    "exact": (exact_wait, "Each face has the mean wait of its slice, so the long-run rate is right."),
+_EXPLANATIONS = {
+    "classic": "Roll the die, and the next encounter is that far off. These follow the published formula.",
+    "exact": "Each face has the mean wait of its slice, so the long-run rate is right.",
 }
 
 
@@ -42,7 +39,7 @@ def waits_reply(campaign: Campaign, typed: str | None, per: Period | None, die: 
     rate, sides = None if typed is None else read_rate(typed, per, sky), read_die(die)
     if rate and not rate.mean:
         raise Refusal("A safe place has no waits. Give a rate above 0.", option="rate")
-    wait, explanation = _STYLES[style]
+    wait = classic_wait if style == "classic" else exact_wait
     rates = [rate] if rate else [Rate(mean, period) for mean in ROWS]
     faces = range(1, sides + 1)
     spend(sides * len(rates) * 2e-5)
@@ -56,21 +53,17 @@ def waits_reply(campaign: Campaign, typed: str | None, per: Period | None, die: 
     names = list(columns)
     groups = [names[start : start + 4] for start in range(0, len(names), 4)]
     text = lines(*(table((f"d{sides}", *(["Wait"] if rate else group)), rows(group)) for group in groups))
-    fits = len(text) <= _TEXT_ROOM
-    return Reply(
-        lines(
-            f"**Waits on a d{sides}**, {style} table",
-            f"Rate: {rate_in_words(rate, sky.hours)}."
-            if rate
-            else f"A column for each rate, in encounters per {period}.",
-            text if fits else "That is too long for a message, so it is in the CSV.",
-            f"-# {explanation}",
-        ),
-        {"waits_minutes": columns[names[0]]} if rate else {"rows": columns},
-        files=()
-        if fits
-        else [csv_file("waits", (f"d{sides}", *(f"{n} per {rates[0].period}" for n in names)), rows(names))],
-    )
+    files = []
+    if len(text) > _TEXT_ROOM:
+        text = "That is too long for a message, so it is in the CSV."
+        headings = [f"{name} per {rates[0].period}" for name in names]
+        files.append(csv_file("waits", (f"d{sides}", *headings), rows(names)))
+    head, note = f"**Waits on a d{sides}**, {style} table", f"-# {_EXPLANATIONS[style]}"
+    if rate:
+        text = lines(head, f"Rate: {rate_in_words(rate, sky.hours)}.", text, note)
+        return Reply(text, {"waits_minutes": columns[names[0]]}, files=files)
+    text = lines(head, f"A column for each rate, in encounters per {period}.", text, note)
+    return Reply(text, {"rows": columns}, files=files)
 
 
 def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
@@ -94,10 +87,10 @@ def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
     usual = span(odds.percentile(0.05), odds.percentile(0.95))
     quiet = f"None at all: {percent(uncertain(math.exp(-mean)))}."
     if minutes > 7 * DAY:
-        quiet += (
-            f" Any one week is empty {percent(uncertain(math.exp(-mean * 7 * DAY / minutes)))} of the time."
-        )
-    bins = binned([(odds.values[: odds.percentile(0.9998) + 2], odds.chances[: odds.percentile(0.9998) + 2])])
+        empty_week = math.exp(-mean * 7 * DAY / minutes)
+        quiet += f" Any one week is empty {percent(uncertain(empty_week))} of the time."
+    drawn = slice(odds.percentile(0.9998) + 2)
+    bins = binned([(odds.values[drawn], odds.chances[drawn])])
     chart = BarChart(
         name="forecast",
         title=f"{duration(minutes)}: usually {usual} encounters",
@@ -110,9 +103,8 @@ def forecast_reply(mean: float, minutes: int, rates: str | None) -> Reply:
         pointer=(mean, f"mean {figure(mean)}"),
     )
     head = f"**{counted(mean, 'encounter')} on average** in {duration(minutes)}, usually {usual}"
-    return Reply(
-        lines(head, rates, quiet, table(("Count", "Chance", "At least"), rows)), data, charts=[chart]
-    )
+    text = lines(head, rates, quiet, table(("Count", "Chance", "At least"), rows))
+    return Reply(text, data, charts=[chart])
 
 
 def check_reply(
@@ -137,9 +129,8 @@ def _periods_reply(
     rolls = rolls or dice.rolls(sides, count)
     after = checks.period_encounters(rolls, ways, every)
     marked = [f"**{roll}**" if roll <= ways else str(roll) for roll in rolls]
-    reading = (
-        f"A d{sides} every {duration(every)}, with an encounter on {span(1, ways) if ways else 'nothing'}."
-    )
+    faces = span(1, ways) if ways else "nothing"
+    reading = f"A d{sides} every {duration(every)}, with an encounter on {faces}."
     return _found_reply(after, list(map(duration, after)), "After", count * every, reading, marked)
 
 
@@ -150,9 +141,8 @@ def _d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dic
         raise Refusal("`rolls` takes a d12 and then a d20, for each period.", option="rolls")
     count = _period_count(period, minutes, len(words) // 2, "pair")
     if words:
-        pairs = [
-            (read_face(d12, 12), read_face(d20, 20)) for d12, d20 in zip(words[::2], words[1::2], strict=True)
-        ]
+        typed_pairs = zip(words[::2], words[1::2], strict=True)
+        pairs = [(read_face(d12, 12), read_face(d20, 20)) for d12, d20 in typed_pairs]
     else:
         pairs = list(zip(dice.rolls(12, count), dice.rolls(20, count), strict=True))
     after = checks.d12_d20_encounters(pairs, chance, period)
@@ -165,23 +155,23 @@ def _d12_d20_reply(chance: Fraction, minutes: int | None, typed: str | None, dic
         reading += " The d12 counts 5 minutes."
         return _found_reply(after, list(map(duration, after)), "After", count * period, reading, marked)
     reading += " The d12 is the hour, and an odd d20 is AM."
-    if faces:
-        share = checks.morning_share(chance)
-        reading += (
-            f" At this chance the method leans to AM: {percent(float(share))} of its encounters."
-            if faces % 2
-            else " The method leans to AM at 5%, 15%, 25% and so on, though not at this chance."
-        )
-    times = [time_of_day(each) + (f" on day {each // DAY + 1}" if count > 1 else "") for each in after]
+    if faces % 2:
+        share = percent(float(checks.morning_share(chance)))
+        reading += f" At this chance the method leans to AM: {share} of its encounters."
+    elif faces:
+        reading += " The method leans to AM at 5%, 15%, 25% and so on, though not at this chance."
+    times = [time_of_day(minute) + (f" on day {minute // DAY + 1}" if count > 1 else "") for minute in after]
     return _found_reply(after, times, "At", count * period, reading, marked)
 
 
 def _with_digits_parted(typed: str, sides: int) -> str:
-    """A run of digits is one roll each on a die up to a d10, and two each on a d%."""
+    """Split a run of digits into rolls: one digit each on a die up to a d10, and two on a d%."""
     text = typed.strip()
     if not text.isdecimal() or text == str(sides):
         return text
-    return " ".join(text) if sides <= 10 else re.sub(r"(\d\d)", r"\1 ", text) if sides == 100 else text
+    if sides == 100:
+        return re.sub(r"(\d\d)", r"\1 ", text)
+    return " ".join(text) if sides <= 10 else text
 
 
 def _period_count(period: int, minutes: int | None, given: int, noun: str) -> int:

@@ -58,7 +58,7 @@ def read_use(typed: str, sky: Sky) -> Rate:
 
 
 def _find_rate(typed: str, per: Period | None, sky: Sky, usual: Period = "day") -> Rate | None:
-    """So many of anything in a period."""
+    """Read so many of anything in a period."""
     text = with_digits(typed).rstrip(".")
     for pattern, replacement in _REWORDINGS:
         text = re.sub(pattern, replacement, text)
@@ -77,7 +77,7 @@ def _find_rate(typed: str, per: Period | None, sky: Sky, usual: Period = "day") 
 
 @blames_its_text
 def read_chance(typed: str) -> tuple[int, int]:
-    """As so many faces of a die: 2-in-6 is (2, 6), 10% is (1, 10), and 25 or 25% is (25, 100)."""
+    """Read a chance as so many faces of a die: 2-in-6 is (2, 6), 10% is (1, 10), and 25 or 25% is (25, 100)."""
     text = with_digits(typed)
     if match := re.fullmatch(_ODDS, text) or re.fullmatch(r"(?P<ways>\d{1,9}) ?/ ?(?P<faces>\d{1,9})", text):
         ways, faces = _read_odds(match)

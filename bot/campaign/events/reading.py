@@ -36,7 +36,7 @@ _ADVERBS = {
 
 @blames_its_text
 def read_when(typed: str, now: int, sky: Sky, dice: DiceSource) -> tuple[Moment, str | None]:
-    """With the span as it was rolled, if it had dice."""
+    """Read when an event comes. Return also its span as it was rolled, if that had dice."""
     text, rolled, time = re.sub(r"^next (?=(?:week|month|year)\b)", "in 1 ", with_digits(typed)), None, None
     if (at := _AT.fullmatch(text)) and _SPAN.fullmatch(at["span"]):
         text, time = at["span"], at["time"]
@@ -45,7 +45,7 @@ def read_when(typed: str, now: int, sky: Sky, dice: DiceSource) -> tuple[Moment,
     if both := _DICE_OR_SPAN.fullmatch(text):
         forms = (f"in {both['dice']} {both['unit']}", f"in {both['days']} {both['sides']}{both['unit']}")
         raise Question(
-            f"{quoted(text)} could be dice, or days and more.", {each: {"when": each} for each in forms}
+            f"{quoted(text)} could be dice, or days and more.", {form: {"when": form} for form in forms}
         )
     if roll := _DICE.match(text):
         check_rollable([expression := parse(re.sub("[x×]", "*", roll[1]))])
@@ -66,7 +66,7 @@ def read_when(typed: str, now: int, sky: Sky, dice: DiceSource) -> tuple[Moment,
 def _moment_or_span(text: str, now: int, sky: Sky) -> Moment:
     if text.isdecimal() and len(text) < 3:
         forms = (f"in {text} hours", f"in {text} days", f"{text}:00", f"day {text}")
-        raise Question(f"What does {quoted(text)} count?", {each: {"when": each} for each in forms})
+        raise Question(f"What does {quoted(text)} count?", {form: {"when": form} for form in forms})
     try:
         minutes = read_length(text, now, sky)
     except Refusal:
@@ -79,8 +79,8 @@ def _moment_or_span(text: str, now: int, sky: Sky) -> Moment:
 @blames_its_text
 def read_repeat(typed: str, first: int, sky: Sky) -> Repeat:
     text, calendar = with_digits(typed).removeprefix("every "), sky.calendar
-    if (lunar := dates.find_moon(text, calendar)) and not lunar[2]:
-        return Repeat(1, "full moon" if lunar[1] == FULL_MOON else "new moon", lunar[0].name)
+    if (lunar := dates.find_moon(text, calendar)) and not lunar.rest:
+        return Repeat(1, "full moon" if lunar.phase == FULL_MOON else "new moon", lunar.moon.name)
     if text in _DAILY:
         if read_time_of_day(text, sky.sun(first // DAY)) != first % DAY:
             raise Refusal(
@@ -92,9 +92,11 @@ def read_repeat(typed: str, first: int, sky: Sky) -> Repeat:
         named = dates.find_weekday(text, calendar)
         if text in ("week", "1 week") or named == (weekday, ""):
             return Repeat(1, "weekday")
-        if named and not named[1]:
+        if named and not named.rest:
             raise Refusal(f"To repeat every {quoted(typed)}, `when` must be one too.", option="when")
     minutes, months, years = read_parts(f"1 {text}" if text.isalpha() else text, sky)
-    if sum(map(bool, (minutes, months, years))) > 1:
+    if [minutes, months, years].count(0) < 2:
         raise Refusal("An event repeats by years, by months, or by a fixed span, and not by a mix of them.")
-    return Repeat(years, "year") if years else Repeat(months, "month") if months else Repeat(minutes)
+    if years:
+        return Repeat(years, "year")
+    return Repeat(months, "month") if months else Repeat(minutes)

@@ -39,7 +39,8 @@ def season_key(name: str) -> str:
 def weather_on(day: int, climate: Climate, calendar: Calendar | None, seed: bytes) -> str:
     name, first = USUAL_SEASON, 0
     if calendar and (found := calendar.season_at(day)):
-        name, first = found[0].name, found[1]
+        season, first = found
+        name = season.name
     runs, into = divmod(day - first, _LONGEST_RUN)
     kinds = climate.kinds_in(name)
     return kinds[_run(kinds, seed + f"{climate.key} {first} {runs}".encode())[into]].name
@@ -47,7 +48,7 @@ def weather_on(day: int, climate: Climate, calendar: Calendar | None, seed: byte
 
 @functools.lru_cache(maxsize=256)
 def _run(kinds: Sequence[WeatherKind], seed: bytes) -> bytes:
-    """It starts from the long-run shares and keeps them.
+    """Choose the kind of weather for each day of a run, starting from the long-run shares and keeping them.
 
     Each kind has an arc of a circle, as long as the number of spells that it starts. When one ends, a point
     in its arc is turned by a random angle, too large to stay in any arc. Turning keeps a point uniform,

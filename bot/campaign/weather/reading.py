@@ -35,7 +35,7 @@ def starter_climates() -> dict[str, str]:
 @functools.lru_cache(maxsize=256)
 @blames_its_text
 def read_climate(typed: str) -> tuple[Climate, tuple[str, ...]]:
-    """A starter's name, or a GM's own. With notes on any spell that had to be longer."""
+    """Read a starter's name, or a GM's own climate. Return also notes on any spell that had to be longer."""
     starters, key = starter_climates(), name_key(typed)
     if key not in starters and "%" not in typed:
         known = listed(map(quoted, starters), "or")
@@ -46,13 +46,14 @@ def read_climate(typed: str) -> tuple[Climate, tuple[str, ...]]:
     seasons, notes = {}, []
     for part in filter(None, map(one_line, re.split(r"[;\n]", starters.get(key, typed)))):
         match = _SEASON.fullmatch(part)
-        if (season := season_key(match["season"]) if match else USUAL_SEASON) in seasons:
+        season = season_key(match["season"]) if match else USUAL_SEASON
+        if season in seasons:
             raise Refusal(
                 "Give each season once, as in `winter: …`, with commas between its kinds of weather."
             )
         seasons[season], note = _balanced(_kinds(match["kinds"] if match else part))
-        notes += [note] if note else []
-    return Climate(key, seasons), tuple(notes)
+        notes.append(note)
+    return Climate(key, seasons), tuple(filter(None, notes))
 
 
 def _kinds(typed: str) -> list[WeatherKind]:
@@ -66,19 +67,19 @@ def _kinds(typed: str) -> list[WeatherKind]:
                 f"In {quoted(part)}, the share must be above 0, and a spell 1 to {LONGEST_SPELL} days."
             )
         kinds.append(WeatherKind(read_name(match["name"]), float(share), float(spell)))
-    if not len(kinds) == len({name_key(each.name) for each in kinds}) <= MOST_WEATHER_KINDS:
+    if len(kinds) > MOST_WEATHER_KINDS or len({name_key(kind.name) for kind in kinds}) < len(kinds):
         raise Refusal(f"A season has up to {MOST_WEATHER_KINDS} kinds of weather, each named once.")
-    if abs((whole := sum(each.share for each in kinds)) - 100) > 1:  # thirds may add up to 99
+    if abs((whole := sum(kind.share for kind in kinds)) - 100) > 1:  # thirds may add up to 99
         raise Refusal(f"The shares in {quoted(typed)} add up to {figure(whole)}%, not 100%.")
-    return [each._replace(share=each.share / whole) for each in kinds]
+    return [kind._replace(share=kind.share / whole) for kind in kinds]
 
 
 def _balanced(kinds: list[WeatherKind]) -> tuple[tuple[WeatherKind, ...], str | None]:
-    """Two spells of a kind have another between them, so no kind can start more than half of all spells."""
-    top = max(kinds, key=lambda each: each.share / each.spell)
-    others = sum(each.share / each.spell for each in kinds if each is not top)
+    """Lengthen the spells of a kind that would start over half of all spells: two of its own cannot touch."""
+    top = max(kinds, key=lambda kind: kind.share / kind.spell)
+    others = sum(kind.share / kind.spell for kind in kinds if kind is not top)
     if not others or top.share / top.spell <= others * (1 + 1e-9):
         return tuple(kinds), None
     longer = top._replace(spell=top.share / others)
     note = f"To keep its share between the others, {quoted(top.name)} lasts {counted(round(longer.spell, 1), 'day')}."
-    return tuple(longer if each is top else each for each in kinds), note
+    return tuple(longer if kind is top else kind for kind in kinds), note

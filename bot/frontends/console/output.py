@@ -30,10 +30,11 @@ class Output:
                 paths.append(str(self._save(file)))
             except OSError as error:
                 text = lines(text, f"-# Could not save {file.name} in `{self._folder}`: {error.strerror}.")
-        print(_json_line(reply, text, paths) if self._as_json else _screen(reply, text, paths), flush=True)
+        layout = _json_line if self._as_json else _screen
+        print(layout(reply, text, paths), flush=True)
 
     def _save(self, file: File) -> Path:
-        """Under a name that overwrites nothing."""
+        """Save the file under a name that overwrites nothing."""
         self._folder.mkdir(parents=True, exist_ok=True)
         wanted = self._folder.absolute() / file.name
         while True:

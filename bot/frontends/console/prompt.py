@@ -27,7 +27,7 @@ class LineCompleter(Completer):
         self._shell = shell
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
-        """Command names, and the options that are not used yet."""
+        """Complete command names, and the options that are not used yet."""
         line = document.text_before_cursor.lstrip()
         for name, command in self._shell.commands.items():
             typed = line.lower().removeprefix("/")
@@ -42,7 +42,7 @@ class LineCompleter(Completer):
     async def get_completions_async(
         self, document: Document, complete_event: CompleteEvent
     ) -> AsyncGenerator[Completion, None]:
-        """Values as well, which may come from the database."""
+        """Complete values as well, which may come from the database."""
         try:
             command, rest = find_command(document.text_before_cursor, self._shell.commands)
         except Refusal:

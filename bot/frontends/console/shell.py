@@ -30,7 +30,7 @@ class Shell:
         self._buttons: Sequence[Button] = ()
 
     async def answer(self, line: str) -> Reply:
-        """A bare number presses that button of the last reply that had any."""
+        """Answer a typed line. A bare number presses that button of the last reply that had any."""
         ctx = self.ctx
         try:
             if re.fullmatch(r"[0-9]{1,2}", line.strip()):
@@ -55,7 +55,7 @@ class Shell:
 
 
 async def load_commands(services: Services) -> Mapping[str, Command]:
-    """The very objects that Discord would be given, from a client that never logs in."""
+    """Load the very objects that Discord would be given, from a client that never logs in."""
     client = Client(services)
     await client.load_cogs()
     return client.slash_commands
