@@ -17,7 +17,7 @@ from bot.fairness.repeats.wording import left_out_line
 from bot.fairness.report import report_on
 from bot.fairness.stamps import Stamp, check_stamp, existing_or_new
 from bot.fairness.trail import trail_through
-from bot.markdown import escaped
+from bot.markdown import escaped, literal
 from bot.probability.source import DiceSource
 from bot.reading.names import matching
 from bot.render.pages import paged
@@ -170,7 +170,7 @@ def delete(visit: Visit, die: str, confirm: bool) -> Reply:
 
 
 def _entry_to_remove(visit: Visit, die: LoggedDie, whose: Person | None, number: int | None) -> LoggedBatch:
-    history = "/fairness history die:red d20"
+    history = literal(write_line("fairness history", die=die.name))
     if whose and number:
         raise Refusal("Give `user` or `batch`, not both.")
     if number:

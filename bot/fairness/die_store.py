@@ -72,7 +72,7 @@ def existing(visit: Visit, name: str) -> LoggedDie:
     hint = suggestion(name, names(visit))
     raise Refusal(
         f"No rolls are logged for {quoted(name, LONGEST_NAME)}.{hint or ' Start with `/fairness log`.'}",
-        None if hint else "/fairness list",
+        "/fairness list",
         mend=near_miss(name, names(visit)),
     )
 

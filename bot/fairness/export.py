@@ -12,10 +12,10 @@ from bot.fairness.reading.batches import Batch, ExportedBatch, Faces, added
 from bot.fairness.reading.headings import EXPORT_HEADINGS, FRESH_MARK
 from bot.fairness.repeats import unchecked
 from bot.fairness.repeats.exports import sifted_export
-from bot.markdown import escaped, quoted
+from bot.markdown import escaped, literal, quoted
 from bot.render.sheets import csv_file
 from bot.render.text import counted, lines
-from bot.reply import File, Refusal, Reply
+from bot.reply import File, Refusal, Reply, write_line
 
 MOST_EXPORTED_ROWS = 40_000  # of the longest names, this still fits an upload
 
@@ -25,7 +25,10 @@ _REPEATS = "repeats"
 def export_log(visit: Visit, name: str) -> Reply:
     die = die_store.existing(visit, name)
     if not die.total:
-        raise Refusal(f"{quoted(die.name)} has no rolls yet.", "/fairness log die:red d20 rolls:3 17 20")
+        raise Refusal(
+            f"{quoted(die.name)} has no rolls yet.",
+            literal(write_line("fairness log", die=die.name, rolls="…")),
+        )
     headline, data = f"**{counted(die.total, 'roll')} of {escaped(die.name)}**", {"total": die.total}
     once, repeats = _Part(die.faces, "rolls"), _Part(die.faces, _REPEATS)
     if die.unchecked_batches:

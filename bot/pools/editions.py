@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from bot.pools.engine import FACES, HIT, MISS, PLAIN, Edition, Effect, Reroll, Score, Signs
 from bot.render.text import listed
-from bot.reply import Question, Refusal
+from bot.reply import Refusal
 
 LARGEST_POOL = 100
 HUNGER = "hunger"
@@ -216,9 +216,9 @@ def rule_for(system: str, options: Mapping[str, Any]) -> Edition:
     for name, value in asked.items():
         if name not in _options_of(edition):
             owners = listed(f"`{other}`" for other, each in EDITIONS.items() if name in _options_of(each))
-            raise Question(
+            raise Refusal(
                 f"`{system}` has no `{name}`. That option is for {owners}; choose with `system`.",
-                {f"Leave out {name}": {name: None}},
+                option="system",
             )
         if (allowed := edition.limits.get(name)) and value not in allowed:
             raise Refusal(

@@ -67,7 +67,6 @@ async def test_a_player_is_suggested_nothing_that_is_coming(table):
         ("/volley archers:12 need:3 ac:12", "/volley archers:12 need:3"),
         ("/volley archers:12 ned:5", "/volley archers:12 need:5"),
         ("/voley archers:12 need:5", "/volley archers:12 need:5"),
-        ("/pool roll dice:5 system:v20 hunger:2", "/pool roll dice:5 system:v20"),
         ("/volley archers:20 bonus:4 need:15", "/volley archers:20 bonus:4 ac:15"),
         ("/roll expr:@blade", "/roll expr:@blades(3)"),
         ("/roll expr:(2d6+3", "/roll expr:(2d6+3)"),
@@ -119,6 +118,8 @@ async def test_a_refusal_offers_the_users_own_line_mended_and_it_works(table, li
         ("/roll expr:3d6 faces:1 2", "/roll expr:3d6 faces:…"),
         ("/roll expr:d20+strength", "/help topic:roll"),
         ("/encounter check chance:2 span:2", "/help topic:encounter check"),
+        ("/pool roll dice:5 system:v20 hunger:2", "/pool roll dice:5 system:… hunger:2"),
+        ("/saved add name:hit expr:@atk >= 15", "/help topic:games"),
         ("/clock wind", "/help topic:clock"),
     ],
 )

@@ -150,7 +150,7 @@ class Shelf:
         slip = near_miss(word, by_name)
         nearest = by_name[slip.meant] if slip else self.nearest(word)
         hint = f" Did you mean {quoted('@' + nearest.signature, 80)}?" if nearest else ""
-        example = nearest and nearest.example and f"/roll expr:{nearest.example}"
+        example = slip and nearest and nearest.example and f"/roll expr:{nearest.example}"
         raise Refusal(
             f"There is no saved roll or game {quoted(called)}.{hint}",
             example or "/help topic:games",

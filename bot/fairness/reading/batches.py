@@ -133,7 +133,7 @@ def subtracted(tally: Sequence[int], part: Sequence[int]) -> list[int]:
 
 def read_list(typed: str, faces: Faces) -> Batch:
     if _PAIR.match(normalised(typed)):
-        raise Refusal("That looks like a tally. Give it as `counts`.", "/fairness log die:d6 counts:1:12 2:9")
+        raise Refusal("That looks like a tally. Give it as `counts`.", "/help topic:fairness log")
     words = faces.spelled_out(split_rolls(typed if faces.value(1) < 0 else _without_odd_separators(typed)))
     rolls = []
     for position, word in enumerate(words, start=1):
