@@ -83,7 +83,7 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
 
     @command(
         "/world remove event:Eclipse",
-        "/world remove party:Red Company",
+        "/world remove party:Blue Company",
         private=True,
         complete={**_SHARED, "party": suggesting(overview.party_names, is_secret=False), "name": _worlds},
     )

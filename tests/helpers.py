@@ -149,7 +149,7 @@ def stand_in(folder, *flags, **discord):
 
 def button(reply, label):
     """What `Wire.click` needs to press it."""
-    (message,) = reply.messages
+    message = reply.messages[-1]
     buttons = (each for row in message["components"] for each in row["components"])
     return message, next(each["custom_id"] for each in buttons if label in each.get("label", ""))
 
@@ -183,6 +183,7 @@ async def prepare_for_examples(table, saved):
     (export,) = (await table("/campaign export", channel="ready")).files
     saved(export.name, export.content)
     await table("/journal add text:We set out", channel="ready")
+    await table("/journal add text:The ferryman lied public:true", channel="ready")
     await table("/calendar set preset:tillers", channel="calendar")
     saved("calendar.json", (await table("/calendar export", channel="calendar")).files[0].content)
     for line in (
@@ -191,6 +192,7 @@ async def prepare_for_examples(table, saved):
         "/zone set name:Old Fen rate:1",
     ):
         await table(line, channel="world")
+    await table("/world join name:The Marches party:Blue Company", channel="another party")
     saved("columns.csv", b"d4,A,B\n1,0,0\n2,0,1\n3,0,2\n4,1,3")
     saved("tally.csv", b"Face,Count\n3,2\n17,1")
     saved("rolls.csv", b"Red,Blue\n3,18\n17,4")

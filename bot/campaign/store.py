@@ -285,7 +285,8 @@ def with_id(visit: Visit, campaign_id: int) -> Campaign:
 
 def begin(visit: Visit, channel: str | None, position: Position, purge_at: int | None = None) -> Campaign:
     """A new campaign, or with no channel a world, with the asker as its GM. With `purge_at`, it is hidden."""
-    sql = "INSERT INTO campaigns (server, channel, purge_at, shown_minute, shown_before, state) VALUES (?, ?, ?, ?4, ?4, ?5)"
+    columns = "server, channel, purge_at, shown_minute, shown_before, state"
+    sql = f"INSERT INTO campaigns ({columns}) VALUES (?1, ?2, ?3, ?4, ?4, ?5)"
     campaign_id = visit.transaction.insert(
         sql, visit.place.server, channel, purge_at, position.now, encoded(position)
     )

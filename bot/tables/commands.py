@@ -96,5 +96,6 @@ def _read_roll(typed: str, table: RandomTable) -> int:
         if any(row.holds(roll) for row in table.rows):
             return roll
     raise Refusal(
-        f"{quoted(typed)} is not a roll on that table: {table.die} gives {outcomes.low} to {outcomes.high}."
+        f"{quoted(typed)} is not a roll on that table: {table.die} gives {outcomes.low} to {outcomes.high}.",
+        option="roll",
     )

@@ -31,7 +31,7 @@ async def read_source(
 ) -> list[Imported]:
     name = read_name(name)
     if file and rows is not None:
-        raise Refusal("Give `file` or `rows`, not both.")
+        raise Refusal("Give `file` or `rows`, not both.", "/help topic:table import")
     try:
         if file:
             return await ctx.read_upload(file, _MOST_MEGABYTES, tables_from, name, wishes)
@@ -64,9 +64,9 @@ def keep(
     store: TableStore,
     imported: Sequence[Imported],
     verb: str = "Imported",
-    opened: Sequence[RandomTable] = (),
+    shown: Sequence[RandomTable] = (),
 ) -> Callable[[TableStore], Reply]:
-    """Refuses tables that do not fit among the others. Returns the write that stores them, and any `opened`."""
+    """Refuses tables that do not fit among the others. Returns the write that stores them, and any now `shown`."""
     tables = [each.table for each in imported]
     store.check_room(tables)
     find = store.finder(*tables)
@@ -80,17 +80,17 @@ def keep(
         head, rows = f"{verb} {heading(tables[0])}", list(row_lines(tables[0], 60))
     else:
         head, rows = f"**{verb} {len(tables)} tables**", [f"- {heading(table)}" for table in tables]
-    preview, shown = fitting(rows, _PREVIEW_ROOM), fitting((f"-# {note}" for note in notes), _NOTES_ROOM)
-    more_notes = f"-# And {counted(len(notes) - len(shown), 'more note')}." if notes[len(shown) :] else None
+    preview, told = fitting(rows, _PREVIEW_ROOM), fitting((f"-# {note}" for note in notes), _NOTES_ROOM)
+    more_notes = f"-# And {counted(len(notes) - len(told), 'more note')}." if notes[len(told) :] else None
     reply = Reply(
-        lines(head, *preview, "…" if rows[len(preview) :] else None, *shown, more_notes),
+        lines(head, *preview, "…" if rows[len(preview) :] else None, *told, more_notes),
         {"rows": sum(len(table.rows) for table in tables), "tables": [table.name for table in tables]},
         files=[as_csv(replaced[0])] if len(replaced) == 1 else [],
         buttons=[*table_buttons(tables[0]), *store.share_button(tables[0])] if len(tables) == 1 else [],
     )
     what = f"the table {tables[0].name}" if len(tables) == 1 else f"{len(tables)} tables"
     return partial(
-        _put, [*tables, *opened], f"{'importing' if verb == 'Imported' else 'changing'} {what}", reply
+        _put, [*tables, *shown], f"{'importing' if verb == 'Imported' else 'changing'} {what}", reply
     )
 
 
@@ -108,25 +108,24 @@ def edit(
         raise NeedsText("Give the `rows` to change, with their rolls and with `;` between them.", form)
     own_die, entries = editing.changed(old, rows or "")
     table = replace(
-        build_table(old.name, entries, die or own_die), is_open=old.is_open if players is None else players
+        build_table(old.name, entries, die or own_die), is_open=old.is_open, is_shown=old.is_shown
     )
+    if players is not None:
+        table = replace(table, is_open=players, is_shown=False)
     notes = [f"Its die was {old.die}."] if table.die != old.die else []
-    others = [other for other in store.reachable([table])[1:] if other.owner == "party"]
-    opened = []
-    if players:  # with what it leads to now. A table that comes later under one of those names is closed
-        opened = [replace(other.table, is_open=True) for other in others if not other.is_open]
-        also = f" So can they {_names(opened)}, which it refers to." if opened else ""
-        notes.append(f"Players can roll it.{also}")
-    elif players is False:
-        still_open = [other.table for other in others if other.is_open]
-        notes.append(
-            f"Only GMs can roll it.{f' Players can still roll {_names(still_open)}.' if still_open else ''}"
+    shown = []
+    if players:  # a table that comes later under one of these names is not shown until this is said again
+        closed = [other for other in store.reachable([table])[1:] if not other.is_open]
+        shown = [replace(other.table, is_shown=True) for other in closed if other.owner == "party"]
+        also = (
+            f", and so will see results of {some_of([quoted(other.name) for other in shown], 5)}"
+            if shown
+            else ""
         )
-    return keep(store, [with_lines(table, entries, notes)], "Changed", opened)
-
-
-def _names(tables: Sequence[RandomTable]) -> str:
-    return some_of([quoted(table.name) for table in tables], 5)
+        notes.append(f"Players can roll it{also}.")
+    elif players is False:
+        notes.append("Only GMs can roll it.")
+    return keep(store, [with_lines(table, entries, notes)], "Changed", shown)
 
 
 def _check_marks(imported: Imported) -> None:
@@ -141,8 +140,10 @@ def _check_marks(imported: Imported) -> None:
 
 def _notes_on_replacing(replaced: Sequence[RandomTable]) -> list[str]:
     closed = (
-        ["Players could roll the old one, but not this until you open it."]
-        if any(each.is_open for each in replaced)
+        [
+            "Players could get results of the old one, but not this until you open it, or a table that refers to it."
+        ]
+        if any(each.is_open or each.is_shown for each in replaced)
         else []
     )
     if len(replaced) > 1:

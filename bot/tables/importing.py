@@ -14,6 +14,7 @@ from bot.reply import File, Question, Refusal
 from bot.tables.reading.choosing import Choice, chosen, offered, titled
 from bot.tables.reading.formats import tables_in
 from bot.tables.reading.model import LINK, Reading, Wishes, anchor_of
+from bot.tables.reading.secrets import with_marks_back
 from bot.tables.table import MOST_TABLES, Entry, RandomTable, build_table, rolls_of_list
 
 
@@ -92,7 +93,8 @@ def _imported(
 
     reading = choice.found.read(choice.columns)
     reading.entries = [
-        entry._replace(text=LINK.sub(reference, entry.text).strip()) for entry in reading.entries
+        entry._replace(text=with_marks_back(LINK.sub(reference, entry.text).strip()))
+        for entry in reading.entries
     ]
     table, notes = _on_its_die(name, reading, wishes.die or reading.die), list(reading.notes)
     if not (wishes.die or reading.die or reading.mentioned or reading.is_list):

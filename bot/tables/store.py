@@ -37,7 +37,8 @@ class TableStore(Protocol):
 
     def every(self) -> list[Listed]: ...
 
-    def find(self, name: str) -> Listed | None: ...
+    def find(self, name: str) -> Listed | None:
+        """For a name in a row, which may be one that the asker cannot roll by itself."""
 
     def get(self, name: str) -> Listed:
         """Refuses a name that it does not have."""

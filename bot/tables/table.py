@@ -63,6 +63,7 @@ class RandomTable:
     die: Annotated[str, Meta(max_length=LONGEST_EXPRESSION)]
     rows: Annotated[tuple[TableRow, ...], Meta(max_length=MOST_TABLE_ROWS)]  # ascending
     is_open: bool = False  # to players
+    is_shown: bool = False  # whether its results come up for them, where an open table refers to it
 
     def __post_init__(self) -> None:
         """A table keeps digit dice as their sum, `d6 × 10 + d6`, so any d66 in its die has 66 even faces."""
@@ -159,7 +160,8 @@ def _die_for(entries: Sequence[Entry]) -> str:
     last = f"{high} or more" if entries[-1].rolls.high is None else high
     raise Refusal(
         f"The rows run from {first} to {last}, and I can't tell which dice that is. Give `die`."
-        " If this is a plain list, add `reading:list`."
+        " If this is a plain list, add `reading:list`.",
+        option="die",
     )
 
 
@@ -173,9 +175,11 @@ def _checked_die(typed: str, ends: tuple[int, int]) -> str:
     survey = check_solvable(expression.root)
     is_endless = survey.depths or survey.has_endless_rounds
     if expression.repeats > 1 or expression.label or not expression.has_dice or is_endless or "@" in typed:
-        raise Refusal(f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.")
+        raise Refusal(
+            f"{quoted(typed)} can't be a table's die. Use one such as `d20`, `2d6` or `d4-2`.", option="die"
+        )
     if survey.dice > _MOST_TABLE_DICE or len(typed) > 100 or not _is_quick(expression.root):
-        raise Refusal(f"{quoted(typed)} is too large for a table's die.")
+        raise Refusal(f"{quoted(typed)} is too large for a table's die.", option="die")
     if ends[0] < survey.bounds.low:  # rows that digit dice could not reach
         return expression.text
     text = re.sub(rf"(?<![\w)]){_DIGIT_TERM.pattern}(?![\w!])", _in_brackets, expression.text)

@@ -3,40 +3,8 @@ import json
 import pytest
 
 from bot.campaign.clock.units import DAY
+from tests.campaign.helpers import DEPUTY, NORTH, SOUTH, future
 from tests.helpers import query
-
-NORTH, SOUTH = {"channel": "north"}, {"channel": "south"}
-DEPUTY = {"channel": "south", "user": "deputy"}
-
-
-@pytest.fixture
-async def world(table):
-    for line in (
-        "/calendar set preset:tillers",
-        "/table import name:Fen rows:1-3 Eels; 4-6 A SECRET hag",
-        "/zone set name:Old Fen rate:2 night_rate:3 table:fen climate:wetland",
-        "/zone enter name:old fen",
-        "/event add name:Eclipse when:day 6 noon public:true",
-        "/event add name:SECRET coup when:day 9 noon",
-        "/supply set name:rations amount:99",
-        "/world create name:The Marches",
-    ):
-        await table(line, **NORTH)
-    await table("/world join name:the marches party:Red Company", **SOUTH)
-    await table("/zone enter name:old fen", **SOUTH)
-
-
-@pytest.fixture
-async def deputy(table, world):
-    await table("/campaign gm add:deputy", **SOUTH)
-
-
-async def future(table, **who):
-    """All that lies ahead, leaving the clock where it was."""
-    weather = await table.data("/weather days:40", **who)
-    trip = await table.data("/clock advance by:20d through:true", **who)
-    await table("/clock undo", **who)
-    return weather, trip
 
 
 async def test_parties_share_weather_and_events_but_not_dice_clocks_or_supplies(table, world):

@@ -61,10 +61,9 @@ async def test_through_freezes_at_random_moments_every_retried_command_counts_ex
     stored |= {
         int(user): n for user, n in query(database, "SELECT user, count(*) FROM fairness_batches GROUP BY 1")
     }
-    for channel, fixtures in query(
-        database, "SELECT channel + 0, fixtures FROM campaigns WHERE channel + 0 > 20"
-    ):
-        stored[channel] = int(json.loads(fixtures)["supplies"]["arrows"]["amount"])
+    supplies = "campaigns JOIN campaign_things ON campaign_id = id WHERE channel + 0 > 20 AND key = 'arrows'"
+    for channel, arrows in query(database, f"SELECT channel + 0, record FROM {supplies}"):
+        stored[channel] = int(json.loads(arrows)["amount"])
     assert stored == meant
     assert len(retried) > 18
     assert set(wire.problems) == {"10062 Unknown interaction"}

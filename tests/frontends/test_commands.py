@@ -13,7 +13,7 @@ from bot.frontends import dispatch
 from bot.frontends.command_line import read_line
 from bot.frontends.commands import definition_of
 from bot.frontends.console.shell import Shell, console_context
-from bot.frontends.discord_app.responder import fitted
+from bot.frontends.discord_app.messages import fitted
 from bot.frontends.help import GOALS, GUIDES
 from bot.reply import Reply, write_line
 from bot.workers.runner import WorkersBusy

@@ -62,7 +62,7 @@ async def test_a_volley_is_public_and_a_refusal_private(server):
     assert await volley.response.attachments[0].read() == PNG
     refused = await server.player.slash(server.channel, "volley", archers=45, need=12, roll="390")
     assert refused.ephemeral
-    assert "Try: `/volley archers:45 need:12`" in refused.response.content
+    assert "Try: `/volley archers:45 need:12 roll:…`" in refused.response.content
 
 
 async def test_a_group_logs_a_die_whose_name_is_too_long_for_a_button(server):

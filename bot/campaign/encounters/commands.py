@@ -59,11 +59,11 @@ def _schedule(
 ) -> Reply:
     _check_period(rate, per)
     if die is not None and roll is None:
-        raise Refusal(
-            "`die` says what your `roll` was made on, so give both.", "/encounter next roll:7 die:d12"
-        )
+        raise Refusal("`die` says what your `roll` was made on, so give both.", option="roll")
     if roll is not None and reroll:
-        raise Refusal("`roll` and `reroll` both replace the wait. Give only one.", "/encounter next roll:5")
+        raise Refusal(
+            "`roll` and `reroll` both replace the wait. Give only one.", "/encounter next reroll:true"
+        )
     before = campaign.journey
     journey = (
         before if reroll and rate is None and campaign.history.latest(1) else _with_rate(before, rate, per)
@@ -138,12 +138,12 @@ def _with_table(journey: Journey, table: str) -> Journey:
 
 def _check_period(rate: str | None, per: Period | None) -> None:
     if per and rate is None:
-        raise Refusal("`per` is the period of a `rate`, so give both.")
+        raise Refusal("`per` is the period of a `rate`, so give both.", option="rate")
 
 
 def _with_rate(journey: Journey, rate: str | None, per: Period | None) -> Journey:
     if rate is None and journey.zone is None:
-        raise Refusal(_NO_RATE)
+        raise Refusal(_NO_RATE, option="rate")
     return journey if rate is None else journey.with_rates(read_rate(rate, per, journey.sky))
 
 
@@ -154,7 +154,7 @@ def _shifted(journey: Journey, rows: int) -> Journey:
     if (zone := journey.zone) is None:
         raise Refusal(_NO_RATE, "/encounter next rate:1/2")
     if not rows:
-        raise Refusal("0 rows would change nothing.")
+        raise Refusal("0 rows would change nothing.", option="rows")
     if not zone.rate.mean and not (zone.night_rate and zone.night_rate.mean):
         raise Refusal("This is a safe place, so there is no rate to shift.", "/encounter next rate:1/2")
     after = journey.with_rates(moved(zone.rate), zone.night_rate and moved(zone.night_rate))
@@ -170,9 +170,7 @@ def _by_hand(journey: Journey, roll: str, die: str | None) -> tuple[Journey, str
     sides = 10 if die is None else read_die(die)
     face = read_face(roll, sides)
     if not (journey.rate and journey.rate.mean):
-        raise Refusal(
-            "A safe place has no wait to roll for. Give a rate above 0.", "/encounter next rate:1/2 roll:5"
-        )
+        raise Refusal("A safe place has no wait to roll for. Give a rate above 0.", option="rate")
     wait = classic_wait(face, sides, journey.rate, journey.sky.hours)
     after, origin = journey.with_wait(wait), f"Read {face} on a d{sides}, on the classic table"
     if not wait and journey.rate.period == "day":

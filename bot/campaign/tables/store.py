@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from bot.campaign.access import Preparation
+from bot.campaign.audience import unmarked
 from bot.campaign.store import Campaign
 from bot.campaign.tables.kind import TABLES
 from bot.campaign.things.view import Thing
@@ -31,10 +32,15 @@ class CampaignTables(TableStore):
         return [Listed(thing.record, thing.owner) for thing in self._things.of(TABLES)]
 
     def find(self, name: str) -> Listed | None:
-        return next((Listed(thing.record, thing.owner) for thing in self._things.called(TABLES, name)), None)
+        for thing in self._things.called(TABLES, name):
+            return Listed(thing.record, thing.owner)
+        for thing in self._campaign.with_all_secrets.things.called(TABLES, name):
+            if thing.record.is_shown:
+                return Listed(unmarked(thing.record), thing.owner)
+        return None
 
     def get(self, name: str) -> Listed:
-        if self._campaign.asker.is_gm or self.find(name):
+        if self._campaign.asker.is_gm or self._things.called(TABLES, name):
             thing = self._things.get(TABLES, name)
             return Listed(thing.record, thing.owner)
         names = listed(map(quoted, self.names()[:20] or ["none"]))

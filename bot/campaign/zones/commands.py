@@ -162,7 +162,7 @@ def _with_rates(known: Zone | None, words: ZoneWords, campaign: Campaign) -> Zon
     elif known is None:
         raise Refusal("A new zone needs a `rate`; 0 is safe.", option="rate")
     elif words.per:
-        raise Refusal("`per` is the period of a `rate`, so give both.")
+        raise Refusal("`per` is the period of a `rate`, so give both.", option="rate")
     else:
         zone = known
     if (night := words.night_rate) is not None:

@@ -16,6 +16,7 @@ from bot.tables.reading.model import Block, Found, Wishes
 from bot.tables.reading.one_line import rows_in_line
 from bot.tables.reading.pages import block_in_sheet, blocks_in_text
 from bot.tables.reading.rolls import dice_in, follows
+from bot.tables.reading.secrets import with_marks_hidden
 from bot.tables.reading.webpages import blocks_in_html
 
 _SECONDS_A_CHARACTER = 2e-5  # at worst
@@ -53,6 +54,7 @@ def _in_text(name: str, text: str, wishes: Wishes) -> list[Found]:
         raise Refusal(f"{quoted(name) if name else 'That'} is {what}. I read {_FORMATS}.")
     if f"{ROLL20_COMMAND}-item " in text:
         return list(tables_in_roll20(text))
+    text = with_marks_hidden(text)
     if name.lower().endswith((".csv", ".tsv")):
         return _in_blocks([block_in_sheet(text, wishes)], wishes)
     if len(text.strip().splitlines()) == 1 and not wishes.says("row"):
