@@ -46,8 +46,8 @@ class Journal(GroupCog, name="journal", description="Notes and recaps"):
         return await seen_by_anyone(ctx, commands.export)
 
     @command(
-        "/journal remove note:1",
         "/journal remove revealed:ferryman",
+        "/journal remove note:1",
         private=True,
         complete={"revealed": suggesting(revealed_texts)},
     )

@@ -4,7 +4,7 @@ from functools import partial
 
 from discord.ext.commands import GroupCog
 
-from bot.campaign.access import as_anyone, as_gm
+from bot.campaign.access import as_anyone, as_gm, prepared_as_gm
 from bot.campaign.calendar.kind import CALENDARS
 from bot.campaign.events.kind import EVENTS
 from bot.campaign.tables.kind import TABLES
@@ -35,7 +35,7 @@ class Worlds(GroupCog, name="world", description="One setting for several partie
         Args:
             name: The world's name
         """
-        return await as_gm(ctx, membership.create, name, party)
+        return await prepared_as_gm(ctx, partial(membership.create, name=name, party=party))
 
     @command(
         "/world join name:The Marches party:Red Company",

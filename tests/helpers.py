@@ -183,7 +183,6 @@ async def prepare_for_examples(table, saved):
     (export,) = (await table("/campaign export", channel="ready")).files
     saved(export.name, export.content)
     await table("/journal add text:We set out", channel="ready")
-    await table("/journal add text:The ferryman lied public:true", channel="ready")
     await table("/calendar set preset:tillers", channel="calendar")
     saved("calendar.json", (await table("/calendar export", channel="calendar")).files[0].content)
     for line in (

@@ -50,7 +50,7 @@ def test_every_json_key_is_documented():
 
 
 async def test_the_contributors_example_is_a_working_command(table):
-    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.DOTALL)
+    source, _ = re.findall(r"```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.DOTALL)
     module, client = {}, Client(table.services)
     exec(source, module)
     await client.add_cog(module["Coins"](client))

@@ -29,7 +29,48 @@ MIGRATION_DIGESTS = [
     "a3df675c9e40",
     "bf1993b262a5",
     "7d5999fac05d",
+    "45a38da49370",
 ]
+
+
+# These are checked through commands, since their rows have moved. The usage is only a tally.
+RESHAPED = (
+    "server_usage",
+    "sqlite_sequence",
+    "campaigns",
+    "campaign_history",
+    "campaign_zones",
+    "campaign_tables",
+)
+
+
+def in_todays_keys(path):
+    """What an export of any format says, under the keys of the newest."""
+    export = {**json.loads(path.read_bytes()), "version": archive.VERSION}
+    if "calendar" not in export["journey"]:
+        return export
+    fixtures = export["journey"].get("fixtures", {})
+    for journey in (export["journey"], *(step["before"] for step in export["history"])):
+        journey["hours"] = journey.pop("calendar")
+        journey.pop("fixtures", None)
+        journey.pop("world", None)
+    for step in export["history"]:
+        step.pop("reversal", None)
+    if fixtures:
+        export["calendars"] = [fixtures["almanac"]]
+        export |= {key: list(fixtures[key].values()) for key in ("events", "supplies")}
+    return export
+
+
+async def replay(table, channels):
+    """The release that stored these answered each line with that data."""
+    for text in (FROZEN / "worlds-8.jsonl").read_text("utf-8").splitlines():
+        channel, line, data = json.loads(text)
+        if channel in channels:
+            assert holds(json.loads(json.dumps(await table.data(line, channel=channel))), data), (
+                channel,
+                line,
+            )
 
 
 def contents(path):
@@ -88,14 +129,10 @@ async def test_a_database_of_each_format_opens_whole(table, tmp_path, version):
     assert query(path, "PRAGMA user_version") == [(version,)]
     before = contents(path)
     async with open_database(path) as database:
-        assert holds(
-            contents(path), {name: rows for name, rows in before.items() if name != "server_usage"}
-        )  # a tally
+        assert holds(contents(path), {name: rows for name, rows in before.items() if name not in RESHAPED})
         table.services = replace(table.services, database=database)
         campaign = json.loads(await exported(table, "/campaign export"))
-        assert holds(
-            campaign, {**json.loads((FROZEN / "campaign-1.json").read_bytes()), "version": archive.VERSION}
-        )
+        assert holds(campaign, in_todays_keys(FROZEN / "campaign-1.json"))
         assert (await table.data("/campaign gm"))["gms"] == ["gm", "assistant"]
         assert (await table.data("/clock undo"))["now_minute"] == 4800
         assert await exported(table, "/crt show name:muskets") == (FROZEN / "chart.csv").read_bytes()
@@ -113,11 +150,34 @@ async def test_a_campaign_export_of_each_format_opens_whole(table, version):
     path = FROZEN / f"campaign-{version}.json"
     await table(f"/campaign import file:{path}")
     again = json.loads(await exported(table, "/campaign export"))
-    assert holds(again, {**json.loads(path.read_bytes()), "version": archive.VERSION})
+    assert holds(again, in_todays_keys(path))
     # The stored seed must go on giving the same encounters.
     assert (await table.data("/clock advance by:next"))["encounters"] == [
         {"minute": 5693, "text": "Damp", "extras": {}}
     ]
+
+
+async def test_released_worlds_have_the_same_future_and_the_same_undo_steps(table, tmp_path):
+    path = shutil.copy(FROZEN / "worlds-8.sqlite", tmp_path / "old.db")
+    async with open_database(path) as database:
+        table.services = replace(table.services, database=database)
+        await replay(table, ("north", "south", "alone"))
+        await table("/undelete item:1")
+        assert (await table.data("/campaign status", channel="gone"))["zone"] == "Lost"
+        await table("/campaign start", channel="new")
+        assert query(path, "SELECT * FROM sqlite_sequence WHERE name LIKE '%campaign%'") == [("campaigns", 6)]
+        assert query(path, "PRAGMA foreign_key_check") == []
+        # Whatever the upgrade miscounted would be left on the quota, or take it below what is still there.
+        for channel in ("north", "south", "alone", "gone"):
+            await table("/campaign delete confirm:true", channel=channel)
+        await table("/world delete name:the marches confirm:true")
+        await table("/undelete erase:true confirm:true")
+    assert query(path, "SELECT * FROM server_usage") == [("console", 20_000)]
+
+
+async def test_a_released_export_has_the_same_future_and_the_same_undo_steps(table):
+    await table(f"/campaign import file:{FROZEN / 'campaign-2-steps.json'}", channel="alone")
+    await replay(table, ["alone"])
 
 
 async def test_what_an_older_format_only_implied_still_holds(table, tmp_path, saved):

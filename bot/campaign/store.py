@@ -103,7 +103,7 @@ class Campaign:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return self.things.schedule(self.journey.sky)
+        return Schedule(self.things.timers, self.journey.sky)
 
     @property
     def journal(self) -> JournalStore:

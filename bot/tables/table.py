@@ -1,5 +1,6 @@
 """Random tables: a die, and a result for each of its rolls."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -71,7 +72,7 @@ class RandomTable:
 
     @property
     def roll(self) -> Node:
-        return parse_settled(self.die).root
+        return _parsed_die(self.die)
 
     def outcomes(self) -> Distribution:
         return odds_of(self.roll).distribution
@@ -84,6 +85,11 @@ class RandomTable:
         outcomes = self.outcomes()
         spend(len(self.rows) * 1e-5)
         return [float(outcomes.chances[covered(outcomes, row.rolls)].sum()) for row in self.rows]
+
+
+@functools.lru_cache(maxsize=256)
+def _parsed_die(die: str) -> Node:
+    return parse_settled(die).root
 
 
 def build_table(name: str, entries: Sequence[Entry], die: str | None) -> RandomTable:

@@ -36,10 +36,10 @@ async def test_near_the_quota_a_world_is_deleted_whole_or_not_at_all(table, more
 async def test_a_fault_while_a_world_is_deleted_leaves_every_party_in_it(table):
     release, released = copies.release, []
 
-    def once(party, viewer):
+    def once(*arguments):
         if released:
             raise Refusal("Cut off")
-        released.append(release(party, viewer))
+        released.append(release(*arguments))
 
     with patch.object(copies, "release", once):
         await table.refusal("/world delete confirm:true", **NORTH)

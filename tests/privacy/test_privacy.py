@@ -5,6 +5,7 @@ from functools import partial
 
 from bot.privacy import retention
 from bot.storage.database import open_database
+from bot.storage.schema import MIGRATIONS
 from tests.helpers import FROZEN, query
 
 
@@ -99,7 +100,7 @@ async def test_an_old_button_asks_again_when_there_is_more_to_lose(table):
 
 
 async def test_erasing_a_server_empties_every_table(tmp_path):
-    path = shutil.copy(sorted(FROZEN.glob("database-*.sqlite"))[-1], tmp_path / "full.db")
+    path = shutil.copy(FROZEN / f"database-{len(MIGRATIONS)}.sqlite", tmp_path / "full.db")
     tables = {name for (name,) in query(path, "SELECT name FROM sqlite_master WHERE type = 'table'")}
 
     def in_use():

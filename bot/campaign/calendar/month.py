@@ -87,7 +87,7 @@ def _first_date(typed: str | None, calendar: Calendar, today: int) -> Date:
 def _public_events(campaign: Campaign, days: range) -> dict[int, list[str]]:
     """Each at most once a day."""
     journey, found = campaign.journey, defaultdict(list)
-    for source in campaign.things.schedule(journey.sky, without=SUPPLIES).timers:
+    for source in campaign.schedule.without(SUPPLIES.noun).timers:
         day = days.start
         while (event := source.after(day * DAY - 1, journey.sky)) and event.minute < days.stop * DAY:
             spend()

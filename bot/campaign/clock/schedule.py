@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 from bot.budget import spend
 from bot.campaign.calendar.sky import Sky
 from bot.markdown import without_secrets
-from bot.reading.sizes import paced
 
 
 class Happening(NamedTuple):
@@ -27,6 +26,7 @@ class Scheduled(NamedTuple):
     """A timer, and whose thing it is of. What a secret thing makes happen is secret, whatever the timer says."""
 
     timer: Timer
+    kind: str
     is_public: bool
     is_worlds: bool
 
@@ -42,10 +42,14 @@ class Schedule:
         self.timers, self._sky = timers, sky
         self._firsts: dict[int, list[Happening]] = {}
 
+    def without(self, kind: str) -> "Schedule":
+        return Schedule([timer for timer in self.timers if timer.kind != kind], self._sky)
+
     def firsts(self, after: int) -> list[Happening]:
         """The next time of each, the soonest first."""
         if after not in self._firsts:
-            found = (timer.after(after, self._sky) for timer in paced(self.timers))
+            spend(len(self.timers) * 1e-5)
+            found = [timer.after(after, self._sky) for timer in self.timers]
             self._firsts[after] = sorted(filter(None, found))
         return self._firsts[after]
 

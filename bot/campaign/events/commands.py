@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from bot.budget import spend
 from bot.campaign.calendar.kind import CALENDARS, HolidayTimer
 from bot.campaign.clock.schedule import Happening, Timer
 from bot.campaign.clock.wording import duration, how_often, moment, plain_moment
@@ -14,6 +13,7 @@ from bot.campaign.things.view import Thing
 from bot.campaign.wording import happening_data, happening_line, share_button, undo_button
 from bot.markdown import escaped, quoted, without_secrets
 from bot.reading.names import LONGEST_NAME, matching, name_key, read_name, unknown
+from bot.reading.sizes import paced
 from bot.render.pages import paged
 from bot.render.text import counted, lines
 from bot.reply import MOST_CHOICES, Button, Refusal, Reply, write_line
@@ -110,9 +110,8 @@ def _coming(campaign: Campaign) -> list[_Coming]:
     """Events and holidays, the soonest first."""
     journey, every = campaign.journey, []
     things: list[Thing[Any]] = [*campaign.things.of(EVENTS), *campaign.things.of(CALENDARS)]
-    for thing in things:
+    for thing in paced(things):
         for timer in thing.kind.timers(thing.record):
-            spend()
             if found := timer.after(journey.now, journey.sky):
                 every.append(_Coming(found, timer, thing))
     return sorted(every, key=lambda coming: coming.next)

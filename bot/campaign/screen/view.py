@@ -140,7 +140,7 @@ def _section(title: str, rows: list[str]) -> list[str]:
 def _next(campaign: Campaign) -> list[str]:
     """The next encounter is always among them."""
     journey = campaign.journey
-    firsts = campaign.things.schedule(journey.sky, without=SUPPLIES).firsts(journey.now)
+    firsts = campaign.schedule.without(SUPPLIES.noun).firsts(journey.now)
     events = [event for event in firsts if not event.is_minor][: _MOST_LISTED - 1]
     coming = [
         (event.minute, escaped(event.name) + ("" if event.is_public else " (secret)")) for event in events

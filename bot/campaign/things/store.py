@@ -1,7 +1,7 @@
 """The things of one campaign or world, as they are stored. Replies read them through `Things`, never from here."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.budget import spend
 from bot.campaign.things.kind import Kind, R
@@ -11,7 +11,15 @@ from bot.storage.transaction import Transaction
 
 ROOM_FOR_COPIES = 2  # times a kind's limit: a party that leaves its world keeps both its own and the world's
 
+_DECODED_AT_ONCE = 100_000  # characters: one call is quicker, but holds up everything else
 _OF_KIND = "campaign_things WHERE campaign_id = ?1 AND kind = ?2"
+
+
+class Stored(NamedTuple):
+    kind: str
+    key: str
+    name: str
+    text: str
 
 
 class ThingStore:
@@ -19,10 +27,13 @@ class ThingStore:
         self._transaction, self.owner = transaction, owner
 
     def records(self, kind: Kind[R]) -> dict[str, R]:
-        rows = self._transaction.rows(
+        texts = self._transaction.mapping(
             f"SELECT key, record FROM {_OF_KIND} ORDER BY key", self.owner, kind.noun
         )
-        return {key: decoded(text, kind.record) for key, text in rows}
+        if sum(map(len, texts.values())) > _DECODED_AT_ONCE:
+            return {key: decoded(text, kind.record) for key, text in texts.items()}
+        records = decoded(f"[{','.join(texts.values())}]", list[kind.record])  # type: ignore[name-defined]
+        return dict(zip(texts, records, strict=True))
 
     def names(self, kind: Kind[Any]) -> dict[str, str]:
         """By key. No record is read, so it is quick however large they are."""
@@ -43,11 +54,16 @@ class ThingStore:
         if record is None:
             self._transaction.run(f"DELETE FROM {_OF_KIND} AND key = ?3", self.owner, kind.noun, key)
             return None
-        text = encoded(record)
-        spend(len(text) * 1e-8)
-        sql = "REPLACE INTO campaign_things VALUES (?, ?, ?, ?, ?)"
-        self._transaction.run(sql, self.owner, kind.noun, key, record.name, text)
-        return text
+        self.put(stored := as_stored(kind, record))
+        return stored.text
+
+    def put(self, stored: Stored) -> None:
+        spend(len(stored.text) * 1e-8)
+        self._transaction.run("REPLACE INTO campaign_things VALUES (?, ?, ?, ?, ?)", self.owner, *stored)
+
+    def everything(self) -> list[Stored]:
+        sql = "SELECT kind, key, name, record FROM campaign_things WHERE campaign_id = ?"
+        return [Stored(*row) for row in self._transaction.rows(sql, self.owner)]
 
     def move(self, kind: Kind[Any], keys: Sequence[str], other: "ThingStore") -> None:
         for key in keys:
@@ -73,6 +89,10 @@ class ThingStore:
     def check_room(self, kind: Kind[R], records: Iterable[R]) -> None:
         if not self.has_room(kind, records):
             raise too_many(kind)
+
+
+def as_stored(kind: Kind[R], record: R) -> Stored:
+    return Stored(kind.noun, kind.key(record), record.name, encoded(record))
 
 
 def too_many(kind: Kind[Any]) -> Refusal:

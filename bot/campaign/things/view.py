@@ -1,11 +1,11 @@
 """The door to a campaign's things: its own, laid over its world's and the starters, as one viewer may see them."""
 
-from dataclasses import dataclass
-from typing import Any, Generic, Literal
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Generic, Literal, NamedTuple
 
 from bot.campaign.audience import Viewer, unmarked
-from bot.campaign.calendar.sky import Sky
-from bot.campaign.clock.schedule import Schedule, Scheduled
+from bot.campaign.clock.schedule import Scheduled
 from bot.campaign.things.kind import Kind, R, kinds
 from bot.campaign.things.store import ThingStore
 from bot.markdown import SECRET_MARK, quoted
@@ -16,8 +16,7 @@ from bot.storage.records import encoded
 Owner = Literal["party", "world", "starter"]
 
 
-@dataclass(frozen=True)
-class Thing(Generic[R]):
+class Thing(NamedTuple, Generic[R]):
     kind: Kind[R]
     key: str
     record: R
@@ -49,14 +48,17 @@ class Things:
     def of(self, kind: Kind[R]) -> list[Thing[R]]:
         if kind.noun not in self._read:
             layers = {owner: store.records(kind) for owner, store in self._stores.items()}
-            things, above = [], list[R]()
+            things, above = list[Thing[R]](), list[R]()
             for owner, records in (*layers.items(), ("starter", kind.starters())):
-                taken = {name_key(record.name) for record in above} if records else ()
-                for key, record in records.items():
-                    if not (taken and name_key(record.name) in taken):
-                        things.append(self._seen(kind, key, record, owner))
+                shown = records
+                if above and records:
+                    taken = {name_key(record.name) for record in above}
+                    shown = {
+                        key: record for key, record in records.items() if name_key(record.name) not in taken
+                    }
+                things += self._seen(kind, shown, owner)
                 above += records.values()
-            self._read[kind.noun] = [thing for thing in things if thing]
+            self._read[kind.noun] = things
         return self._read[kind.noun]
 
     def records(self, kind: Kind[R]) -> list[R]:
@@ -71,8 +73,7 @@ class Things:
             return [thing for thing in self.of(kind) if name_key(thing.record.name) == key]
         for owner, store in self._stores.items():
             if record := store.find(kind, key):
-                seen = self._seen(kind, key, record, owner)
-                return [seen] if seen else []
+                return self._seen(kind, {key: record}, owner)
         starter = kind.starters().get(key)
         return [Thing(kind, key, starter, "starter")] if starter else []
 
@@ -95,13 +96,14 @@ class Things:
             by_key.setdefault(name_key(name), name)
         return list(by_key.values())
 
-    def schedule(self, sky: Sky, *, without: Kind[Any] | None = None) -> Schedule:
-        timers = []
-        for kind in kinds().values():
-            for thing in self.of(kind) if kind.has_timers and kind is not without else ():
-                is_public, is_worlds = kind.public(thing.record) is not None, thing.owner == "world"
-                timers += [Scheduled(timer, is_public, is_worlds) for timer in kind.timers(thing.record)]
-        return Schedule(timers, sky)
+    @cached_property
+    def timers(self) -> list[Scheduled]:
+        things = [thing for kind in kinds().values() if kind.has_timers for thing in self.of(kind)]
+        return [
+            Scheduled(timer, kind.noun, kind.public(record) is not None, owner == "world")
+            for kind, _, record, owner in things
+            for timer in kind.timers(record)
+        ]
 
     def with_needs(self, *starts: Thing[Any]) -> list[Thing[Any]]:
         """These, and all that they can lead to."""
@@ -123,11 +125,15 @@ class Things:
                     users.append(f"the {user_kind.noun} {quoted(user.record.name)}")
         return users
 
-    def _seen(self, kind: Kind[R], key: str, record: R, owner: Owner) -> Thing[R] | None:
+    def _seen(self, kind: Kind[R], records: Mapping[str, R], owner: Owner) -> list[Thing[R]]:
         world = self._world if owner == "world" else 0
         if owner == "starter" or self._viewer.knows(world):
-            return Thing(kind, key, record, owner)
-        shown = kind.lent(record) if world and self._viewer.is_gm else kind.public(record)
-        if shown and SECRET_MARK in encoded(shown):
-            shown = unmarked(shown)
-        return Thing(kind, key, shown, owner) if shown and shown.name else None
+            return [Thing(kind, key, record, owner) for key, record in records.items()]
+        things = []
+        for key, record in records.items():
+            shown = kind.lent(record) if world and self._viewer.is_gm else kind.public(record)
+            if shown and SECRET_MARK in encoded(shown):
+                shown = unmarked(shown)
+            if shown and shown.name:
+                things.append(Thing(kind, key, shown, owner))
+        return things

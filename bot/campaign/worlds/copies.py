@@ -7,8 +7,10 @@ from bot.budget import spend
 from bot.campaign.audience import PARTY_GMS, PLAYERS, Viewer
 from bot.campaign.store import Campaign
 from bot.campaign.things.kind import kinds
-from bot.campaign.things.view import Thing
+from bot.campaign.things.store import Stored, ThingStore, as_stored
+from bot.campaign.things.view import Thing, Things
 from bot.campaign.worlds.store import move_party, outsiders, world_of
+from bot.reading.names import name_key
 
 
 def taken_by_asker(party: Campaign) -> Viewer:
@@ -26,11 +28,24 @@ def from_world(party: Campaign, viewer: Viewer) -> list[Thing[Any]]:
     return [thing for kind in kinds().values() for thing in things.owned_by("world", kind)]
 
 
-def release(party: Campaign, viewer: Viewer) -> Campaign:
-    """Takes it out of its world, with as much of that as the viewer sees. That may take it past its limits."""
+def copy_of(world: Campaign, viewer: Viewer) -> list[Stored]:
+    if viewer.world:
+        return world.own.everything()
+    things = Things(ThingStore(world.visit.transaction, 0), world.own, viewer)
+    return [
+        as_stored(kind, thing.record) for kind in kinds().values() for thing in things.owned_by("world", kind)
+    ]
+
+
+def release(party: Campaign, viewer: Viewer, copy: list[Stored]) -> Campaign:
+    """Takes it out of its world, with the viewer's copy of that, which may take it past its limits."""
     weather_seed = party.journey.weather_seed_in_force
-    for thing in from_world(party, viewer):
-        party.own.write(thing.kind, thing.key, thing.record)
+    taken = {
+        (noun, name_key(name)) for noun, kind in kinds().items() for name in party.own.names(kind).values()
+    }
+    for stored in copy:
+        if not (taken and (stored.kind, name_key(stored.name)) in taken):
+            party.own.put(stored)
     party.history.drop_worlds()
     if viewer.world:
         party.run(

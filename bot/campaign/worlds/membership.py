@@ -1,6 +1,9 @@
 """/world create, join, leave, delete and gm, and taking a party out of a world."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
 from bot.campaign import gms, store
 from bot.campaign.access import admitted, begun_for, new_campaign
@@ -11,7 +14,7 @@ from bot.campaign.clock.journey import START, Position
 from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import moment, plain_moment, time_of_day
 from bot.campaign.store import Campaign
-from bot.campaign.things.kind import kinds
+from bot.campaign.things.kind import Kind, kinds
 from bot.campaign.weather.outdoors import present, time_data
 from bot.campaign.wording import ahead
 from bot.campaign.worlds import copies
@@ -32,27 +35,27 @@ _KEPT_BY_OUTSIDERS = (
 )
 
 
-def create(campaign: Campaign, name: str, party: str | None) -> Reply:
+def create(campaign: Campaign, name: str, party: str | None) -> Callable[[Campaign], Reply]:
     """What it takes from the campaign is moved, so that a later change of the world reaches this party too."""
-    visit, name = campaign.visit, read_name(name)
     _check_is_free(campaign)
-    worlds.check_room_for(visit, name)
-    world = store.begin(visit, None, Position(weather_seed=campaign.journey.weather_seed_in_force))
+    shared = {}
+    for kind in kinds().values():
+        own = campaign.things.owned_by("party", kind)
+        shared[kind] = [thing.key for thing in own if kind.can_share(thing.record)][: kind.most]
+    return partial(_create, read_name(name), party, shared)
+
+
+def _create(name: str, party: str | None, shared: dict[Kind[Any], list[str]], campaign: Campaign) -> Reply:
+    worlds.check_room_for(campaign.visit, name)
+    world = store.begin(campaign.visit, None, Position(weather_seed=campaign.journey.weather_seed_in_force))
     world.run("UPDATE campaigns SET name = ?2 WHERE id = ?1", name)
     world.set_gms(campaign.gms)
     moved = []
-    for kind in kinds().values():
-        keys = [
-            thing.key for thing in campaign.things.owned_by("party", kind) if kind.can_share(thing.record)
-        ]
-        campaign.own.move(kind, keys[: kind.most], world.own)
-        campaign.history.keep_for_world(world.id, kind.noun, keys[: kind.most], moves=True)
+    for kind, keys in shared.items():
+        campaign.own.move(kind, keys, world.own)
+        campaign.history.keep_for_world(world.id, kind.noun, keys, moves=True)
         if keys:
-            moved.append(
-                f"the {kind.noun}"
-                if kind.most == 1
-                else counted(len(keys[: kind.most]), kind.noun, kind.plural)
-            )
+            moved.append(f"the {kind.noun}" if kind.most == 1 else counted(len(keys), kind.noun, kind.plural))
     campaign = worlds.move_party(campaign, world, read_name(party) if party else "")
     text = lines(
         f"**Made the world {escaped(name)}**",
@@ -124,7 +127,7 @@ def leave(campaign: Campaign, confirm: bool) -> Reply:
     )
     return Reply(
         f"**Left {escaped(world.name)}**\nIt keeps its own copy of {kept}.",
-        _data(copies.release(campaign, viewer)),
+        _data(copies.release(campaign, viewer, copies.copy_of(world, viewer))),
     )
 
 
@@ -133,7 +136,7 @@ def remove_party(campaign: Campaign, name: str | None, typed: str) -> Reply:
     known = labelled(worlds.parties(world))
     if not (found := [label for label in known if name_key(label) == name_key(typed)]):
         raise unknown("party", typed, list(known), "/world show")
-    _release_all([known[found[0]]])
+    _release_all(world, [known[found[0]]])
     text = f"**{escaped(found[0])} is out of {escaped(world.name)}**\nIt keeps its own copy. {_KEPT_BY_OUTSIDERS}"
     return Reply(text, parties_data(worlds.parties(world)))
 
@@ -150,7 +153,7 @@ def delete(campaign: Campaign, name: str | None, confirm: bool) -> Reply:
         )
         line = write_line("world delete", name=world.name, confirm=True)
         return Reply(text, {"deleted": False}, buttons=[Button("Delete", line, stamp)])
-    _release_all(members)
+    _release_all(world, members)
     undelete = keep_deleted(visit.transaction, visit.place.server, "world", world.name, campaign=world.id)
     return Reply(
         f"**Deleted the world {escaped(world.name)}**\n{KEPT_NOTE}", {"deleted": True}, buttons=[undelete]
@@ -166,12 +169,12 @@ def change_gms(
     return Reply(f"**GM of {escaped(world.name)}: {world.gm_names}**", {"gms": list(world.gms.values())})
 
 
-def _release_all(members: list[Campaign]) -> None:
+def _release_all(world: Campaign, members: list[Campaign]) -> None:
     """Like play, it goes on past the quota, but not without end."""
+    visit, copy_for = world.visit, cache(partial(copies.copy_of, world))
     for party in members:
-        visit = party.visit
-        before = visit.quota.stored_here(visit.transaction)
-        copies.release(party, copies.given_by_world(party))
+        before, viewer = visit.quota.stored_here(visit.transaction), copies.given_by_world(party)
+        copies.release(party, viewer, copy_for(viewer))
         if visit.quota.stored_here(visit.transaction) > before and visit.quota.is_exhausted(
             visit.transaction
         ):

@@ -1,7 +1,6 @@
 """/world share and /world remove: how a world's things change, whatever their kind."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -86,7 +85,7 @@ def _share(things: list[Thing[Any]], campaign: Campaign) -> Reply:
                     if old.record not in records:
                         undeletes.append(world.keep_deleted(kind, old.key))
                     if not kind.has_unique_names:
-                        campaign.remove(replace(old, owner="world"), action)
+                        campaign.remove(old._replace(owner="world"), action)
             campaign.put(kind, *records, action=action, in_world=True)
             campaign.edit(kind, dict.fromkeys(map(kind.key, records)), action)
     kind, record = things[0].kind, things[0].record
@@ -103,7 +102,7 @@ def _share(things: list[Thing[Any]], campaign: Campaign) -> Reply:
 
 def _plan_removal(kind: Kind[Any], name: str, campaign: Campaign) -> Callable[[Campaign], Reply]:
     world = entrusted(world_of(campaign))
-    things = [replace(thing, owner="world") for thing in _named(world, "world", kind, name)]
+    things = [thing._replace(owner="world") for thing in _named(world, "world", kind, name)]
     if name_key(name) not in kind.starters():
         if users := world.users_of(kind, name):
             raise Refusal(
