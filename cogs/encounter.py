@@ -50,9 +50,7 @@ class Encounters(GroupCog, name="encounter", description="Schedule random encoun
             reroll: Draw a new wait
             table: What turns up, until the party next enters a zone
         """
-        prepare = partial(
-            commands.schedule, rate=rate, per=per, roll=roll, die=die, reroll=reroll, table=table
-        )
+        prepare = partial(commands.schedule, commands.WaitWords(rate, per, roll, die, reroll, table))
         return await prepared_as_gm(ctx, prepare, past_quota=True)
 
     @command("/encounter shift rows:1", "/encounter shift rows:-2", private=True)

@@ -186,7 +186,7 @@ class Campaign:
         return self._step
 
     def move_to(self, position: Position, *, is_by_itself: bool = False) -> None:
-        """It is no undo step. Time that has passed by itself makes no button stale, either."""
+        """Stores a new position, with no step to undo that. Time that has passed by itself makes no button stale, either."""
         if is_by_itself:
             self.run("UPDATE campaigns SET state = ?2 WHERE id = ?1", encoded(position))
         else:
@@ -198,7 +198,7 @@ class Campaign:
         self._forget("journey", "schedule")
 
     def put(self, kind: Kind[R], *records: R, action: str, in_world: bool = False) -> None:
-        """Each replaces any that has its key. Where room is short, those that are over make way, the oldest first."""
+        """Stores each in place of any that has its key. Where room is short, those that are longest over make way."""
         store = self.owner(in_world).own
         while not store.has_room(kind, records):
             self.edit(kind, {self._longest_over(kind, store): None}, action, in_world=in_world)
@@ -236,7 +236,7 @@ class Campaign:
         self.things_changed(in_world=in_world)
 
     def things_changed(self, *, in_world: bool = False) -> None:
-        """The next encounter stays where it was, though another calendar may have moved the night."""
+        """Marks a change. The next encounter stays where it was, though another calendar may have moved the night."""
         before = self.journey
         for campaign in (self.world, self) if self.world and in_world else (self,):
             campaign.run("UPDATE campaigns SET edits = edits + 1 WHERE id = ?")
@@ -246,7 +246,7 @@ class Campaign:
             self.move_to(self.journey.with_wait_of(before).position)
 
     def run(self, sql: str, *values: object) -> None:
-        """The campaign's id is the statement's first value."""
+        """Runs a statement whose first value is the campaign's id."""
         self.visit.transaction.run(sql, self.id, *values)
 
     def owner(self, in_world: bool) -> "Campaign":
@@ -304,13 +304,4 @@ def from_row(visit: Visit, row: StoredRow, world: Campaign | None = None) -> Cam
     if row["world_id"] and not world:
         world = with_id(visit, row["world_id"])
     position, counts = decoded(row["state"], Position), (row["revision"], row["edits"])
-    return Campaign(
-        visit,
-        row["id"],
-        row["channel"] or "",
-        position,
-        gms,
-        *counts,
-        row["name"],
-        world,
-    )
+    return Campaign(visit, row["id"], row["channel"] or "", position, gms, *counts, row["name"], world)

@@ -82,7 +82,7 @@ class Calendar:
         return Date(year, month, into - starts[month] + 1)
 
     def day_of(self, date: Date) -> int:
-        """A day past the end of its month is taken as the last."""
+        """The clock's day for a date. One past the end of its month is taken as the last."""
         start = self.years.days.before(date.year) + self.years.starts[self.years.kind(date.year)][date.month]
         return start + max(min(date.day, self.length(date.year, date.month)), 1) - 1 - self.day_one
 
@@ -90,7 +90,7 @@ class Calendar:
         return self.years.lengths[self.years.kind(year)][month]
 
     def weekday(self, date: Date) -> int | None:
-        """None outside the week."""
+        """Its place in the week, or None for a day outside the week."""
         month = self.months[date.month]
         if month.is_festival or not self.weekdays:
             return None
@@ -103,7 +103,7 @@ class Calendar:
         return None if (weekday := self.weekday(date)) is None else self.weekdays[weekday]
 
     def months_passed(self, date: Date) -> int:
-        """Since year 0. A festival counts with the month before it."""
+        """The months since year 0. A festival counts with the month before it."""
         return (
             date.year * len(self.ordinary_months) + bisect.bisect_right(self.ordinary_months, date.month) - 1
         )
@@ -116,7 +116,7 @@ class Calendar:
         return Date(year, self.ordinary_months[place], day)
 
     def phase(self, moon: Moon, day: int) -> float:
-        """0 is new, and 0.5 full."""
+        """How far the moon is through its cycle: 0 is new, and 0.5 full."""
         return (day + self.day_one - moon.new_on) / moon.cycle % 1
 
     def first_day_at(self, moon: Moon, phase: float, earliest: int) -> int:
@@ -126,7 +126,7 @@ class Calendar:
         return max(earliest, math.floor(origin + cycles * moon.cycle + 0.5))
 
     def season_at(self, day: int) -> tuple[Season, int] | None:
-        """With its first day."""
+        """The season of that day, with the day on which it began."""
         year = self.date_of(day).year
         for each in (year, year - 1):
             for season in reversed(self.seasons):
@@ -135,7 +135,7 @@ class Calendar:
         return None
 
     def naming(self, day: int, date: Date) -> Self:
-        """So that this day of the clock has that date."""
+        """The same calendar, shifted so that this day of the clock has that date."""
         return replace(self, day_one=self.day_one + self.day_of(date) - day)
 
     def with_weekday(self, date: Date, weekday: int) -> Self:
@@ -144,7 +144,7 @@ class Calendar:
         )
 
     def month_name(self, month: int) -> str:
-        """Without a second name in brackets."""
+        """Its name, without a second one in brackets."""
         return re.sub(r"(?<=\S) \(.*\)$", "", self.months[month].name)
 
     def written(self, date: Date) -> str:

@@ -85,7 +85,7 @@ def _first_date(typed: str | None, calendar: Calendar, today: int) -> Date:
 
 
 def _public_events(campaign: Campaign, days: range) -> dict[int, list[str]]:
-    """Each at most once a day."""
+    """The names of each day's public events, each at most once."""
     journey, found = campaign.journey, defaultdict(list)
     for source in campaign.schedule.without(SUPPLIES.noun).timers:
         day = days.start

@@ -18,7 +18,7 @@ MOST_LEAP_TERMS = 8  # in one rule
 
 
 def checked_calendar(calendar: Calendar) -> Calendar:
-    """With its seasons in order."""
+    """Refuses an unsound calendar, and puts a sound one's seasons in order."""
     check_limits(calendar)
     _check_names(calendar)
     for moon in calendar.moons:
@@ -55,7 +55,7 @@ def check_count(count: int, most: int, noun: str) -> None:
 
 
 def has_date(calendar: Calendar, month: int, day: int) -> bool:
-    """In any year."""
+    """Whether any year has that date."""
     return 0 <= month < len(calendar.months) and 1 <= day <= max(
         each[month] for each in calendar.years.lengths
     )

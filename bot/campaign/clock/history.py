@@ -55,7 +55,7 @@ class History:
         self._transaction.run(sql, step, self._campaign, *edit)
 
     def latest(self, count: int = UNDO_STEPS) -> list[Step]:
-        """Oldest first."""
+        """The last few steps, the oldest first."""
         sql = f"SELECT id, action, state, world_id FROM {_OWN} AND ?2 AND world_id IN (0, ?3) ORDER BY id DESC LIMIT ?4"
         rows = self._transaction.rows(sql, self._campaign, *self._viewer, count)
         return [

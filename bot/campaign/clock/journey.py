@@ -134,7 +134,7 @@ class Journey(Position):
         return replace(fresh, hazard=Fraction(fresh.dice_for("wait").exponential()))
 
     def with_wait(self, minutes: int) -> Self:
-        """As a wait at the rate in force now."""
+        """Sets the next encounter that many minutes off, at the rate in force now."""
         assert self.rate is not None
         return replace(self, hazard=minutes * self.rate.per_minute(self.hours))
 

@@ -214,7 +214,7 @@ def _check_length(campaign: Campaign, end: int) -> None:
 
 
 def _passed(campaign: Campaign, until: int) -> list[Happening]:
-    """At most one more than the limit."""
+    """The events up to that minute, of which it takes at most one more than the limit."""
     now, schedule = campaign.journey.now, campaign.schedule
     if not (first := schedule.first(now)) or first.minute > until:
         return []

@@ -78,7 +78,7 @@ def _before_edits(step: Step, journey: Journey) -> Position:
 
 
 def _words_as_notes(campaign: Campaign, before: Position) -> list[int]:
-    """Returns their numbers."""
+    """Keeps the GM's own words on undone encounters as notes, and returns their numbers."""
     journal = campaign.journal
     written = journal.about_encounters_after(before.encounters_met)
     undone = campaign.log.latest(campaign.position.encounters_met - before.encounters_met) if written else []

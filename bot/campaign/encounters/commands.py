@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from bot.campaign.access import admitted
 from bot.campaign.clock.journey import Journey
@@ -34,29 +35,21 @@ from bot.reply import Button, Refusal, Reply
 _NO_RATE = "This campaign has no encounter rate yet. Give one, or enter a zone."
 
 
-def schedule(
-    campaign: Campaign,
-    rate: str | None,
-    per: Period | None,
-    roll: str | None,
-    die: str | None,
-    reroll: bool,
-    table: str | None,
-) -> Callable[[Campaign], Reply]:
-    met = _described(campaign, table) if table else None
-    return partial(_schedule, rate, per, roll, die, reroll, table, met)
+class WaitWords(NamedTuple):
+    rate: str | None
+    per: Period | None
+    roll: str | None
+    die: str | None
+    reroll: bool
+    table: str | None
 
 
-def _schedule(
-    rate: str | None,
-    per: Period | None,
-    roll: str | None,
-    die: str | None,
-    reroll: bool,
-    table: str | None,
-    met: Encounter | None,
-    campaign: Campaign,
-) -> Reply:
+def schedule(words: WaitWords, campaign: Campaign) -> Callable[[Campaign], Reply]:
+    return partial(_schedule, words, _described(campaign, words.table) if words.table else None)
+
+
+def _schedule(words: WaitWords, met: Encounter | None, campaign: Campaign) -> Reply:
+    rate, per, roll, die, reroll, table = words
     _check_period(rate, per)
     if die is not None and roll is None:
         raise Refusal("`die` says what your `roll` was made on, so give both.", option="roll")

@@ -70,7 +70,7 @@ class EncounterLog:
         self._drop("<=", encounters[-1].number - MOST_LOGGED)
 
     def latest(self, count: int = MOST_LOGGED) -> list[Encounter]:
-        """Oldest first."""
+        """The last few encounters, the oldest first."""
         sql = "SELECT * FROM campaign_encounters WHERE campaign_id = ? AND ? ORDER BY number DESC LIMIT ?"
         rows, log = self._transaction.rows(sql, self._campaign, self._viewer.is_gm, count), []
         for _, number, minute, zone, text, extras, world, for_party in reversed(rows):

@@ -25,11 +25,7 @@ from bot.storage.stamps import check_offered_for, stamp_of
 
 _MOST_SHOWN, _LONGEST_SHOWN = 200, 700
 _RANKS = {"encounter": 0, "reveal": 1, "outcome": 2}  # within one minute, before any other kind
-_GM_LABELS = {
-    "reveal": "Told the players: ",
-    "notice": "Told the players: ",
-    "outcome": "How it ended: ",
-}
+_GM_LABELS = {"reveal": "Told the players: ", "notice": "Told the players: ", "outcome": "How it ended: "}
 
 
 class _Line(NamedTuple):

@@ -159,7 +159,7 @@ def _burning(campaign: Campaign) -> list[str]:
 
 
 def _buttons(campaign: Campaign, met: list[Encounter]) -> list[Button]:
-    """Each stays under the same thumb."""
+    """The buttons that are always there, each under the same thumb."""
 
     def button(label: str, action: Action, stamp: str, row: int) -> Button:
         return Button(label, write_line("screen", action=action), stamp, in_place=True, row=row)

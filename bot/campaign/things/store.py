@@ -36,7 +36,7 @@ class ThingStore:
         return dict(zip(texts, records, strict=True))
 
     def names(self, kind: Kind[Any]) -> dict[str, str]:
-        """By key. No record is read, so it is quick however large they are."""
+        """Their names, by key. No record is read, so it is quick however large they are."""
         sql = f"SELECT key, name FROM {_OF_KIND} ORDER BY key"
         return self._transaction.mapping(sql, self.owner, kind.noun)
 

@@ -13,7 +13,7 @@ _SHORT_NAME = 24
 
 
 def weather_of(journey: Journey, day: int) -> str | None:
-    """Where the party is now. None underground, and before the campaign has begun."""
+    """That day's weather where the party is now. None underground, and before the campaign has begun."""
     if journey.is_underground or not journey.seed:
         return None
     climate, _ = read_climate((journey.zone and journey.zone.climate) or USUAL_CLIMATE)

@@ -66,12 +66,7 @@ def _overview(campaign: Campaign, name: str | None) -> Reply:
     rows = [_row(party, label) for label, party in paced(labels.items())]
     shown = as_many_as_fit(rows, room_beside(head))
     coming = fitting((happening_line(each, sky) for each in events), room_beside(head, shown))
-    text = lines(
-        head,
-        shown,
-        "**World events that a party has yet to meet**" if coming else None,
-        *coming,
-    )
+    text = lines(head, shown, "**World events that a party has yet to meet**" if coming else None, *coming)
     return Reply(text, data, charts=[_timeline(world, members, list(labels), events)])
 
 

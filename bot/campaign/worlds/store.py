@@ -17,7 +17,7 @@ MOST_WORLDS, MOST_PARTIES = 25, 25
 
 
 def worlds_here(visit: Visit) -> dict[str, int]:
-    """Their ids, by name."""
+    """The ids of this server's worlds, by name."""
     sql = "SELECT name, id FROM campaigns WHERE server = ? AND channel IS NULL AND purge_at IS NULL ORDER BY name"
     return visit.transaction.mapping(sql, visit.place.server)
 
