@@ -8,10 +8,9 @@ _LINK = r"https?://[^\s<>`*|\\\[\]\"@]*[^\s<>`*|\\\[\]\"@.,:;!?')]"
 _MARKUP = re.compile(
     rf"(?P<link>{_LINK})|[\\*_~|`\[<]|@(?=everyone|here)|^[#>-]|:(?=[\w+-]{{1,64}}:)|(?P<number>^\d{{1,50}})\.(?= )"
 )
-SECRET_MARK = "||"
-# Where a secret stood, with the brackets and the punctuation that would show that it had.
-_BRACKETED_GAP = re.compile(r"[(\[] ?\0 ?[)\]]")
-_LAST_GAP = re.compile(r"[ ,;:–—-]{0,3}\0(?= ?(?:[.,;:!?)]|$))", re.MULTILINE)
+SECRET_MARK, SECRET_GAP = "||", "\0"
+_BRACKETED_GAP = re.compile(r"[(\[] ?\0+ ?[)\]]")
+_LAST_GAP = re.compile(r"[ ,;:–—-]{0,3}\0+(?= ?(?:[.,;:!?)]|$))", re.MULTILINE)
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -35,8 +34,12 @@ def without_secrets(text: str) -> str:
     """Text between `||` marks is for the GM alone. So is all that follows a mark that is never closed."""
     if SECRET_MARK not in text:
         return text
-    with_gaps = "\0".join(text.split(SECRET_MARK)[::2])
-    return tidy_lines(_LAST_GAP.sub("", _BRACKETED_GAP.sub("\0", with_gaps)).replace("\0", ""))
+    return with_gaps_closed(SECRET_GAP.join(text.split(SECRET_MARK)[::2]))
+
+
+def with_gaps_closed(text: str) -> str:
+    """Each `SECRET_GAP` goes, with any brackets or punctuation that would show that something stood there."""
+    return tidy_lines(_LAST_GAP.sub("", _BRACKETED_GAP.sub(SECRET_GAP, text)).replace(SECRET_GAP, ""))
 
 
 def escaped_lines(text: str) -> str:

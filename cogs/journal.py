@@ -3,7 +3,7 @@
 from discord.app_commands import Range
 from discord.ext.commands import GroupCog
 
-from bot.campaign.access import as_gm, in_play, prepared_by_anyone, seen_by_anyone
+from bot.campaign.access import as_anyone, as_gm, prepared_by_anyone, seen_by_anyone
 from bot.campaign.journal import commands
 from bot.campaign.journal.revealing import revealed_texts
 from bot.context import Context
@@ -60,4 +60,4 @@ class Journal(GroupCog, name="journal", description="Notes and recaps"):
             note: Its number, from /journal show
             revealed: Some of its words. It becomes a secret again
         """
-        return await in_play(ctx, commands.remove, note, revealed)
+        return await as_anyone(ctx, commands.remove, note, revealed)

@@ -122,14 +122,11 @@ class Campaign:
         """Whether it must play on without storing more."""
         return self.visit.quota.is_exhausted(self.visit.transaction)
 
-    def users_of(self, kind: Kind[Any], name: str) -> list[str]:
-        """What of its own would miss that thing, in words."""
-        needed_here = ZONES.needs(self.position.zone) if self.position.zone else ()
-        is_needed_here = any(
-            other is kind and name_key(needed) == name_key(name) for other, needed in needed_here
-        )
-        here = ["the party, until it enters another zone"] if is_needed_here else []
-        return self.things.users_of(kind, name) or here
+    def users(self) -> dict[tuple[Kind[Any], str], list[str]]:
+        """As `Things.users`, with what the party needs where it is."""
+        needs = ZONES.needs(self.position.zone) if self.position.zone else ()
+        here = {(kind, name_key(name)): ["the party, until it enters another zone"] for kind, name in needs}
+        return here | self.things.users()
 
     @property
     def stamp(self) -> str:
@@ -186,7 +183,7 @@ class Campaign:
         return self._step
 
     def move_to(self, position: Position, *, is_by_itself: bool = False) -> None:
-        """Stores a new position, with no step to undo that. Time that has passed by itself makes no button stale, either."""
+        """Stores a new position, with no step to undo that. Time that passes by itself makes no button stale."""
         if is_by_itself:
             self.run("UPDATE campaigns SET state = ?2 WHERE id = ?1", encoded(position))
         else:

@@ -118,6 +118,7 @@ def _effects(held: Holdings, delete: str, keep: str) -> list[str]:
     )
     return [
         f"{delete}: {listed(['your id and name', *(text for count, text in deleted if count)])}.",
-        f"{keep} for their groups, with no name: campaigns with another GM, worlds that another GM uses,"
+        f"{keep} for their groups, with no name: campaigns with another GM, worlds that another GM uses"
+        " (who then runs them, secrets and all),"
         " rolls of shared dice, and Discord servers' charts and saved rolls, which then only a manager can change.",
     ]

@@ -97,7 +97,7 @@ def keep(
 def edit(
     store: TableStore, name: str, rows: str | None, die: str | None, players: bool | None
 ) -> Callable[[TableStore], Reply]:
-    old = store.readable(name)
+    old = store.editable(name)
     if players:
         check_offered_for(store.visit.stamp, old)
     if (rows, die, players) == (None, None, None):
@@ -133,8 +133,8 @@ def _check_marks(imported: Imported) -> None:
     for line, row in zip(imported.lines, imported.table.rows, strict=True):
         if row.text.count(SECRET_MARK) % 2:
             raise Refusal(
-                f"Row {line} of {quoted(imported.table.name)} has a `||` with no other to close it."
-                " Text between two of them is for the GM alone, and must lie within one row."
+                f"Row {line} of {quoted(imported.table.name)} has a `||` with no other to close it in that row."
+                " Text between two is for the GM alone. If it holds a `;` or a comma, give each row its roll."
             )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.budget import spend
 from bot.dice.rolling import total_of
-from bot.markdown import SECRET_MARK, one_line, quoted, shortened
+from bot.markdown import SECRET_GAP, SECRET_MARK, quoted, shortened, with_gaps_closed
 from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 from bot.reading.sizes import paced
@@ -64,12 +64,12 @@ class Lookup:
 
     def without_secrets_of(self, tables: Collection[str]) -> str:
         """Every other secret stands between one pair of marks, however deep in the tables it came from."""
-        kept = (piece for piece in self.pieces if piece.text and piece.secret_of.isdisjoint(tables))
-        runs = []
+        gap, runs = _Piece(SECRET_GAP, frozenset()), []
+        kept = (piece if piece.secret_of.isdisjoint(tables) else gap for piece in self.pieces if piece.text)
         for is_secret, pieces in itertools.groupby(kept, key=lambda piece: bool(piece.secret_of)):
             text = "".join(piece.text for piece in pieces)
             runs.append(f"{SECRET_MARK}{text}{SECRET_MARK}" if is_secret else text)
-        return shortened(one_line("".join(runs)), LONGEST_LOOKUP)
+        return shortened(with_gaps_closed("".join(runs)), LONGEST_LOOKUP)
 
 
 def references(table: RandomTable) -> Iterator[tuple[int, str]]:

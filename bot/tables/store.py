@@ -46,6 +46,9 @@ class TableStore(Protocol):
     def readable(self, name: str) -> RandomTable:
         """For a command that shows its rows, or lets the asker pick one."""
 
+    def editable(self, name: str) -> RandomTable:
+        """For a command that makes a changed copy of it the party's own."""
+
     def reachable(self, tables: Sequence[RandomTable]) -> list[Listed]:
         """These, in place of any that are stored under their names, and all that they can lead to."""
 

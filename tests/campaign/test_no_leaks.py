@@ -4,10 +4,13 @@ Each secret has a marker for those who may read it. A GM's own act may publish a
 event, so those have markers of their own, which a reply that was asked to reveal them sets free.
 """
 
+import contextlib
+import itertools
 import random
 import re
 import zipfile
 from dataclasses import fields, replace
+from functools import partial
 from io import BytesIO
 
 import pytest
@@ -19,6 +22,8 @@ from bot.frontends import dispatch
 from bot.frontends.commands import definition_of
 from bot.frontends.console.shell import console_context
 from bot.render import render
+from bot.reply import Refusal
+from bot.storage.records import BadRecord, decoded, encoded
 from tests.campaign.helpers import HOUR, Host, serve
 from tests.helpers import NoCharts
 
@@ -152,21 +157,28 @@ class Game:
         """So that a new kind is tried too. A name is a secret if the kind shows others nothing of that thing."""
         ctx = console_context(self.table.services, "wanda", "north" if owner == "world" else owner)
         ctx = replace(ctx, is_public=False)
-        for kind in kinds().values():
-            record = kind.example
-            if "name" in (field.name for field in fields(record)):
-                is_secret = (kind.lent if owner == "world" else kind.public)(record) is None
-                if owner == "world" and not kind.can_share(record):
-                    continue
-                name = (
-                    self.marker(owner, "thing") if is_secret else f"Seen ||{self.marker(owner, 'marked')}||"
-                )
-                record = replace(record, name=name)
-            await as_gm(
-                ctx, lambda campaign, kind=kind, record=record: campaign.put(kind, record, action="planting")
-            )
+        for kind, is_flipped in itertools.product(kinds().values(), (False, True)):
+            record = self.marked(kind, owner, is_flipped)
+            if owner == "world" and not kind.can_share(record):
+                continue
+            await as_gm(ctx, partial(put, kind, record))
             if owner == "world":
                 await sharing.share(ctx, {kind: record.name})
+
+    def marked(self, kind, owner, is_flipped):
+        """Its example, perhaps with every flag flipped, and with a secret in each text that can take one."""
+        record = kind.example
+        for name, value in [(field.name, getattr(record, field.name)) for field in fields(record)]:
+            if isinstance(value, bool):
+                record = replace(record, **{name: value != is_flipped})
+            elif isinstance(value, str):
+                with contextlib.suppress(Refusal, BadRecord):
+                    tried = replace(record, **{name: f"{value} ||{self.marker(owner, 'marked')}||"})
+                    kind.check(decoded(encoded(tried), kind.record))
+                    record = tried
+        if (kind.lent if owner == "world" else kind.public)(record) is None:
+            return replace(record, name=self.marker(owner, "thing"))
+        return record
 
     async def act(self):
         draw = self.draw
@@ -197,6 +209,10 @@ class Game:
             await self.type(draw.choice(PLAY), user, channel)
 
 
+def put(kind, record, campaign):
+    campaign.put(kind, record, action="planting")
+
+
 def opened(file):
     if not file.name.endswith(".zip"):
         return file.content, file.alt_text
@@ -224,6 +240,7 @@ async def test_nobody_is_told_a_secret_that_is_not_theirs(table, seed):
             await table(line, user="wanda", channel=channel)
     for owner in ("world", "south"):
         await game.plant_each_kind(owner)
+    await game.type("/event add name:zzsouthevent0 when:day 2 every:5d", "pat", "south")
 
     for _ in range(500):
         await game.act()

@@ -185,3 +185,48 @@ async def test_joining_a_world_takes_over_nobodys_thread(table):
 async def test_a_command_that_stores_nothing_makes_nobody_the_gm(table, line):
     assert "as its GM" not in (await table(line, **PLAYER)).text
     assert (await table.data("/campaign gm add:gm"))["gms"] == ["gm"]
+
+
+async def test_words_that_were_taken_back_are_posted_only_by_a_button_that_names_them(table, pilgrims):
+    await table.press(await table("/campaign share text:oops"), "Take it back")
+    assert "out of date" in (await table.press(pilgrims, "Reveal: 21 pilgrims")).text
+    question = await table.answer("/campaign share reveal:true")
+    assert (question.ok, question.buttons[0].label) == (False, "Reveal: oops")
+
+
+@pytest.mark.usefixtures("deputy")
+async def test_restoring_a_party_gives_it_no_old_copy_of_the_worlds_secrets(table, saved):
+    (file,) = (await table("/campaign export", **SOUTH)).files
+    for line in (
+        "/table edit name:fen rows:1 Newer",
+        "/world share table:fen",
+        "/world remove event:secret coup",
+    ):
+        await table(line, **NORTH)
+    await table(f"/campaign import file:{saved(file.name, file.content)} replace:true", **SOUTH)
+    assert "SECRET" not in repr(
+        [await table.answer(line, **DEPUTY) for line in ("/event list", "/table show name:fen")]
+    )
+    assert (await table.data("/table roll name:fen roll:1", **SOUTH))["result"] == "Newer"
+
+
+@pytest.mark.usefixtures("deputy")
+async def test_a_worlds_secret_is_not_copied_into_a_party_with_another_gm_by_editing_it(table):
+    assert "deputy could then read" in await table.refusal("/table edit name:fen rows:1 Frogs", **SOUTH)
+    await table("/calendar set moons:Red 9", **SOUTH)  # which has no secret
+
+
+@pytest.mark.usefixtures("deputy")
+async def test_a_worlds_gm_takes_back_their_own_reveal_and_nothing_of_the_partys(table):
+    await table("/campaign gm remove:gm", **SOUTH)
+    await table("/clock set to:day 10", **DEPUTY)
+    partys = await table("/campaign share text:We rest", **DEPUTY)
+    assert (await table.press(await table("/campaign share event:secret coup", **SOUTH), "Take", **SOUTH)).ok
+    assert not (await table.press(partys, "Take", **SOUTH)).ok
+    assert "SECRET" not in await known_to_players(table, **SOUTH)
+
+
+async def test_marks_in_a_climate_stay_out_of_the_weather(table):
+    await table("/zone set name:Fen rate:1 climate:Fog ||gas|| 100% 3d")
+    await table("/zone enter name:fen")
+    assert (await table.data("/weather", **PLAYER))["days"][0]["weather"] == "Fog"

@@ -122,7 +122,11 @@ async def test_undo_goes_back_past_a_share_but_only_a_worlds_gm_undoes_the_share
     await table("/world share event:secret siege", **SOUTH)
     assert "Undid a change of oil" in (await table("/clock undo", **DEPUTY)).text
     assert "siege" in (await table("/event list", **NORTH)).text
-    for action in ("sharing the event SECRET siege", "adding SECRET siege", "entering Old Fen"):
+    for action in (
+        "sharing the event SECRET siege in the world, for every party",
+        "adding SECRET siege",
+        "entering Old Fen",
+    ):
         assert f"Undid {action}." in (await table("/clock undo", **SOUTH)).text
 
 
@@ -188,3 +192,21 @@ async def test_at_the_quota_a_supply_can_be_used_up_but_no_new_one_added(table):
     assert "Try: `/supply set name:arrows amount:…`" in await table.refusal(
         "/supply set name:arrows amount:-30"
     )
+
+
+@pytest.mark.usefixtures("world")
+async def test_a_partys_event_that_is_over_does_not_hide_a_new_one_of_the_world(table):
+    await table("/event add name:Ambush when:in 1h", **SOUTH)
+    await table("/clock advance by:1d through:true", **SOUTH)
+    await table("/event add name:Ambush when:day 5", **NORTH)
+    await table("/world share event:ambush", **NORTH)
+    assert "Ambush" in (await table("/event list", **SOUTH)).text
+
+
+@pytest.mark.usefixtures("world")
+async def test_undo_takes_no_table_from_a_party_that_uses_it(table):
+    await table("/table import name:new rows:1-2 Geese", **NORTH)
+    await table("/world share table:new", **NORTH)
+    await table("/zone set name:Z rate:5 table:new", **SOUTH)
+    assert "another party uses" in (await table("/clock undo", **NORTH)).text
+    assert (await table.data("/table roll name:new", **SOUTH))["result"] == "Geese"

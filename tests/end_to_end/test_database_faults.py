@@ -58,7 +58,7 @@ def read_only(content):
     ],
     ids=["read-only", "cut short", "no header", "one bad page", "an index that disagrees"],
 )
-@pytest.mark.parametrize("frozen", sorted(FROZEN.glob("*.sqlite"))[-2:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("frozen", sorted(FROZEN.glob("database-*.sqlite"))[-2:], ids=lambda path: path.stem)
 async def test_an_unusable_database_stops_the_start_and_is_left_untouched(tmp_path, frozen, spoil, cause):
     content = spoil(frozen.read_bytes())
     (tmp_path / "sojourn.db").write_bytes(content)

@@ -44,6 +44,14 @@ async def test_the_marks_survive_an_import(table, saved, name, content):
     assert (await table.data("/table roll name:t roll:1 public:true"))["result"] == "Monks"
 
 
+@pytest.mark.parametrize("row", ["A monk || ghoul ||", "A monk||ghoul||", "||ghoul|| A monk"])
+async def test_marks_in_a_tight_markdown_table_are_told_from_empty_cells(table, saved, row):
+    text = f"|d2|Who|Note|\n|-|-|-|\n|1|{row}|Old|\n|2|Fog||"
+    await table(f"/table import name:t column:who file:{saved('t.md', text)}")
+    results = [(await table.data(f"/table roll name:t roll:{roll} public:true"))["result"] for roll in (1, 2)]
+    assert results == ["A monk", "Fog"]
+
+
 @pytest.mark.parametrize("kind", ["csv", "markdown", "foundry"])
 async def test_the_marks_survive_an_export(table, saved, kind):
     await table(f"/table import name:t rows:1-2 {MONKS}")

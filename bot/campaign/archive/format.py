@@ -82,6 +82,9 @@ def _whole(campaign: Campaign) -> dict[str, Any]:
             *(thing for thing in shared if thing.kind is kind),
         ]
         archive[kind.plural] = [thing.record for thing in things]
+    archive["from_world"] = {
+        noun: [thing.key for thing in shared if thing.kind is kind] for noun, kind in kinds().items()
+    }
     history = []
     for step in campaign.history.latest():
         if not step.is_worlds:

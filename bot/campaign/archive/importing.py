@@ -25,7 +25,7 @@ from bot.campaign.store import Campaign
 from bot.campaign.things.kind import Kind, kinds
 from bot.campaign.weather.outdoors import time_data
 from bot.campaign.wording import outlook
-from bot.campaign.worlds.copies import drop_copies
+from bot.campaign.worlds.copies import drop_copies, drop_taken
 from bot.campaign.worlds.store import move_party
 from bot.context import Context, Visit
 from bot.reading.uploads import Upload
@@ -44,6 +44,7 @@ _ABANDONED_SECONDS = 60 * 60  # after which one that was cut off is purged, if n
 class _Read(NamedTuple):
     position: Position
     pace: Pace | None
+    from_world: dict[str, list[str]]
     summary: str
     writes: list[Path]  # each pickled, since to receive the whole at once would hold the event loop
 
@@ -102,8 +103,9 @@ def _read(file: File, folder: Path) -> _Read:
         keep(partial(_put_things, kind), reading.things_in(parts, kind), 1 if kind.is_hard_to_retype else 50)
     keep(_put_steps, reading.steps_in(parts, position), 20)
     counts = {noun: len(parts.lists[f"{noun}s"]) for noun in ("zone", "table", "encounter")}
+    summary = " ".join(f"{counted(count, noun)}." for noun, count in counts.items() if count)
     return _Read(
-        position, pace, " ".join(f"{counted(count, noun)}." for noun, count in counts.items() if count), paths
+        position, pace, part_of(parts.from_world, dict[str, list[str]], "from_world"), summary, paths
     )
 
 
@@ -155,7 +157,8 @@ def _take_place(old: Campaign, staged: int, read: _Read, replaces: bool) -> tupl
     campaign.set_gms(old.gms or campaign.gms)
     take_channel(campaign)
     if old.world:
-        drop_copies(campaign := move_party(campaign, old.world, old.name))
+        drop_taken(campaign := move_party(campaign, old.world, old.name), read.from_world)
+        drop_copies(campaign)
     if read.pace:
         keep_clock(campaign, RealClock(read.pace))
     journey, is_twin = campaign.journey, _has_twin(campaign)

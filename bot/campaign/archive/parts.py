@@ -36,6 +36,7 @@ class Parts(NamedTuple):
     version: int
     journey: Raw
     pace: Raw
+    from_world: Raw
     lists: dict[str, list[Raw]]
 
 
@@ -95,15 +96,18 @@ def cut_into_parts(json: bytes, name: str, label: str, newest: int, limits: Mapp
     optional: list[tuple[str, Any, Any]] = [
         (key, list[Raw], []) for key in limits.keys() - dict(required).keys()
     ]
-    whole = asdict(
-        _decoded(
-            json, defstruct("Export", [("journey", Raw), *required, ("pace", Raw, Raw(b"null")), *optional])
-        )
-    )
+    others = [("pace", Raw, Raw(b"null")), ("from_world", Raw, Raw(b"{}"))]
+    whole = asdict(_decoded(json, defstruct("Export", [("journey", Raw), *required, *others, *optional])))
     for key, most in limits.items():
         if len(whole[key]) > most:
             raise too_much(f"its `{key}` can number {most:,}, and that has {len(whole[key]):,}")
-    return Parts(found.version, whole["journey"], whole["pace"], {key: whole[key] for key in limits})
+    return Parts(
+        found.version,
+        whole["journey"],
+        whole["pace"],
+        whole["from_world"],
+        {key: whole[key] for key in limits},
+    )
 
 
 def part_of(part: Raw, kind: type[T], place: str) -> T:

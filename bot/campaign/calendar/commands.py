@@ -15,6 +15,7 @@ from bot.campaign.events.kind import EVENTS, GameEvent
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import daylight, present, scenery, time_data
 from bot.campaign.wording import share_button, undo_button
+from bot.campaign.worlds.copies import check_may_copy
 from bot.context import Context
 from bot.markdown import escaped, quoted, shortened
 from bot.reading.uploads import Upload
@@ -38,6 +39,9 @@ def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords
     base = old = journey.calendar
     if preset:
         base = preset_calendar(preset).naming(today, preset_calendar(preset).date_of(0))
+    else:
+        for thing in campaign.things.of(CALENDARS):
+            check_may_copy(campaign, thing)
     calendar, notes = typed_calendar(base, words, today)
     if preset and old and old.holidays:
         notes.append(f"The old calendar's {counted(len(old.holidays), 'holiday')} went with it.")

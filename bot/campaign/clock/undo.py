@@ -10,7 +10,7 @@ from bot.campaign.clock.wording import duration
 from bot.campaign.store import Campaign
 from bot.campaign.things.kind import kinds
 from bot.campaign.things.store import ROOM_FOR_COPIES
-from bot.campaign.worlds.store import others_following
+from bot.campaign.worlds.store import needed_from_world, others_following, parties
 from bot.markdown import escaped
 from bot.reply import Refusal
 from bot.storage.deleted import strike_off_copy
@@ -41,26 +41,29 @@ def step_back(campaign: Campaign) -> str:
 
 
 def _take_back(campaign: Campaign, edits: list[Edit]) -> str:
-    """Returns what there is to add to the step's action. A thing that has changed again since is left alone."""
-    is_kept = is_left = False
+    """Returns what there is to add to the step's action."""
     in_world, coming_back = any(edit.is_worlds for edit in edits), {edit.before for edit in edits}
+    notes = [" in the world, for every party"] if in_world else []
     with others_following(campaign) if in_world else contextlib.nullcontext():
+        members = parties(campaign.world) if campaign.world and in_world else []
+        in_use = {need for party in members if party.id != campaign.id for need in needed_from_world(party)}
         for edit in reversed(edits):
             kind, owner = kinds()[edit.kind], campaign.owner(edit.is_worlds)
             text = owner.own.text(kind, edit.key)
-            if edit.after not in (None, checksum(text)):
-                is_left = True
+            is_needed = edit.is_worlds and not edit.before and (kind, edit.key) in in_use
+            if is_needed or edit.after not in (None, checksum(text)):
+                notes.append(", except for what has changed again since, or that another party uses")
                 continue
             if text and kind.is_hard_to_retype and text not in coming_back:
-                is_kept = bool(owner.keep_deleted(kind, edit.key))
+                owner.keep_deleted(kind, edit.key)
+                notes.append("; `/undelete` has what that took away")
             owner.own.write(kind, edit.key, decoded(edit.before, kind.record) if edit.before else None)
             if edit.before:
                 strike_off_copy(campaign.visit.transaction, owner.id, edit.before)
         for noun in {edit.kind for edit in edits}:  # an edited export may hold any steps
             campaign.own.check_is_within(kinds()[noun], ROOM_FOR_COPIES)
         campaign.things_changed(in_world=in_world)
-    left = ", except for what has changed again since" if is_left else ""
-    return f"{left}; `/undelete` has what that took away" if is_kept else left
+    return "".join(dict.fromkeys(notes))
 
 
 def _before_edits(step: Step, journey: Journey) -> Position:

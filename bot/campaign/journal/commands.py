@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bot.budget import spend
-from bot.campaign.access import existing
+from bot.campaign.access import admitted, existing
 from bot.campaign.audience import PLAYERS
 from bot.campaign.calendar.sky import Sky
 from bot.campaign.clock.units import DAY
@@ -66,6 +66,8 @@ def add(campaign: Campaign, text: str | None, public: bool, outcome: bool) -> Re
 
 
 def remove(campaign: Campaign, number: int | None, revealed: str | None) -> Reply:
+    if not (revealed and not number and campaign.asker.world):
+        admitted(campaign)
     if revealed and not number:
         return take_back(campaign, revealed)
     if revealed or not number:

@@ -49,12 +49,10 @@ def reveal_buttons(
     """Each names what it will post, and can post nothing else."""
     choices, buttons = _choices(met, events), []
     for drafts in choices:
-        told, stamp = _told(campaign, drafts), stamp_of(drafts)
-        what = (
-            shortened(without_secrets(told[0].text), _LABEL_LENGTH)
-            if len(told) == 1
-            else f"{len(told)} encounters"
-        )
+        told = _told(campaign, drafts)
+        stamp, what = stamp_of(told), f"{len(told)} encounters"
+        if len(told) == 1:
+            what = shortened(without_secrets(told[0].text), _LABEL_LENGTH)
         if all(entry.text == UNDESCRIBED for entry in told):
             buttons.append(Button("Describe it", _REWORD_LINE, stamp, row=row))
             continue
@@ -115,12 +113,12 @@ def _reveal(campaign: Campaign, text: str | None, reword: bool, event: str | Non
 def take_back(campaign: Campaign, words: str) -> Reply:
     """The GM keeps it, as a secret. A press takes all that its post revealed, and its reply replaces that post."""
     stamp, _, count = campaign.visit.stamp.partition("+")
-    public = [entry for entry in campaign.journal.latest() if entry.is_public]
+    public = _revealed(campaign, campaign.journal.latest())
     if stamp:
         check_offered_for(stamp, *public)
         found = [entry for entry in public if stamp_of(entry) == stamp]
     elif not (found := [entry for entry in public if name_key(words) in name_key(entry.text)]):
-        raise Refusal("Nothing that the players can read in the journal has those words.", "/journal show")
+        raise Refusal("Nothing that you have told the players has those words.", "/journal show")
     entry = found[-1]
     campaign.journal.take_back(entry.kind, entry.number - int(count or 0), entry.number)
     if stamp:
@@ -132,8 +130,17 @@ def take_back(campaign: Campaign, words: str) -> Reply:
 
 
 def revealed_texts(campaign: Campaign, typed: str) -> list[str]:
-    public = (entry for entry in campaign.journal.latest(_EVENTS_NAMED)[::-1] if entry.is_public)
+    public = _revealed(campaign, campaign.journal.latest(_EVENTS_NAMED))[::-1]
     return matching(typed, dict.fromkeys(entry.text[:80].partition("\n")[0] for entry in public))
+
+
+def _revealed(campaign: Campaign, entries: list[JournalEntry]) -> list[JournalEntry]:
+    """What the asker can take back. For a GM of the world alone, that is word of the world's events."""
+    told = [entry for entry in entries if entry.is_public and entry.kind != "event"]
+    if campaign.asker.is_gm:
+        return told
+    worlds = {entry.number for entry in entries if entry.kind == "event" and entry.is_worlds}
+    return [entry for entry in told if entry.kind == "notice" and entry.number in worlds]
 
 
 def _take_back_button(told: Sequence[JournalEntry]) -> Button:
@@ -200,18 +207,24 @@ def _chosen(campaign: Campaign, event: str | None, *, in_own_words: bool) -> Dra
         return _choices([], named)[-1]
     if stamp := campaign.visit.stamp:
         offered = _choices(_last_met(campaign), _secret_events(campaign, _EVENTS_WITH_BUTTONS))
-        check_offered_for(stamp, *offered)
-        return next(drafts for drafts in offered if stamp_of(drafts) == stamp)
+        for drafts in offered:  # the rolled words stand for later ones only while the players have those
+            if stamp == stamp_of(_told(campaign, drafts)) or (
+                stamp == stamp_of(drafts) and _is_told(campaign, drafts)
+            ):
+                return drafts
+        check_offered_for(stamp)
     met, events = at_hand(campaign), secrets_now(campaign)
     choices = _choices(met, events)
     untold = [drafts for drafts in choices if not _is_told(campaign, drafts)]
     if in_own_words:  # which give nothing away, whatever they are filed under
         return untold[0] if untold else []
-    if len(likely := untold or choices) > 1:
-        cause = (
-            "More than one thing has just turned up. Which should the players hear of? Nothing was posted."
+    likely = untold or choices
+    if len(likely) > 1 or any(campaign.journal.find(drafts[-1].kind, drafts[-1].number) for drafts in untold):
+        cause = "More than one thing has just turned up." if len(likely) > 1 else "That was taken back."
+        buttons = reveal_buttons(campaign, met, events)
+        raise Refusal(
+            f"{cause} Nothing was posted: press what the players should hear.", "/screen", buttons=buttons
         )
-        raise Refusal(cause, "/screen", buttons=reveal_buttons(campaign, met, events))
     return likely[0] if likely else []
 
 

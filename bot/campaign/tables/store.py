@@ -10,6 +10,7 @@ from bot.campaign.store import Campaign
 from bot.campaign.tables.kind import TABLES
 from bot.campaign.things.view import Thing
 from bot.campaign.wording import share_button
+from bot.campaign.worlds.copies import check_may_copy
 from bot.markdown import quoted
 from bot.reading.names import name_key
 from bot.render.text import listed
@@ -57,6 +58,11 @@ class CampaignTables(TableStore):
             )
         return table
 
+    def editable(self, name: str) -> RandomTable:
+        table = self.readable(name)
+        check_may_copy(self._campaign, self._things.get(TABLES, name))
+        return table
+
     def reachable(self, tables: Sequence[RandomTable]) -> list[Listed]:
         starts = [Thing(TABLES, TABLES.key(table), table, "party") for table in tables]
         return [Listed(thing.record, thing.owner) for thing in self._things.with_needs(*starts)]
@@ -69,7 +75,7 @@ class CampaignTables(TableStore):
         self._things.get(TABLES, name).check_is_own()
         key, world = name_key(name), self._campaign.world
         has_stand_in = key in TABLES.starters() or (world and key in world.own.names(TABLES))
-        if not has_stand_in and (users := self._campaign.users_of(TABLES, name)):
+        if not has_stand_in and (users := self._campaign.users().get((TABLES, key))):
             raise Refusal(f"{quoted(name)} is still used by {listed(users[:5])}.", "/table list")
 
     def put(self, tables: Sequence[RandomTable], action: str) -> list[Button]:

@@ -30,7 +30,8 @@ class Thing(NamedTuple, Generic[R]):
         name = quoted(self.record.name, LONGEST_NAME)
         if self.owner == "world":
             raise Refusal(
-                f"{name} is the world's. Its GMs can use `/world remove`.", f"/{self.kind.noun} list"
+                f"{name} is the world's, so only the world's GMs can remove it, for every party.",
+                f"/{self.kind.noun} list",
             )
         if self.owner == "starter":
             cause = f"{name} is a starter {self.kind.noun}. It stays, but your own of that name replaces it."
@@ -115,14 +116,13 @@ class Things:
             asked |= needs
         return found
 
-    def users_of(self, kind: Kind[Any], name: str) -> list[str]:
-        """Those of its own that need this, in words."""
-        users = []
-        for user_kind in kinds().values():
-            for user in self.owned_by("party", user_kind):
-                needs = {(needed, name_key(other)) for needed, other in user_kind.needs(user.record)}
-                if (kind, name_key(name)) in needs:
-                    users.append(f"the {user_kind.noun} {quoted(user.record.name)}")
+    def users(self) -> dict[tuple[Kind[Any], str], list[str]]:
+        """By the kind and key of each thing that is needed, those of its own that need it, in words."""
+        users: dict[tuple[Kind[Any], str], list[str]] = {}
+        for kind in kinds().values():
+            for user in self.owned_by("party", kind):
+                for need in {(needed, name_key(name)) for needed, name in kind.needs(user.record)}:
+                    users.setdefault(need, []).append(f"the {kind.noun} {quoted(user.record.name)}")
         return users
 
     def _seen(self, kind: Kind[R], records: Mapping[str, R], owner: Owner) -> list[Thing[R]]:
@@ -130,10 +130,10 @@ class Things:
         if owner == "starter" or self._viewer.knows(world):
             return [Thing(kind, key, record, owner) for key, record in records.items()]
         things = []
-        for key, record in records.items():
+        for record in records.values():
             shown = kind.lent(record) if world and self._viewer.is_gm else kind.public(record)
             if shown and SECRET_MARK in encoded(shown):
                 shown = unmarked(shown)
             if shown and shown.name:
-                things.append(Thing(kind, key, shown, owner))
+                things.append(Thing(kind, kind.key(shown), shown, owner))
         return things

@@ -6,7 +6,7 @@ from bot.campaign.clock.units import DAY
 from bot.campaign.clock.wording import moment, time_of_day
 from bot.campaign.weather.climate import weather_on
 from bot.campaign.weather.reading import USUAL_CLIMATE, read_climate
-from bot.markdown import escaped, shortened
+from bot.markdown import escaped, shortened, without_secrets
 
 _MOONS_TOLD = 3
 _SHORT_NAME = 24
@@ -18,7 +18,8 @@ def weather_of(journey: Journey, day: int) -> str | None:
         return None
     climate, _ = read_climate((journey.zone and journey.zone.climate) or USUAL_CLIMATE)
     # A world's seasons rule, so that a party's own calendar does not give it other weather.
-    return weather_on(day, climate, (journey.world or journey).calendar, journey.weather_seed_in_force)
+    weather = weather_on(day, climate, (journey.world or journey).calendar, journey.weather_seed_in_force)
+    return without_secrets(weather) or "Strange weather"
 
 
 def time_data(journey: Journey) -> dict[str, object]:

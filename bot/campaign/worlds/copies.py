@@ -1,5 +1,6 @@
 """A party's own copies of its world's things: made when it leaves, and dropped when it joins."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,10 @@ from bot.campaign.things.kind import kinds
 from bot.campaign.things.store import Stored, ThingStore, as_stored
 from bot.campaign.things.view import Thing, Things
 from bot.campaign.worlds.store import move_party, outsiders, world_of
+from bot.markdown import escaped
 from bot.reading.names import name_key
+from bot.render.text import some_of
+from bot.reply import Refusal
 
 
 def taken_by_asker(party: Campaign) -> Viewer:
@@ -26,6 +30,19 @@ def given_by_world(party: Campaign) -> Viewer:
 def from_world(party: Campaign, viewer: Viewer) -> list[Thing[Any]]:
     things = party.seen_by(viewer).things
     return [thing for kind in kinds().values() for thing in things.owned_by("world", kind)]
+
+
+def check_may_copy(party: Campaign, thing: Thing[Any]) -> None:
+    """To change one of the world's things is to make a copy the party's own, which all of its GMs can read."""
+    if thing.owner != "world" or not (others := outsiders(party)):
+        return
+    if party.seen_by(PLAYERS).things.find(thing.kind, thing.record.name) != thing.record:
+        raise Refusal(
+            f"That would give this party its own copy of {escaped(str(thing))}, whose secrets"
+            f" {some_of(list(map(escaped, others)), 3)} could then read. Change it in a party that only the world's"
+            " GMs run, or make them a GM of the world.",
+            "/world gm",
+        )
 
 
 def copy_of(world: Campaign, viewer: Viewer) -> list[Stored]:
@@ -57,6 +74,15 @@ def release(party: Campaign, viewer: Viewer, copy: list[Stored]) -> Campaign:
         )
     party.move_to(replace(party.position, weather_seed=weather_seed))
     return move_party(party, None)
+
+
+def drop_taken(party: Campaign, taken: Mapping[str, Sequence[str]]) -> None:
+    """For a restored party, by kind, the keys of what its export took from a world, which may have changed since."""
+    for noun, kind in kinds().items():
+        names, worlds = party.own.names(kind), set(map(name_key, world_of(party).own.names(kind).values()))
+        for key in names.keys() & taken.get(noun, ()):
+            if outsiders(party) or name_key(names[key]) in worlds:
+                party.own.write(kind, key, None)
 
 
 def drop_copies(party: Campaign) -> None:

@@ -12,7 +12,14 @@ from bot.campaign.things.kind import Kind
 from bot.campaign.things.view import Owner, Thing
 from bot.campaign.worlds.membership import remove_party
 from bot.campaign.worlds.overview import catch_up_world
-from bot.campaign.worlds.store import entrusted, others_following, outsiders, parties, world_of
+from bot.campaign.worlds.store import (
+    entrusted,
+    needed_from_world,
+    others_following,
+    outsiders,
+    parties,
+    world_of,
+)
 from bot.context import Context
 from bot.markdown import escaped, quoted
 from bot.reading.names import LONGEST_NAME, matching, name_key, unknown
@@ -89,6 +96,10 @@ def _share(things: list[Thing[Any]], campaign: Campaign) -> Reply:
             campaign.put(kind, *records, action=action, in_world=True)
             campaign.edit(kind, dict.fromkeys(map(kind.key, records)), action)
     kind, record = things[0].kind, things[0].record
+    for party in parties(world):  # or one of its name that is over would hide it for good
+        for own in _own_called(party.with_all_secrets, kind, record.name):
+            if kind.ended_at(own.record, party.position.now, world.journey.sky) is not None:
+                party.own.write(kind, own.key, None)
     past = sum(
         kind.ended_at(record, party.position.now, world.journey.sky) is not None for party in parties(world)
     )
@@ -104,13 +115,14 @@ def _plan_removal(kind: Kind[Any], name: str, campaign: Campaign) -> Callable[[C
     world = entrusted(world_of(campaign))
     things = [thing._replace(owner="world") for thing in _named(world, "world", kind, name)]
     if name_key(name) not in kind.starters():
-        if users := world.users_of(kind, name):
+        if users := world.users().get((kind, name_key(name))):
             raise Refusal(
                 f"{quoted(name, LONGEST_NAME)} is still used by {some_of(users, 5)}.", "/world show"
             )
-        for party in parties(world, with_deleted=True):
-            if name_key(name) not in party.own.names(kind) and party.with_all_secrets.users_of(kind, name):
-                raise Refusal(f"A party still uses {quoted(name, LONGEST_NAME)}.", "/world show")
+        if any(
+            (kind, name_key(name)) in needed_from_world(party) for party in parties(world, with_deleted=True)
+        ):
+            raise Refusal(f"A party still uses {quoted(name, LONGEST_NAME)}.", "/world show")
     return partial(_remove, things)
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from bot.budget import spend
 from bot.campaign import store
+from bot.campaign.audience import PARTY_GMS
 from bot.campaign.store import Campaign
+from bot.campaign.things.kind import Kind
 from bot.campaign.zones.kind import ZONES, Zone
 from bot.context import Visit
 from bot.markdown import escaped
@@ -61,6 +64,11 @@ def outsiders(party: Campaign) -> list[str]:
     return [name for user, name in party.gms.items() if user not in world_of(party).gms]
 
 
+def needed_from_world(party: Campaign) -> set[tuple[Kind[Any], str]]:
+    """The kind and key of each thing that it uses, and does not have itself."""
+    return {(kind, key) for kind, key in party.with_all_secrets.users() if party.own.text(kind, key) is None}
+
+
 def check_room_for(visit: Visit, name: str) -> None:
     if other := find_world(visit, name):
         raise Refusal(
@@ -100,4 +108,4 @@ def others_following(campaign: Campaign) -> Iterator[None]:
 
 def _definition_of_zone(party: Campaign) -> Zone | None:
     here = party.position.zone
-    return party.with_all_secrets.things.find(ZONES, here.name) if here else None
+    return party.seen_by(PARTY_GMS).things.find(ZONES, here.name) if here else None

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from bot.campaign.audience import PARTY_GMS
 from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import Period
 from bot.campaign.clock.wording import short_rate
@@ -55,7 +56,7 @@ def names(campaign: Campaign, typed: str) -> list[str]:
 
 
 def set_zone(campaign: Campaign, name: str, words: ZoneWords) -> Reply:
-    known = campaign.things.find(ZONES, name)
+    known = campaign.seen_by(PARTY_GMS).things.find(ZONES, name)
     zone = replace(_with_rates(known, words, campaign), name=read_name(name))
     notes = tuple[str, ...]()
     if words.table is not None:
@@ -85,7 +86,8 @@ def set_zone(campaign: Campaign, name: str, words: ZoneWords) -> Reply:
 
 
 def move_to(campaign: Campaign, name: str) -> Zone:
-    zone = campaign.things.get(ZONES, name).record
+    """The party keeps a copy, which all of its GMs can read."""
+    zone = campaign.seen_by(PARTY_GMS).things.get(ZONES, name).record
     campaign.save(replace(campaign.journey, zone=zone), f"entering {zone.name}")
     return zone
 

@@ -43,7 +43,7 @@ def run(
         pace = Pace(read_duration(game, campaign.journey.sky), read_duration(real, Sky()))
     elif game or real or not old:
         raise Refusal(
-            "Say how much `game` time passes in how much `real` time.", "/clock run game:1d real:1d"
+            "Say how much `game` time passes in how much `real` time.", option="real" if game else "game"
         )
     else:
         pace = old.pace
