@@ -87,11 +87,11 @@ def _first_date(typed: str | None, calendar: Calendar, today: int) -> Date:
 def _public_events(campaign: Campaign, days: range) -> dict[int, list[str]]:
     """The names of each day's public events, each at most once."""
     journey, found = campaign.journey, defaultdict(list)
-    for source in campaign.schedule.without(SUPPLIES.noun).timers:
+    for source in campaign.schedule.timers:
         day = days.start
         while (event := source.after(day * DAY - 1, journey.sky)) and event.minute < days.stop * DAY:
             spend()
-            if event.is_minor or not event.is_public:
+            if event.is_minor or not event.is_public or event.kind == SUPPLIES.noun:
                 break
             found[day := event.minute // DAY].append(event.name)
             day += 1

@@ -35,12 +35,20 @@ class Sky:
     def daylight_before(self, minute: int) -> int:
         """Count the minutes of daylight since some fixed moment."""
         day, time = divmod(minute, DAY)
-        dawn, dusk = self.sun(day)
-        earlier = day * (dusk - dawn)
-        if (calendar := self.calendar) and self.has_seasonal_sun:
-            year = calendar.date_of(day).year
-            earlier = self._daylight.before(year, day - calendar.day_of(Date(year, 0, 1)))
+        if day not in self._days:  # the search for a wait asks about one day many times
+            dawn, dusk = self.sun(day)
+            earlier = day * (dusk - dawn)
+            if (calendar := self.calendar) and self.has_seasonal_sun:
+                year = calendar.date_of(day).year
+                earlier = self._daylight.before(year, day - calendar.day_of(Date(year, 0, 1)))
+            self._days[day] = earlier, dawn, dusk
+        earlier, dawn, dusk = self._days[day]
         return earlier + min(max(time, dawn), dusk) - dawn
+
+    @functools.cached_property
+    def _days(self) -> dict[int, tuple[int, int, int]]:
+        """By day, the daylight before it, its dawn and its dusk."""
+        return {}
 
     @functools.cached_property
     def _daylight(self) -> "_Daylight":

@@ -111,12 +111,8 @@ class Journey(Position):
         by_day = self.zone.rate.per_minute(self.hours)
         if self.zone.night_rate is None:
             return by_day * minutes
-        daylight = self.sky.daylight_before(self.now + minutes) - self._daylight_so_far
+        daylight = self.sky.daylight_before(self.now + minutes) - self.sky.daylight_before(self.now)
         return by_day * daylight + self.zone.night_rate.per_minute(self.hours) * (minutes - daylight)
-
-    @cached_property
-    def _daylight_so_far(self) -> int:
-        return self.sky.daylight_before(self.now)
 
     def with_rates(self, rate: Rate, night_rate: Rate | None = None) -> Self:
         return replace(self, zone=replace(self.zone or Zone("", rate), rate=rate, night_rate=night_rate))

@@ -15,6 +15,7 @@ class Happening(NamedTuple):
     is_public: bool = False
     is_minor: bool = False  # too small for the journal or the calendar
     is_worlds: bool = False
+    kind: str = ""  # of its thing
 
 
 class Timer(Protocol):
@@ -34,16 +35,13 @@ class Scheduled(NamedTuple):
         if not (found := self.timer.after(minute, sky)):
             return None
         is_public = self.is_public and found.is_public and bool(without_secrets(found.name))
-        return Happening(found.minute, found.name, is_public, found.is_minor, self.is_worlds)
+        return Happening(found.minute, found.name, is_public, found.is_minor, self.is_worlds, self.kind)
 
 
 class Schedule:
     def __init__(self, timers: Sequence[Scheduled], sky: Sky) -> None:
         self.timers, self._sky = timers, sky
         self._firsts: dict[int, list[Happening]] = {}
-
-    def without(self, kind: str) -> "Schedule":
-        return Schedule([timer for timer in self.timers if timer.kind != kind], self._sky)
 
     def firsts(self, after: int) -> list[Happening]:
         """The next time of each, the soonest first."""

@@ -140,8 +140,10 @@ def _section(title: str, rows: list[str]) -> list[str]:
 def _next(campaign: Campaign) -> list[str]:
     """The next encounter is always among them."""
     journey = campaign.journey
-    firsts = campaign.schedule.without(SUPPLIES.noun).firsts(journey.now)
-    events = [event for event in firsts if not event.is_minor][: _MOST_LISTED - 1]
+    firsts = campaign.schedule.firsts(journey.now)
+    events = [event for event in firsts if not event.is_minor and event.kind != SUPPLIES.noun][
+        : _MOST_LISTED - 1
+    ]
     coming = [
         (event.minute, escaped(event.name) + ("" if event.is_public else " (secret)")) for event in events
     ]

@@ -66,6 +66,8 @@ class Things:
         return [thing.record for thing in self.of(kind)]
 
     def owned_by(self, owner: Owner, kind: Kind[R]) -> list[Thing[R]]:
+        if owner == "party":  # which nothing can hide, so its world's need not be read
+            return self._seen(kind, self._stores[owner].records(kind), owner)
         return [thing for thing in self.of(kind) if thing.owner == owner]
 
     def called(self, kind: Kind[R], name: str) -> list[Thing[R]]:
