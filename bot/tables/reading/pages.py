@@ -13,11 +13,9 @@ from bot.markdown import one_line
 from bot.reading import sheets
 from bot.reading.documents import check_parts
 from bot.reading.sheets import Row
-from bot.tables.reading.grids import is_key
-from bot.tables.reading.lines import BULLET, line_of
+from bot.tables.reading.delimiters import delimiter_of
 from bot.tables.reading.markup import without_markdown
 from bot.tables.reading.model import MOST_PAGE_LINES, Block, Wishes, check_lines
-from bot.tables.reading.rolls import is_seamless, rolls_in
 from bot.tables.reading.webpages import blocks_in_html
 
 _TOKENS_A_CELL = 3
@@ -93,7 +91,7 @@ def _table_cells(lines: Sequence[str]) -> int:
 def block_in_sheet(text: str, wishes: Wishes) -> Block:
     """A CSV, whose cells hold no markup."""
     lines = _checked_lines(text)
-    mark = _delimiter(lines, is_sheet=True) if not wishes.says("list") else None
+    mark = delimiter_of(lines, is_sheet=True) if not wishes.says("list") else None
     rows = sheets.delimited_rows(text, mark or "\t")
     comments = [row.cell(0).lstrip("# ") for row in rows if re.match(r"#+ \S", row.cell(0))]
     rows = [row for row in rows if not re.match(r"#+ \S", row.cell(0))]
@@ -162,7 +160,7 @@ def _section(lines: Sequence[str], offset: int, nested: set[int], wishes: Wishes
         "" if _NOT_TEXT.fullmatch(line.strip()) or _BLOCK_ID.fullmatch(line.strip()) else line
         for line in lines
     ]
-    if not wishes.says("list") and (mark := _delimiter(lines, is_sheet=bool(wishes.column))):
+    if not wishes.says("list") and (mark := delimiter_of(lines, is_sheet=bool(wishes.column))):
         rows = sheets.delimited_rows("\n".join(lines), mark)
         return Block([Row(row.number + offset, row.cells) for row in rows], is_grid=True)
     rows = [
@@ -171,27 +169,3 @@ def _section(lines: Sequence[str], offset: int, nested: set[int], wishes: Wishes
         if (text := one_line(line))
     ]
     return Block(rows, is_grid=False)
-
-
-def _delimiter(lines: Sequence[str], *, is_sheet: bool) -> str | None:
-    """The mark that parts rolls from results better than spaces do; or in a sheet with no rolls, nearly every line."""
-    filled = [line for line in lines if line.strip() and not BULLET.match(line.lstrip())]
-    spaced = [rolls for line in filled if (rolls := line_of(0, one_line(line)).rolls)]
-    marks = sheets.DELIMITERS.replace(",", "") if _has_thousands(filled) else sheets.DELIMITERS
-    mark, keys = sheets.likeliest_delimiter(filled, is_key, marks)
-    is_better = (
-        len(keys) > len(spaced) or mark != "," or is_seamless(map(rolls_in, keys)) or not is_seamless(spaced)
-    )
-    if len(keys) >= max(1, len(spaced), len(filled) / 4) and is_better:
-        return mark
-    even = (mark for mark in marks if sum(mark in line for line in filled) > 0.8 * len(filled))
-    return next((mark for mark in even if not spaced and (is_sheet or mark == "\t")), None)
-
-
-def _has_thousands(lines: Sequence[str]) -> bool:
-    """Whether lines such as `1,500 gp` start with an amount, and not with a roll and its result."""
-    starts = [match for line in lines if (match := re.match(r"([\d –-]+),(\d{3}\b)?", line))]
-    if not starts or not all(match[1].isdecimal() and match[2] for match in starts):
-        return False
-    count_up = len(starts) > 1 and is_seamless(rolls_in(match[1]) for match in starts)
-    return not (count_up and starts[-1].string == lines[-1]) or any(match[2][0] == "0" for match in starts)
