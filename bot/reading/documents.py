@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import msgspec
-import yaml
+from ruamel.yaml import YAML, YAMLError, events
 
 from bot.budget import spend
 from bot.markdown import quoted
@@ -12,6 +12,8 @@ from bot.reading.sizes import MOST_SMALL_SHEET_CELLS, paced
 from bot.reply import Refusal
 
 DEEPEST_DOCUMENT = 200
+
+_NULLS = ("", "~", "null", "Null", "NULL")
 
 # By kind: the endings of its name, and how its text starts.
 _KINDS = {
@@ -30,15 +32,6 @@ _KINDS = {
 }
 
 
-class _TextLoader(yaml.CSafeLoader):
-    """Leaves numbers, dates, `Yes` and `No` as they are written."""
-
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
-    }
-
-
 def kind_of(name: str, text: str) -> str | None:
     """None for plain text, Markdown and CSV."""
     ending, start = name.lower().rpartition(".")[2] if "." in name else "", text[:5000].lstrip()
@@ -53,12 +46,13 @@ def loaded(text: str, kind: str) -> Any:
             check_parts(parts := text.count("{") + text.count("["))
             spend(parts * 3e-6 + len(text) * 3e-8)
             return msgspec.json.decode(text)
-        spend(_yaml_parts(text) * 1e-5)
-        documents = list(yaml.load_all(text, _TextLoader))
+        spend(len(text) * 3e-6)  # one long value is parsed in one step
+        documents = _yaml_documents(text)
         return documents[0] if len(documents) == 1 else documents
     except RecursionError:
         raise too_deep() from None
-    except (msgspec.DecodeError, ValueError, yaml.YAMLError) as error:
+    # ruamel.yaml asserts that it knows the version, and overflows on an escape that is past Unicode.
+    except (msgspec.DecodeError, ValueError, YAMLError, AssertionError, OverflowError) as error:
         raise Refusal(f"That is not whole {kind}: {quoted(str(error), 150)}.") from None
 
 
@@ -71,18 +65,51 @@ def too_deep() -> Refusal:
     return Refusal(f"That is nested over {DEEPEST_DOCUMENT} deep, the limit.")
 
 
-def _yaml_parts(text: str) -> int:
-    """Refuses too many before anything is built. An alias counts for all that it repeats."""
-    parts, sizes = 0, dict[str | None, int]()
-    opened: list[tuple[str | None, int]] = []
-    for event in paced(yaml.parse(text, yaml.CSafeLoader)):
-        if isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = parts - before
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, parts))
-        parts += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+def _yaml_documents(text: str) -> list[Any]:
+    """Build them while they are parsed, to stop at a limit. An alias counts for all that it repeats."""
+    parts, values = 0, list[Any]()
+    anchored: dict[str | None, tuple[Any, int]] = {}  # each value, with its parts
+    opened: list[tuple[str | None, int, list[Any]]] = []  # its anchor, and the parts and values before it
+    for event in paced(YAML(typ="safe", pure=True).parse(text)):
+        if isinstance(event, events.CollectionStartEvent):
+            opened.append((event.anchor, parts, values))
+            parts, values = parts + 1, []
+        elif isinstance(event, events.CollectionEndEvent):
+            value = _mapping(values) if isinstance(event, events.MappingEndEvent) else values
+            anchor, before, values = opened.pop()
+            anchored[anchor] = value, parts - before
+            values.append(value)
+        elif isinstance(event, events.ScalarEvent):
+            # Numbers, dates, `Yes` and `No` stay as they are written. Half a surrogate pair fails to encode.
+            size = 1 + len(event.value.encode()) // 100
+            scalar = None if not event.style and event.value in _NULLS else event.value
+            anchored[event.anchor] = scalar, size
+            values.append(scalar)
+            parts += size
+        elif isinstance(event, events.AliasEvent):
+            if any(anchor == event.anchor for anchor, _, _ in opened):
+                raise too_deep()
+            if event.anchor not in anchored:
+                raise ValueError(f"*{event.anchor} has no anchor")
+            repeated, size = anchored[event.anchor]
+            values.append(repeated)
+            parts += size
         check_parts(parts)
         if len(opened) > DEEPEST_DOCUMENT:
             raise too_deep()
-    return parts
+    return values
+
+
+def _mapping(keys_and_values: list[Any]) -> dict[Any, Any]:
+    """Its own keys win over those that `<<` merges in, and of those the first."""
+    own, merged = {}, dict[Any, Any]()
+    try:
+        for key, value in zip(keys_and_values[::2], keys_and_values[1::2], strict=True):
+            if key != "<<":
+                own[key] = value
+                continue
+            for other in reversed(value) if isinstance(value, list) else [value]:
+                merged |= {**other}
+    except TypeError:
+        raise ValueError("a key must be text, and only a mapping can follow <<") from None
+    return merged | own
