@@ -13,7 +13,7 @@ from bot.probability.source import DiceSource
 from bot.reading.names import name_key
 from bot.reading.sizes import paced
 from bot.reply import Refusal
-from bot.tables.inline import is_inline_dice, with_dice_rolled
+from bot.tables.inline import INLINE_DICE, is_inline_dice, with_dice_rolled
 from bot.tables.table import LONGEST_RESULT, RandomTable, covered
 
 FindTable = Callable[[str], RandomTable | None]
@@ -21,9 +21,9 @@ FindTable = Callable[[str], RandomTable | None]
 MOST_LOOKUPS = 20  # for one result; references past this stay as they are written
 LONGEST_LOOKUP = 2 * LONGEST_RESULT
 
-_TIMES = {"again": 1, "twice": 2, "two": 2, "2": 2, "thrice": 3, "three": 3, "3": 3, "four": 4, "4": 4}
+_TIMES = {"again": 1, "twice": 2, "two": 2, "thrice": 3, "three": 3, "four": 4}
 _HOW_OFTEN = (
-    r"(?:again )?(?P<times>again|twice|thrice|(?:two|three|four|[2-4])(?= (?:more )?times))"
+    rf"(?:again )?(?P<times>again|twice|thrice|(?:two|three|four|{INLINE_DICE}|[1-9]\d?)(?= (?:more )?times))"
     r"(?: more| times| again){0,3}"
 )
 _REFERENCE = re.compile(
@@ -76,9 +76,22 @@ def references(table: RandomTable) -> Iterator[tuple[int, str]]:
     """The place of each row that may refer to a table, and that table's key."""
     for place, row in enumerate(table.rows):
         spend()
-        for match in _REFERENCE.finditer(row.text):
-            if not is_inline_dice(f"[[{match['doubled']}]]"):
-                yield place, _key(match)
+        for text in row.text.split(SECRET_MARK):
+            yield from ((place, key) for key in map(_key, _REFERENCE.finditer(text)) if key)
+
+
+def with_reference_renamed(text: str, old: str, new: str) -> str:
+    def renamed(match: re.Match[str]) -> str:
+        if _key(match) != name_key(old):
+            return match[0]
+        if match["named"]:
+            (start, end), name = match.span("named"), f"[{new}]"
+        else:
+            (start, end), name = match.span("doubled" if match["doubled"] else "bracketed"), new
+        return match.string[match.start() : start] + name + match.string[end : match.end()]
+
+    spend()
+    return SECRET_MARK.join(_REFERENCE.sub(renamed, part) for part in text.split(SECRET_MARK))
 
 
 def roll_die(table: RandomTable, dice: DiceSource) -> int:
@@ -97,10 +110,14 @@ def look_up(table: RandomTable, rolled: int, find: FindTable, dice: DiceSource) 
     def write(table: RandomTable, text: str, secret_of: frozenset[str]) -> None:
         position = 0
         for match in sorted([*_REFERENCE.finditer(text), *_AGAIN.finditer(text)], key=re.Match.start):
-            other = table if match.re is _AGAIN else _table_named(match, find)
-            if not other or len(lookup.trail) >= MOST_LOOKUPS or match.start() < position:
+            other = table if match.re is _AGAIN else find(_key(match))
+            times = _times(match, dice) if other else 0
+            if not other or len(lookup.trail) + times > MOST_LOOKUPS or match.start() < position:
                 continue
-            times = _TIMES[(match["times"] or match.groupdict().get("often") or "again").lower()]
+            if not times:
+                before = with_dice_rolled(text[position : match.start()], dice)
+                lookup.pieces.append(_Piece(f"{before}nothing", secret_of))
+                position = match.end()
             for turn in range(times):
                 if (again := _final_roll(other, dice) if other is table else roll_die(other, dice)) is None:
                     break
@@ -152,9 +169,15 @@ def _final_roll(table: RandomTable, dice: DiceSource) -> int | None:
     return int(outcomes.values[so_far.searchsorted(dice.uniform() * so_far[-1])])
 
 
-def _table_named(match: re.Match[str], find: FindTable) -> RandomTable | None:
-    return None if is_inline_dice(f"[[{match['doubled']}]]") else find(_key(match))
+def _times(match: re.Match[str], dice: DiceSource) -> int:
+    written = (match["times"] or match.groupdict().get("often") or "again").lower()
+    if written in _TIMES:
+        return _TIMES[written]
+    return max(0, int(written if written.isdecimal() else with_dice_rolled(f"[[{written}]]", dice)))
 
 
 def _key(match: re.Match[str]) -> str:
+    """Empty for dice in double brackets."""
+    if is_inline_dice(f"[[{match['doubled']}]]"):
+        return ""
     return name_key(match["doubled"] or match["bracketed"] or match["named"]).removeprefix("table:").strip()
