@@ -52,23 +52,25 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
         die: Name | None = None,
         pick: Range[str, 1, 1000] | None = None,
         reading: Name | None = None,
+        replace: bool = False,
     ) -> Reply:
         """Add a table from a file or pasted text. With neither, a paste box opens.
 
         Args:
             name: The table's name; one of the same name is replaced
-            file: Text, Markdown, CSV, xlsx or HTML, or a table from Foundry, Roll20 or Datasworn
+            file: Text, Markdown, CSV, xlsx or HTML, or a table from Foundry, Roll20, Datasworn or 5etools
             rows: The rows, with ; between them
             column: Which column has the results, if there are several; or all, or each
             die: What to roll on it, such as 2d6 or d8+2, if the table does not say
             pick: Which table, if there are several: its title or number, or all
             reading: Your answer, if I asked how to read it; list makes every line a row
+            replace: Go ahead, even if that replaces several of your tables
         """
         await seen_as_gm(ctx, bool)  # a player is refused before the file is read
         imported = await import_commands.read_source(
             ctx, name, file, rows, Wishes(column, die, pick, reading)
         )
-        return await prepared_as_gm(ctx, planned_on_tables(import_commands.keep, imported))
+        return await prepared_as_gm(ctx, planned_on_tables(import_commands.import_tables, imported, replace))
 
     @_table_command("/table edit name:cellar rows:4 A flooded stair", "/table edit name:cellar players:true")
     async def edit(
@@ -78,15 +80,19 @@ class TableCog(GroupCog, name="table", description="Random tables of what turns 
         rows: str | None = None,
         die: Name | None = None,
         players: bool | None = None,
+        rename: Name | None = None,
     ) -> Reply:
-        """Change a table's rows, or open it to players. With only its name, a box opens.
+        """Change a table's rows or name, or open it to players. With only its name, a box opens.
 
         Args:
             rows: The rows to change, each with its roll, and with ; between them
             die: What to roll on it from now on
             players: Whether players may roll on it
+            rename: Its new name, which the zones and rows that name it take too
         """
-        return await prepared_as_gm(ctx, planned_on_tables(import_commands.edit, name, rows, die, players))
+        return await prepared_as_gm(
+            ctx, planned_on_tables(import_commands.edit, name, rows, die, players, rename)
+        )
 
     @_table_command("/table show name:forest")
     async def show(self, ctx: Context, name: Name) -> Reply:

@@ -10,14 +10,14 @@ from bot.markdown import SECRET_MARK, quoted, shortened
 from bot.reading.names import LONGEST_NAME, read_name
 from bot.reading.uploads import Upload
 from bot.render.text import counted, fitting, lines, some_of
-from bot.reply import LONGEST_FORM_TEXT, Form, NeedsText, Refusal, Reply, write_line
+from bot.reply import LONGEST_FORM_TEXT, Form, NeedsText, Question, Refusal, Reply, write_line
 from bot.storage.stamps import check_offered_for
 from bot.tables import editing, lookup
 from bot.tables.exporting import as_csv
 from bot.tables.importing import Imported, tables_from, with_lines
 from bot.tables.reading.formats import LinesLost
 from bot.tables.reading.model import Wishes
-from bot.tables.store import TableStore
+from bot.tables.store import Renaming, TableStore
 from bot.tables.table import RandomTable, build_table
 from bot.tables.wording import heading, row_lines, table_buttons
 
@@ -60,10 +60,27 @@ async def ask_for_a_name(_ctx: Context, _post: Post, sources: Sequence[Upload]) 
     raise NeedsText("I need one more answer.", form)
 
 
-def keep(
+def import_tables(
+    store: TableStore, imported: Sequence[Imported], may_replace: bool
+) -> Callable[[TableStore], Reply]:
+    olds = (store.find(each.table.name) for each in imported)
+    replaced = [old.table for old in olds if old and old.owner == "party"]
+    write = _keep(store, imported, "Imported", replaced=replaced)
+    if len(replaced) > 1 and not may_replace:
+        names = some_of([quoted(table.name, 30) for table in replaced], 10)
+        raise Question(
+            f"That would replace {len(replaced)} of your tables: {names}."
+            " To keep one, first `rename` it with `/table edit`.",
+            {f"Replace {len(replaced)} tables": {"replace": True}},
+        )
+    return write
+
+
+def _keep(
     store: TableStore,
     imported: Sequence[Imported],
-    verb: str = "Imported",
+    verb: str,
+    replaced: Sequence[RandomTable] = (),
     shown: Sequence[RandomTable] = (),
 ) -> Callable[[TableStore], Reply]:
     """Refuses tables that do not fit among the others. Returns the write that stores them, and any now `shown`."""
@@ -73,8 +90,6 @@ def keep(
     for each in imported:
         lookup.check_for_loops(each.table, find, each.lines)
         _check_marks(each)
-    olds = [store.find(table.name) for table in tables] if verb == "Imported" else []
-    replaced = [old.table for old in olds if old and old.owner == "party"]
     notes = [*_notes_on_replacing(replaced), *_notes_on_tables(imported, find)]
     if len(tables) == 1:
         head, rows = f"{verb} {heading(tables[0])}", list(row_lines(tables[0], 60))
@@ -95,9 +110,13 @@ def keep(
 
 
 def edit(
-    store: TableStore, name: str, rows: str | None, die: str | None, players: bool | None
+    store: TableStore, name: str, rows: str | None, die: str | None, players: bool | None, rename: str | None
 ) -> Callable[[TableStore], Reply]:
     old = store.editable(name)
+    if rename is not None:
+        if (rows, die, players) != (None, None, None):
+            raise Refusal("Give `rename` by itself, and make the other changes before or after.")
+        return partial(_rename, store.renaming(old, read_name(rename)))
     if players:
         check_offered_for(store.visit.stamp, old)
     if (rows, die, players) == (None, None, None):
@@ -125,7 +144,7 @@ def edit(
         notes.append(f"Players can roll it{also}.")
     elif players is False:
         notes.append("Only GMs can roll it.")
-    return keep(store, [with_lines(table, entries, notes)], "Changed", shown)
+    return _keep(store, [with_lines(table, entries, notes)], "Changed", shown=shown)
 
 
 def _check_marks(imported: Imported) -> None:
@@ -139,24 +158,17 @@ def _check_marks(imported: Imported) -> None:
 
 
 def _notes_on_replacing(replaced: Sequence[RandomTable]) -> list[str]:
-    closed = (
-        [
-            "Players could get results of the old one, but not this until you open it, or a table that refers to it."
-        ]
-        if any(each.is_open or each.is_shown for each in replaced)
-        else []
-    )
+    notes = []
     if len(replaced) > 1:
         names = ", ".join(quoted(each.name, 20) for each in replaced[:10])
-        return [
-            f"These replace {len(replaced)} of your tables, which `/undelete` brings back: {names}.",
-            *closed,
-        ]
-    return (
-        [f"It replaces your table {quoted(replaced[0].name)}, which is attached.", *closed]
-        if replaced
-        else []
-    )
+        notes.append(f"These replace {len(replaced)} of your tables, which `/undelete` brings back: {names}.")
+    elif replaced:
+        notes.append(f"It replaces your table {quoted(replaced[0].name)}, which is attached.")
+    if any(each.is_open or each.is_shown for each in replaced):
+        notes.append(
+            "Players could get results of the old one, but not this until you open it, or a table that refers to it."
+        )
+    return notes
 
 
 def _notes_on_tables(imported: Sequence[Imported], find: lookup.FindTable) -> list[str]:
@@ -169,6 +181,16 @@ def _notes_on_tables(imported: Sequence[Imported], find: lookup.FindTable) -> li
             own.append(f"{quoted(missing[0])} names no table yet, so it stays as text.")
         notes += [f"{quoted(each.table.name)}: {note}" for note in own] if len(imported) > 1 else own
     return notes
+
+
+def _rename(renaming: Renaming, store: TableStore) -> Reply:
+    table, followed = renaming.table, store.rename(renaming)
+    also = f"-# The new name is also in {some_of(followed, 8)}." if followed else None
+    return Reply(
+        lines(f"Renamed {quoted(renaming.old_name, LONGEST_NAME)} to {heading(table)}", also),
+        {"rows": len(table.rows), "tables": [table.name]},
+        buttons=table_buttons(table),
+    )
 
 
 def _put(tables: Sequence[RandomTable], action: str, reply: Reply, store: TableStore) -> Reply:

@@ -28,6 +28,12 @@ class Listed(NamedTuple):
         return self.table.is_open or self.owner == "starter"
 
 
+class Renaming(NamedTuple):
+    old_name: str
+    table: RandomTable  # under its new name
+    referring: list[RandomTable]  # the tables whose rows name it, as they will be
+
+
 class TableStore(Protocol):
     """A campaign's tables, less any that the asker may not roll, and less the secrets that they may not read."""
 
@@ -58,6 +64,12 @@ class TableStore(Protocol):
 
     def put(self, tables: Sequence[RandomTable], action: str) -> list[Button]:
         """Returns a button to bring back each different table that they replace."""
+
+    def renaming(self, table: RandomTable, name: str) -> Renaming:
+        """Refuses unless all that names it can follow."""
+
+    def rename(self, renaming: Renaming) -> list[str]:
+        """Returns what followed it, in words."""
 
     def delete(self, name: str) -> Button: ...
 

@@ -8,6 +8,7 @@ from bot.campaign.access import Preparation
 from bot.campaign.audience import unmarked
 from bot.campaign.store import Campaign
 from bot.campaign.tables.kind import TABLES
+from bot.campaign.tables.renaming import plan_renaming, rename_table
 from bot.campaign.things.view import Thing
 from bot.campaign.wording import share_button
 from bot.campaign.worlds.copies import check_may_copy
@@ -15,7 +16,8 @@ from bot.markdown import quoted
 from bot.reading.names import name_key
 from bot.render.text import listed
 from bot.reply import Button, Refusal
-from bot.tables.store import Listed, TableStore
+from bot.tables.lookup import check_for_loops
+from bot.tables.store import Listed, Renaming, TableStore
 from bot.tables.table import RandomTable
 
 T = TypeVar("T")
@@ -85,6 +87,14 @@ class CampaignTables(TableStore):
                 undeletes.append(campaign.keep_deleted(TABLES, TABLES.key(table)))
         campaign.put(TABLES, *tables, action=action)
         return undeletes
+
+    def renaming(self, table: RandomTable, name: str) -> Renaming:
+        planned = plan_renaming(self._things, table, name)
+        check_for_loops(planned.table, self.finder(planned.table, *planned.referring))
+        return planned
+
+    def rename(self, renaming: Renaming) -> list[str]:
+        return rename_table(self._campaign, renaming)
 
     def delete(self, name: str) -> Button:
         return self._campaign.delete_thing(self._things.get(TABLES, name))
