@@ -28,7 +28,19 @@ _KINDS = {
     "BBCode": ("bbcode", r"(?s:.*?)\[table\b[^]]*\]\s*\[tr\]"),
     "MediaWiki text": ("wiki", r"(?s:.*?)(?m:^)\{\|"),
     "LaTeX": ("tex", r"\\(?:documentclass|begin)\b"),
-    "source code": ("js ts py lua rb java cs php sql ini ipt", r"#!/"),
+    "source code": ("js ts py lua rb java cs php sql ini", r"#!/"),
+    # A table's heading, and a call, a command or a weight.
+    "an Inspiration Pad generator": (
+        "ipt",
+        r"(?ms)(?=.*^table:).*(?:\[[@#!]\w|^\d+:[^\s\d]|^(?:endtable|set|define|use|shuffle):"
+        r"|^type: *(?:lookup|weighted|dictionary))",
+    ),
+    # A list's name over indented items, and an output, a comment, an import, a choice, a weight or a call.
+    "a Perchance generator": (
+        "perchance",
+        r"(?ms)(?=.*^\$?\w+[ \r]*\n[ \t]+\S).*(?:^\$?output[ \r]*[=\n]|^//|\{import:|\{[^{}|\n]+\|[^{}\n]+\}"
+        r"|\^[\d./]+[ \r]*$|\[(\w+)[].].*\n\1[ \r]*\n[ \t])",
+    ),
 }
 
 
@@ -67,6 +79,8 @@ def too_deep() -> Refusal:
 
 def _yaml_documents(text: str) -> list[Any]:
     """Build them while they are parsed, to stop at a limit. An alias counts for all that it repeats."""
+    # The parser refuses a tab between words, which YAML allows.
+    text = re.sub(r"(?<=\S) *+\t[ \t]*", " ", text)
     parts, values = 0, list[Any]()
     anchored: dict[str | None, tuple[Any, int]] = {}  # each value, with its parts
     opened: list[tuple[str | None, int, list[Any]]] = []  # its anchor, and the parts and values before it

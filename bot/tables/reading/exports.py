@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,8 +14,10 @@ from bot.reading.documents import DEEPEST_DOCUMENT, check_parts, too_deep
 from bot.reading.roll_ranges import RollRange
 from bot.reading.sheets import Row
 from bot.reply import Refusal
+from bot.tables.reading.five_etools import block_of
+from bot.tables.reading.grid_shapes import tables_in_grid
 from bot.tables.reading.markup import without_markdown
-from bot.tables.reading.model import LINK, Found, Likeness, Reading, link
+from bot.tables.reading.model import LINK, Found, Likeness, Reading, Wishes, link
 from bot.tables.reading.rolls import weighted
 from bot.tables.reading.webpages import without_html
 from bot.tables.table import Entry
@@ -24,6 +26,7 @@ OPEN_END = 999_999_999  # Foundry's ranges always have two ends
 ROLL20_COMMAND = "!import-table"
 
 _Record = TypeVar("_Record")
+_ROLL20_DASHES = {"[TABLEEXPORT:ESCAPE]": " --", "<%%-%%>": "--"}
 _DOCUMENT_LINK = re.compile(r"[@&](\w+)\[((?:[^][]|\[\w+\]){0,200})\](?:\{([^{}]*)\})?")
 _ROLL_BUTTON = re.compile(r"\[\[/(\w+) ((?:[^][]|\[\w+\]){0,200})\]\](?:\{([^{}]*)\})?")
 
@@ -57,27 +60,45 @@ class _OracleRow(_Ends):
     oracle_rolls: list[_OracleRoll] | None = None
 
 
-def tables_in_document(document: Any) -> Iterator[Found]:
+def tables_in_document(document: Any, wishes: Wishes) -> Iterator[Found]:
     """Wherever in it they stand: a compendium or a rules package holds many."""
-    waiting = [(document, "", 0)]
+    waiting, names = [(document, "", "", 0)], dict[str, str]()  # names by id, whole once a table is read
     for visited in itertools.count():
         spend()
         check_parts(visited)
         if not waiting:
             return
-        node, parent, depth = waiting.pop()
+        node, parent, path, depth = waiting.pop()
         if depth > DEEPEST_DOCUMENT:
             raise too_deep()
         name = node.get("name") if isinstance(node, dict) else None
         name = name if isinstance(name, str) else ""
-        if reader := _reader_of(node):
-            anchors = [each.rpartition(":")[2] for each in [node.get("_id")] if isinstance(each, str)]
-            yield _found([name, f"{parent} {name}"], partial(reader, node), anchors)
+        if isinstance(node, dict) and isinstance(node.get("_id"), str):
+            path = node["_id"].rpartition(":")[2]
+        if _has(node, "results", "range"):
+            names[path] = name
+            yield _found([name, f"{parent} {name}"], partial(_foundry, node, names, wishes), [path])
+        elif _has(node, "rows", "text", "min") or _has(node, "rows", "text", "roll"):
+            yield _found(
+                [name, f"{parent} {name}"],
+                partial(_datasworn, node),
+                [path, path.replace("/oracles/", "/", 1)],
+            )
+        elif block := block_of(node, parent):
+            yield from tables_in_grid(block, wishes)
+            waiting.append(([node.get("intro"), node.get("outro")], name or parent, path, depth + 1))
         elif isinstance(node, dict | list):
-            children = reversed(node.values() if isinstance(node, dict) else node)
+            children = list(node.items() if isinstance(node, dict) else enumerate(node))
             waiting += [
-                (each, name or parent, depth + 1) for each in children if isinstance(each, dict | list)
+                (child, name or parent, _path_to(path, key), depth + 1)
+                for key, child in reversed(children)
+                if isinstance(child, dict | list)
             ]
+
+
+def _path_to(path: str, key: object) -> str:
+    """Datasworn's sources leave out an oracle's id, which is made of the keys that lead to it."""
+    return path if key in ("contents", "collections") else f"{path[-200:]}/{str(key)[:100]}"
 
 
 def tables_in_roll20(text: str) -> Iterator[Found]:
@@ -92,30 +113,27 @@ def tables_in_roll20(text: str) -> Iterator[Found]:
             rows.append((len(rows) + 1, "".join(values[2:3]) or "1", values[1]))
         elif word and word != ROLL20_COMMAND and values:
             raise Refusal(f"{quoted(command)} is not part of a Roll20 table export.")
-    return (_found([name], partial(weighted, rows), []) for name, rows in tables.items())
+    return (_found([name], partial(weighted, rows)) for name, rows in tables.items())
 
 
 def _unescaped(text: str) -> str:
+    for escape, dashes in _ROLL20_DASHES.items():
+        text = text.replace(escape, dashes)
     text = re.sub(r"<%%(\d{1,4})%%>", lambda code: chr(int(code[1])), text)
     return one_line(
         re.sub(r"\[\[ ?1?t\[([^][]+)\] ?\]\]", lambda table: link(f"[{table[1]}]", table[1]), text)
     )
 
 
-def _found(titles: list[str], read: Callable[[], Reading], anchors: list[str]) -> Found:
+def _found(titles: list[str], read: Callable[[], Reading], anchors: Sequence[str] = ()) -> Found:
     return Found(titles, Likeness.TABLE, (), lambda _columns: read(), anchors=anchors)
 
 
-def _reader_of(node: Any) -> Callable[[dict[str, Any]], Reading] | None:
-    def has(key: str, *fields: str) -> bool:
-        rows = node.get(key) if isinstance(node, dict) else None
-        return isinstance(rows, list) and any(
-            isinstance(row, dict) and row.keys() >= {*fields} for row in rows[:9]
-        )
-
-    if has("results", "range"):
-        return _foundry
-    return _datasworn if has("rows", "text", "min") or has("rows", "text", "roll") else None
+def _has(node: Any, key: str, *fields: str) -> bool:
+    rows = node.get(key) if isinstance(node, dict) else None
+    return isinstance(rows, list) and any(
+        isinstance(row, dict) and row.keys() >= {*fields} for row in rows[:9]
+    )
 
 
 def _records(rows: list[Any], kind: type[_Record]) -> Iterator[tuple[int, _Record]]:
@@ -127,19 +145,28 @@ def _records(rows: list[Any], kind: type[_Record]) -> Iterator[tuple[int, _Recor
             raise Refusal(f"Row {number} is damaged: {quoted(str(error), 100)}.") from None
 
 
-def _foundry(table: dict[str, Any]) -> Reading:
+def _foundry(table: dict[str, Any], names: Mapping[str, str], wishes: Wishes) -> Reading:
     """Results with the same range are all drawn, so they make one row."""
+    if str(table.get("replacement")).lower() == "false":
+        wishes.answer(
+            "In Foundry, each result of that table is drawn only once. Here, a result can come up again.",
+            repeats="Import it, and let results repeat",
+        )
     entries: dict[RollRange, Entry] = {}
     for number, result in _records(table["results"], _Result):
         name, text = one_line(result.name or ""), _without_buttons(result.description or result.text or "")
         if "RollTable" in f"{result.collection}{result.document_collection}{result.document_uuid}":
             target = (result.document_uuid or result.document_id or name or text).rpartition(".")[2]
-            name, text = link(f"[{name or text}]", target), text if name else ""
+            name, text = link(f"[{names.get(target) or name or text}]", target), text if name else ""
         text = ": ".join(dict.fromkeys(filter(None, (name, text))))
         rolls = RollRange(*(None if abs(end) == OPEN_END else end for end in result.range))
         twin = entries.get(rolls)
         entries[rolls] = twin._replace(text=f"{twin.text}; {text}") if twin else Entry(number, rolls, text)
-    return Reading(list(entries.values()), str(table.get("formula") or "") or None)
+    formula = str(table.get("formula") or "")
+    match table.get("flags"):
+        case {"sojourn": {"formula": exported, "die": str(die)}} if exported == formula:
+            formula = die
+    return Reading(list(entries.values()), formula or None)
 
 
 def _without_buttons(html: str) -> str:

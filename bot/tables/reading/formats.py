@@ -12,6 +12,7 @@ from bot.tables.reading.exports import ROLL20_COMMAND, tables_in_document, table
 from bot.tables.reading.grid_shapes import tables_in_grid
 from bot.tables.reading.line_shapes import tables_in_lines
 from bot.tables.reading.lines import line_of
+from bot.tables.reading.markup import with_labels_kept
 from bot.tables.reading.model import Block, Found, Wishes
 from bot.tables.reading.one_line import rows_in_line
 from bot.tables.reading.pages import block_in_sheet, blocks_in_text
@@ -20,7 +21,9 @@ from bot.tables.reading.secrets import with_marks_hidden
 from bot.tables.reading.webpages import blocks_in_html
 
 _SECONDS_A_CHARACTER = 2e-5  # at worst
-_FORMATS = "text, Markdown, CSV, xlsx, HTML, and the tables of Foundry, Roll20, Datasworn and Obsidian"
+_FORMATS = (
+    "text, Markdown, CSV, xlsx, HTML, and the tables of Foundry, Roll20, Datasworn, 5etools and Obsidian"
+)
 
 
 class LinesLost(Refusal):
@@ -28,6 +31,10 @@ class LinesLost(Refusal):
 
 
 def tables_in(source: File | str, wishes: Wishes) -> list[Found]:
+    return with_labels_kept(_in_source(source, wishes))
+
+
+def _in_source(source: File | str, wishes: Wishes) -> list[Found]:
     if isinstance(source, str):
         spend(len(source) * _SECONDS_A_CHARACTER)
         return _in_text("", source, wishes)
@@ -43,15 +50,12 @@ def _in_text(name: str, text: str, wishes: Wishes) -> list[Found]:
     kind = kind_of(name, text)
     if kind == "HTML":
         return _in_blocks(blocks_in_html(text), wishes)
-    if kind in ("JSON", "YAML") and (found := list(tables_in_document(loaded(text, kind)))):
-        return found
+    if kind in ("JSON", "YAML"):
+        if found := list(tables_in_document(loaded(text, kind), wishes)):
+            return found
+        kind += ", with no Foundry RollTable, Datasworn oracle or 5etools table in it"
     if kind:
-        what = (
-            f"{kind}, with no Foundry RollTable or Datasworn oracle in it"
-            if kind in ("JSON", "YAML")
-            else kind
-        )
-        raise Refusal(f"{quoted(name) if name else 'That'} is {what}. I read {_FORMATS}.")
+        raise Refusal(f"{quoted(name) if name else 'That'} is {kind}. I read {_FORMATS}.")
     if f"{ROLL20_COMMAND}-item " in text:
         return list(tables_in_roll20(text))
     text = with_marks_hidden(text)
