@@ -8,14 +8,17 @@ from typing import Literal
 import msgspec
 
 from bot.budget import spend
+from bot.reading.names import name_key
 from bot.render.sheets import csv_file
 from bot.reply import File
+from bot.tables.foundry_dice import foundry_formula
 from bot.tables.reading.exports import OPEN_END
 from bot.tables.table import RandomTable, TableRow, covered
 
 TableFormat = Literal["csv", "markdown", "foundry"]
 
 _MARKUP = re.compile(r"[\\*_`<&|~]|(?<=\])\(")
+_OBSIDIAN_DIE = re.compile(r"(?:\d*d(?:\d+|%|F)(?:[kd][hl]\d*)?|\d++|[-+*() ])++")
 
 
 def as_csv(table: RandomTable, *, with_chances: bool = False) -> File:
@@ -28,25 +31,38 @@ def as_csv(table: RandomTable, *, with_chances: bool = False) -> File:
 
 
 def as_markdown(table: RandomTable) -> File:
-    """Obsidian can roll on it."""
+    """Obsidian rolls on a table by its block id. One that it would misread gets none."""
 
     def line(row: TableRow) -> str:
         spend()
         rolls = str(row.rolls) if (row.low or 0) < 0 else str(row.rolls).replace(" to ", "-")
+        # Obsidian takes a cell's first two numbers as its range, even from a comment.
+        if is_rollable and row.low is None:
+            rolls = f"<!-- 0 --> {rolls}"
+        elif is_rollable and row.high is None:
+            rolls = f"{rolls} <!-- {OPEN_END} -->"
         return f"| {rolls} | {_escaped(row.text)} |"
 
-    head = [
+    die = re.sub(r"(?<![\w)])d", "1d", re.sub(r"d\{1\.\.(\d+)\}", r"d\1", table.die))
+    die = die.replace("−", "-").replace("×", "*")
+    lowest = min(table.outcomes().low, *(end for row in table.rows for end in row.rolls if end is not None))
+    is_rollable = lowest >= 0 and _OBSIDIAN_DIE.fullmatch(die)  # it reads no minus in a range
+    heading = f"dice: {die}" if is_rollable else _escaped(table.die)
+    page = [
         f"# {_escaped(table.name)}",
         "",
-        f"| dice: {_escaped(_formula(table))} | Result |",
+        f"| {heading} | Result |",
         "| --- | --- |",
+        *map(line, table.rows),
     ]
-    return File("table.md", "\n".join([*head, *map(line, table.rows), ""]).encode())
+    if is_rollable:
+        page += ["", "^" + ("-".join(re.findall(r"[a-z0-9]+", name_key(table.name))) or "table")]
+    return File("table.md", "\n".join([*page, ""]).encode())
 
 
 def as_foundry(table: RandomTable) -> File:
     """Foundry reads a result's `text` up to its version 12, and its `description` from 13."""
-    outcomes = table.outcomes()
+    outcomes, formula = table.outcomes(), foundry_formula(table.die)
 
     def result(row: TableRow) -> dict[str, object]:
         spend()
@@ -61,9 +77,10 @@ def as_foundry(table: RandomTable) -> File:
 
     document = {
         "name": table.name,
-        "formula": _formula(table),
+        "formula": formula,
         "replacement": True,
         "results": [*map(result, table.rows)],
+        "flags": {"sojourn": {"formula": formula, "die": table.die}},  # so that a d% comes back as one
     }
     return File("table.json", msgspec.json.format(msgspec.json.encode(document)))
 
@@ -73,12 +90,6 @@ WRITERS: dict[TableFormat, Callable[[RandomTable], File]] = {
     "markdown": as_markdown,
     "foundry": as_foundry,
 }
-
-
-def _formula(table: RandomTable) -> str:
-    """For other tools, in which a d66 has 66 sides."""
-    die = re.sub(r"d\{1\.\.(\d+)\}", r"d\1", table.die)
-    return re.sub(r"(?<![\w)])d", "1d", die).replace("−", "-").replace("×", "*")
 
 
 def _escaped(text: str) -> str:
