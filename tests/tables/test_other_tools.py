@@ -180,6 +180,12 @@ def test_a_die_that_foundry_lacks_is_refused(die):
         as_foundry(split_in_two(die))
 
 
+def test_foundrys_own_r_rolls_again_once():
+    results = [{"range": [1, 1], "text": "Calm"}, {"range": [2, 2], "text": "Gale"}]
+    (table,) = read("a.json", {"formula": "1d2r1", "flags": {}, "results": results})
+    assert table.chances() == [0.25, 0.75]
+
+
 def test_obsidian_can_roll_on_a_markdown_export():
     ranges = [(None, 4), (5, 9), (10, None)]
     table = build_table("Où? Sea 2", [Entry(1, RollRange(*ends), "Fog") for ends in ranges], "2d6")

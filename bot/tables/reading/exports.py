@@ -166,6 +166,8 @@ def _foundry(table: dict[str, Any], names: Mapping[str, str], wishes: Wishes) ->
     match table.get("flags"):
         case {"sojourn": {"formula": exported, "die": str(die)}} if exported == formula:
             formula = die
+        case dict():  # Foundry writes flags, and its `r` rolls again only once; our first exports had none
+            formula = re.sub(r"(?<=\d)r(?=[<>=\d])", "ro", formula)
     return Reading(list(entries.values()), formula or None)
 
 
