@@ -47,14 +47,17 @@ class Calendars(GroupCog, name="calendar", description="Months, moons and season
         )
 
     @command("/calendar import file:calendar.json", name="import", private=True)
-    async def import_calendar(self, ctx: Context, file: FileOption, pick: Name | None = None) -> Reply:
+    async def import_calendar(
+        self, ctx: Context, file: FileOption, pick: Name | None = None, anyway: bool = False
+    ) -> Reply:
         """Bring in a calendar, with its holidays and its current date.
 
         Args:
-            file: From Fantasy-Calendar, Simple Calendar, donjon or /calendar export
+            file: From Fantasy-Calendar, Simple Calendar, Calendaria, donjon or /calendar export
             pick: Which calendar of a file that has several, by name or number
+            anyway: Go on without asking, though some dates or moons will differ from the file's
         """
-        return await commands.import_file(ctx, file, pick)
+        return await commands.import_file(ctx, file, pick, anyway)
 
     @command("/calendar show", "/calendar show month:next", chart=True)
     async def show(self, ctx: Context, month: Phrase | None = None) -> Reply:

@@ -230,7 +230,7 @@ def with_year(**parts):
         ({"calendar": simple_calendar() | {"seasons": [{}] * 13}}, "12 seasons, and that has 13"),
         ({"calendars": [{"months": []}] * 101}, "100 calendars, and that has 101"),
         (with_year(leap_days=[{"timespan": 0, "interval": 4}] * 61), "60 leap days"),
-        (with_year(leap_days=[{"timespan": 0, "interval": "4," * 8 + "4"}]), "8 terms in a leap rule"),
+        (with_year(leap_days=[{"timespan": 0, "interval": "4," * 64 + "4"}]), "64 terms in its leap rules"),
         (with_year() | {"events": [{}] * 10_001}, "10,000 events"),
         (
             {

@@ -1,32 +1,38 @@
 """What the importers share: a calendar as it is being carried over, and a list of what is left behind."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import NamedTuple
 
 from bot.budget import spend
-from bot.campaign.calendar.model import Calendar, Date, Holiday, Moon, Season
+from bot.campaign.calendar.model import Calendar, Date, Holiday, Moon, MoonReset, Season
 from bot.campaign.calendar.soundness import (
     LARGEST_YEAR,
     LONGEST_MOON,
     MOST_HOLIDAYS,
+    MOST_LEAP_TERMS,
     MOST_MONTHS,
     MOST_MOONS,
     MOST_SEASONS,
     MOST_WEEKDAYS,
+    can_reset,
     check_count,
     checked_calendar,
     has_date,
     has_daylight,
 )
-from bot.campaign.calendar.years import Month
+from bot.campaign.calendar.years import LeapTerm, Month
 from bot.markdown import one_line, quoted, shortened
 from bot.reading.names import LONGEST_NAME, name_key
-from bot.render.text import some_of
-from bot.reply import Refusal
+from bot.render.text import as_many_as_fit, lines, room_beside, some_of
+from bot.reply import Question, Refusal
 
 MOST_FILE_ENTRIES = 10_000  # of each kind whose excess is left behind, rather than refused
+
+# Where two days are equally near a phase, the later one is ours. This much less makes it the earlier.
+JUST_UNDER = 1e-6
 
 _NAMED = 4
 _LONGEST_READ = 4 * LONGEST_NAME  # of a name or a note, before it is tidied
@@ -56,7 +62,8 @@ class Carried:
         self, source: str, months: Sequence[Month], weekdays: Sequence[str | None], today: Date
     ) -> None:
         names = _distinct([tidy_name(month.name, f"Month {n}") for n, month in enumerate(months, start=1)])
-        self.source, self.today, self.notes = source, today, list[DatedNote]()
+        self.source, self.today = source, today
+        self.notes, self.past_notes = list[DatedNote](), list[DatedNote]()
         self.calendar = checked_calendar(
             Calendar(
                 tuple(replace(month, name=name) for month, name in zip(months, names, strict=True)),
@@ -64,15 +71,35 @@ class Carried:
             )
         )
         self._left: dict[str, list[str]] = defaultdict(list)
-        if not self._has(today):
+        self._needs_consent: set[str] = set()
+
+    def check_today(self) -> None:
+        if not self.has(self.today):
             raise Refusal("The file's current date is not in its own calendar.")
 
     def leave(self, why: str, name: str | None = None) -> None:
         spend()
         self._left[why] += [name[:_LONGEST_READ]] if name else []
 
+    def ask_to_leave(self, why: str, name: str | None = None) -> None:
+        """Leave behind something that moves a date, a weekday or a moon."""
+        self._needs_consent.add(why)
+        self.leave(why, name)
+
     def left_behind(self) -> list[str]:
-        return [f"{why}: {_some_quoted(names)}" if names else why for why, names in self._left.items()]
+        return [self._row(why) for why in self._left]
+
+    def check_is_faithful(self) -> None:
+        """Ask, if dates, weekdays or moons would differ from the source's."""
+        if rows := [self._row(why) for why in self._left if why in self._needs_consent]:
+            head = f"Some dates, weekdays or moons would differ from {self.source}'s. I can't carry:"
+            foot = "Nothing is stored yet. Import the rest?"
+            text = lines(head, as_many_as_fit(rows, room_beside(head, foot)), foot)
+            raise Question(text, {"Import the rest": {"anyway": True}})
+
+    def _row(self, why: str) -> str:
+        row = f"- {why[0].upper()}{why[1:]}"
+        return f"{row}: {_some_quoted(self._left[why])}" if self._left[why] else row
 
     def start_week(self, year: int, weekday: int) -> None:
         """Make this weekday the first of that year."""
@@ -80,14 +107,19 @@ class Carried:
             shift = weekday - self.calendar.years.week_days.before(year)
             self.calendar = replace(self.calendar, week_shift=shift % len(self.calendar.weekdays))
 
-    def add_moon(self, name: str | None, cycle: float, new_on: float) -> None:
+    def add_moon(self, name: str | None, cycle: float, new_on: float, reset: MoonReset | None = None) -> None:
         moons = self.calendar.moons
         name = tidy_name(name, f"Moon {len(moons) + 1}")
-        if len(moons) < MOST_MOONS and 2 <= cycle <= LONGEST_MOON:
-            name = _distinct([*(moon.name for moon in moons), name])[-1]
-            self.calendar = replace(self.calendar, moons=(*moons, Moon(name, cycle, new_on)))
-        else:
-            self.leave(f"moons past {MOST_MOONS}, or with a cycle under 2 days", name)
+        if len(moons) >= MOST_MOONS or not 2 <= cycle <= LONGEST_MOON:
+            self.ask_to_leave(
+                f"moons past {MOST_MOONS}, or with a cycle outside 2 to {LONGEST_MOON:,} days", name
+            )
+            return
+        moon = Moon(_distinct([*(moon.name for moon in moons), name])[-1], cycle, new_on, reset)
+        if not can_reset(self.calendar, moon):
+            self.ask_to_leave("the reset of a moon", name)
+            moon = Moon(moon.name, cycle, self.calendar.new_on(moon, self.calendar.day_of(self.today)))
+        self.calendar = replace(self.calendar, moons=(*moons, moon))
 
     def add_season(self, name: str | None, month: int, day: int, sun: tuple[int, int] | None) -> None:
         name = tidy_name(name, f"Season {len(self.calendar.seasons) + 1}")
@@ -113,18 +145,35 @@ class Carried:
     def add_note(self, name: str, date: Date, *, is_public: bool) -> None:
         spend()
         whole, name = one_line(name.strip()[:_LONGEST_READ]), tidy_name(name, "Note")
-        if not self._has(date):
+        if not self.has(date):
             self.leave("events on no date of the calendar", name)
-        elif date < self.today:
-            self.leave("events that are over", name)
-        else:
-            self.notes.append(DatedNote(name, date, is_public))
-            if len(whole) > len(name):
-                self.leave("the ends of long notes", name)
+            return
+        notes = self.past_notes if date < self.today else self.notes
+        notes.append(DatedNote(name, date, is_public))
+        if len(whole) > len(name):
+            self.leave("the ends of long notes", name)
 
-    def _has(self, date: Date) -> bool:
+    def has(self, date: Date) -> bool:
         is_known = abs(date.year) <= LARGEST_YEAR and has_date(self.calendar, date.month, date.day)
         return is_known and date.day <= self.calendar.length(date.year, date.month)
+
+
+def leap_terms(rule: str, offset: int) -> tuple[LeapTerm, ...]:
+    """Read a leap rule. In `400,!100,+4`, a `!` excludes, and a `+` ignores the offset."""
+    check_count(rule.count(",") + 1, MOST_LEAP_TERMS, "terms in its leap rules")
+    terms = []
+    for part in rule.replace(" ", "").split(","):
+        if not (match := re.fullmatch(r"([!+]{0,2})(\d{1,9})", part)):
+            raise Refusal(f"I can't read the leap rule {quoted(rule[:_LONGEST_READ])}.")
+        terms.append(LeapTerm(int(match[2]), "!" not in match[1], 0 if "+" in match[1] else offset))
+    return tuple(terms)
+
+
+def centred(start: float, cycle: float) -> float:
+    """Return our new moon for a tool whose phases begin at their moment, and so fall on the first day from it."""
+    if cycle % 1 == 0 and start % 0.5 == 0:  # then the nearest day is that one already
+        return start
+    return start + 0.5 - JUST_UNDER
 
 
 def tidy_name(name: str | None, otherwise: str) -> str:

@@ -1,6 +1,7 @@
 """What /calendar set, import and export do and say."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.campaign.access import as_gm, seen_as_gm
 from bot.campaign.calendar.carrying import Carried
@@ -12,6 +13,7 @@ from bot.campaign.calendar.typed import CalendarWords, Preset, preset_calendar, 
 from bot.campaign.clock.journey import Journey
 from bot.campaign.clock.units import DAY, LAST_DAY
 from bot.campaign.events.kind import EVENTS, GameEvent
+from bot.campaign.journal.store import MOST_LOGGED, JournalEntry
 from bot.campaign.store import Campaign
 from bot.campaign.weather.outdoors import daylight, present, scenery, time_data
 from bot.campaign.wording import share_button, undo_button
@@ -21,6 +23,8 @@ from bot.markdown import escaped, quoted, shortened
 from bot.reading.uploads import Upload
 from bot.render.text import as_many_as_fit, counted, figure, lines, listed, room_beside, some_of
 from bot.reply import Button, Refusal, Reply
+
+MOST_PAST_EVENTS = 1000  # of one file
 
 _ACTION = "a change of calendar"
 _FESTIVALS_NAMED = 4
@@ -51,9 +55,9 @@ def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords
     return _changed(campaign, journey, notes)
 
 
-async def import_file(ctx: Context, file: Upload, pick: str | None) -> Reply:
+async def import_file(ctx: Context, file: Upload, pick: str | None, anyway: bool) -> Reply:
     await seen_as_gm(ctx, bool)  # so that a player's file is not even read
-    carried = await ctx.read_upload(file, MOST_CALENDAR_MEGABYTES, read_calendar, pick)
+    carried = await ctx.read_upload(file, MOST_CALENDAR_MEGABYTES, read_calendar, pick, anyway)
     return await as_gm(ctx, _take_over, carried)
 
 
@@ -84,10 +88,39 @@ def _take_over(campaign: Campaign, carried: Carried) -> Reply:
     source = f"From {carried.source}"
     if events:
         source += f", with {counted(len(events), 'dated event')} ({sum(event.is_public for event in events)} public)"
-    left = [f"- {what[0].upper()}{what[1:]}" for what in carried.left_behind()]
+    notes = [f"{source}."]
+    if past := _write_past(campaign, calendar, carried):
+        public = sum(entry.is_public for entry in past)
+        notes.append(f"{counted(len(past), 'past event')} went into the journal ({public:,} public).")
+    left = carried.left_behind()
     return _changed(
-        campaign, before, [f"{source}.", "**Not carried:**" if left else "Everything was carried.", *left]
+        campaign, before, [*notes, "**Not carried:**" if left else "Everything was carried.", *left]
     )
+
+
+def _write_past(campaign: Campaign, calendar: Calendar, carried: Carried) -> list[JournalEntry]:
+    """Write the latest of a file's past events in the journal, unless they are there, and return those written."""
+    journey, known = campaign.journey, campaign.journal.last_of("event")
+    texts = {entry.text for entry in known}
+    passed_in_play = {(entry.text, entry.minute // DAY) for entry in known}
+    notes = sorted(carried.past_notes, key=lambda note: note.date)
+    entries = list[JournalEntry]()
+    for place, note in enumerate(notes):
+        # The clock has no time before its first day, so the text holds the date.
+        day, text = calendar.day_of(note.date), f"{calendar.written(note.date)}: {note.name}"
+        if text in texts or (note.name, day) in passed_in_play:
+            continue
+        if place < len(notes) - MOST_PAST_EVENTS or len(known) + len(entries) >= MOST_LOGGED:
+            carried.leave(
+                f"past events before the last {MOST_PAST_EVENTS:,}, or past the journal's room", note.name
+            )
+            continue
+        texts.add(text)
+        number = journey.events_met + len(entries) + 1
+        entries.append(JournalEntry("event", number, max(day, 0) * DAY, text, note.is_public))
+    campaign.journal.put(entries)
+    campaign.save(replace(journey, events_met=journey.events_met + len(entries)), _ACTION)
+    return entries
 
 
 def _changed(campaign: Campaign, before: Journey, notes: Sequence[str]) -> Reply:

@@ -1,22 +1,22 @@
 """An export of Fantasy-Calendar."""
 
+import itertools
 import re
-from collections.abc import Iterator, Sized
+from collections.abc import Sized
+from dataclasses import replace
 from typing import Any
 
 from msgspec import Struct, field
 
-from bot.campaign.calendar.carrying import Carried, check_counts, tidy_name
-from bot.campaign.calendar.model import Date
-from bot.campaign.calendar.soundness import MOST_LEAP_TERMS, MOST_MONTHS, check_count
+from bot.budget import spend
+from bot.campaign.calendar.carrying import JUST_UNDER, Carried, check_counts, leap_terms
+from bot.campaign.calendar.model import Calendar, Date
+from bot.campaign.calendar.soundness import MOST_MONTHS, check_count
 from bot.campaign.calendar.years import Leap, LeapTerm, Month
 from bot.campaign.clock.units import HOUR
-from bot.markdown import quoted
 from bot.reading.sizes import paced
-from bot.reply import Refusal
 
 _EQUALS = "0"  # the first of a condition's comparisons
-_LONGEST_RULE = 20 * MOST_LEAP_TERMS  # in characters
 
 
 class _Timespan(Struct):
@@ -36,6 +36,21 @@ class _LeapDay(Struct):
     day: int = 0
     offset: int = 0
     adds_week_day: bool = False
+    cyclic_interval: bool = (
+        False  # then `interval` lists the leap years of a cycle, and `offset` is its length
+    )
+
+    @property
+    def terms(self) -> tuple[LeapTerm, ...]:
+        terms = leap_terms(str(self.interval), self.offset)
+        if not self.cyclic_interval:
+            return terms
+        years = [term.every for term in terms]
+        return tuple(LeapTerm(max(self.offset, min(years), 1), offset=year) for year in years)
+
+    @property
+    def is_apart(self) -> bool:
+        return self.intercalary and not self.adds_week_day
 
 
 class _Year(Struct):
@@ -52,6 +67,17 @@ class _Moon(Struct):
     shift: float | None = None
     custom_phase: bool = False
     hidden: bool = False
+    granularity: int | None = None  # how many phases it shows
+    cycle_rounding: str | None = None
+
+    @property
+    def new_on(self) -> float:
+        """The middle of the phase that the site shows as new, in days from its epoch."""
+        cycle, shift = self.cycle or 0, self.shift or 0
+        half_a_phase = cycle / self.granularity / 2 if self.granularity else 0.5
+        if self.cycle_rounding == "floor":
+            return shift + half_a_phase - JUST_UNDER
+        return shift - half_a_phase if self.cycle_rounding == "ceil" else shift
 
 
 class _Time(Struct):
@@ -84,21 +110,26 @@ class _Clock(Struct):
     minutes: int | None = None
 
 
+class _Day(Struct):
+    year: int
+    timespan: int
+    day: int  # from 1, counting the month's leap days that are outside the week
+
+
+class _Era(Struct):
+    name: str = ""
+    date: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+
+
 class _Static(Struct):
     year_data: _Year
     moons: list[_Moon] = []
     seasons: _Seasons = field(default_factory=_Seasons)
     clock: _Clock = field(default_factory=_Clock)
-    eras: list[dict[str, Any]] = []
+    eras: list[_Era] = []
     cycles: dict[str, Any] = {}
     settings: dict[str, Any] = {}
-
-
-class _Now(Struct):
-    year: int
-    timespan: int
-    day: int
-    epoch: int | None = None
 
 
 class _EventData(Struct):
@@ -114,7 +145,7 @@ class _Event(Struct):
 
 class FantasyCalendarFile(Struct):
     static_data: _Static
-    dynamic_data: _Now
+    dynamic_data: _Day
     events: list[_Event] = []
 
     def carried(self) -> Carried:
@@ -122,65 +153,113 @@ class FantasyCalendarFile(Struct):
         others: dict[str, Sized] = {"moons": static.moons, "events": self.events, "eras": static.eras}
         check_counts(year.timespans, year.global_week, static.seasons.data, **others)
         check_count(len(year.leap_days), MOST_MONTHS, "leap days")
-        months, places = list[Month](), dict[int, int]()
-        for place, month in _months(year):
-            if place is not None:
-                places[place] = len(months)
-            months.append(month)
-        today = Date(now.year, places.get(now.timespan, -1), now.day)
-        result = Carried("Fantasy-Calendar", months, year.global_week, today)
-        first_year = 0 if static.settings.get("year_zero_exists") else 1
-        result.start_week(first_year, year.first_day - 1)
-        epoch_starts = result.calendar.years.days.before(first_year)
-        if now.epoch is not None and (counted := result.calendar.day_of(today) - now.epoch) != epoch_starts:
-            result.leave("its count of days, which its months do not add up to, so check today's weekday")
-            epoch_starts = counted
+        has_year_zero = static.settings.get("year_zero_exists")
+        # With no year zero, the site's rules take the year -1 for it.
+        is_before_the_gap = now.year < 0 and not has_year_zero
+        layout = _Layout(year, years_early=int(is_before_the_gap))
+        result = Carried("Fantasy-Calendar", layout.months, year.global_week, Date(now.year, 0, 1))
+        result.today = layout.date(now, result.calendar)
+        result.check_today()
+        if is_before_the_gap:
+            result.ask_to_leave("its step from the year -1 to 1: here, the year 0 comes between them")
+        first_year = 0 if has_year_zero or is_before_the_gap else 1
+        days_cut, weekdays_cut = _cut_by_eras(static.eras, layout, result)
+        result.start_week(first_year, year.first_day - 1 - weekdays_cut)
+        # The site works its epoch out from the date, so the one in the file may be stale.
+        epoch_starts = result.calendar.years.days.before(first_year) + days_cut
         for moon in static.moons:
             if moon.hidden or moon.custom_phase or static.settings.get("hide_moons"):
-                result.leave("moons that are hidden or have their own list of phases", moon.name)
+                result.ask_to_leave("moons that are hidden or have their own list of phases", moon.name)
             else:
-                result.add_moon(moon.name, moon.cycle or 0, epoch_starts + (moon.shift or 0))
-        _carry_seasons(static, places, epoch_starts, result)
+                result.add_moon(moon.name, moon.cycle or 0, epoch_starts + moon.new_on)
+        _carry_seasons(static, layout, epoch_starts, result)
         for event in self.events:
-            _carry_event(event, places, static.settings, result)
+            _carry_event(event, layout, static.settings, result)
+        _ask_about_months(static, result)
         _list_the_rest(static, result)
         return result
 
 
-def _months(year: _Year) -> Iterator[tuple[int | None, Month]]:
-    """Yield each month with its place among the timespans. A leap day outside the week is a festival, with none."""
-    for place, span in enumerate(year.timespans):
-        own = [leap for leap in year.leap_days if leap.timespan == place]
-        leaps = [Leap(1, _terms(leap.interval, leap.offset)) for leap in own if not leap.intercalary]
-        is_yearly = str(span.interval) == "1"
-        if not is_yearly:
-            if own:
-                name = quoted(tidy_name(span.name, "a month"))
-                raise Refusal(f"I can't carry {name}: it is a leap month with leap days of its own.")
-            leaps = [Leap(span.length, _terms(span.interval, span.offset))]
-        apart = [
-            (leap.day, Month(leap.name, 0, (Leap(1, _terms(leap.interval, leap.offset)),), is_festival=True))
-            for leap in own
-            if leap.intercalary
-        ]
-        yield from ((None, month) for day, month in apart if not day)
-        is_festival, first = span.type == "intercalary", None if year.overflow else 0
-        yield place, Month(span.name, span.length if is_yearly else 0, tuple(leaps), is_festival, first)
-        yield from ((None, month) for day, month in apart if day)
+class _Layout:
+    """The site's timespans as months. A leap day outside the week is a festival, before or after its month."""
+
+    def __init__(self, year: _Year, years_early: int) -> None:
+        self.months = list[Month]()
+        self._years_early = years_early
+        self._places = dict[int, int]()  # of each timespan's own month
+        self._apart = dict[
+            int, list[tuple[int, int]]
+        ]()  # its festivals: how many days precede each, and its place
+        for number, span in enumerate(year.timespans):
+            own = [leap for leap in year.leap_days if leap.timespan == number]
+            days, first = span.length, None if year.overflow else 0
+            leaps = [self._leap(1, leap.terms) for leap in own if not leap.is_apart]
+            if str(span.interval) != "1":
+                days, own = 0, []
+                leaps = [self._leap(span.length, leap_terms(str(span.interval), span.offset))]
+            apart = sorted((leap for leap in own if leap.is_apart), key=lambda leap: leap.day)
+            self._apart[number] = [self._festival(leap, span) for leap in apart if leap.day <= 0]
+            self._places[number] = len(self.months)
+            self.months.append(Month(span.name, days, tuple(leaps), span.type == "intercalary", first))
+            self._apart[number] += [self._festival(leap, span) for leap in apart if leap.day > 0]
+
+    def date(self, day: _Day, calendar: Calendar) -> Date:
+        """Return our date for one of the site's."""
+        spend()
+        number = day.day
+        for days_before, festival in self._apart.get(day.timespan, ()):
+            if number > days_before and calendar.length(day.year, festival):
+                number -= 1
+                if number == days_before:
+                    return Date(day.year, festival, 1)
+        return Date(day.year, self._places.get(day.timespan, -1), number)
+
+    def yearly(self, timespan: int, day: int, calendar: Calendar) -> tuple[int, int]:
+        """Return the month and day that the site's mean in a common year, or else the leap day that they mean."""
+        spend()
+        month = self._places.get(timespan, -1)
+        for days_before, festival in self._apart.get(timespan, ()):
+            is_last = days_before >= calendar.months[month].days
+            if day > days_before and (is_last or all(each[festival] for each in calendar.years.lengths)):
+                day -= 1
+                if day == days_before:
+                    return festival, 1
+        return month, day
+
+    def _festival(self, leap: _LeapDay, span: _Timespan) -> tuple[int, int]:
+        self.months.append(Month(leap.name, 0, (self._leap(1, leap.terms),), is_festival=True))
+        return min(max(leap.day, 0), span.length), len(self.months) - 1
+
+    def _leap(self, days: int, terms: tuple[LeapTerm, ...]) -> Leap:
+        return Leap(days, tuple(replace(term, offset=term.offset - self._years_early) for term in terms))
 
 
-def _terms(interval: int | str, offset: int) -> tuple[LeapTerm, ...]:
-    """Read a leap rule. In `400,!100,+4`, a `!` excludes, and a `+` ignores the offset."""
-    terms, rule = [], str(interval).replace(" ", "")
-    check_count(rule.count(",") + 1, MOST_LEAP_TERMS, "terms in a leap rule")
-    for part in rule.split(","):
-        if not (match := re.fullmatch(r"([!+]{0,2})(\d{1,9})", part)):
-            raise Refusal(f"I can't read the leap rule {quoted(rule[:_LONGEST_RULE])}.")
-        terms.append(LeapTerm(int(match[2]), "!" not in match[1], 0 if "+" in match[1] else offset))
-    return tuple(sorted(terms, key=lambda term: -term.every))
+def _cut_by_eras(eras: list[_Era], layout: _Layout, result: Carried) -> tuple[int, int]:
+    """Return the days, and the weekdays, that were lost where past eras ended a year early."""
+    calendar, days, weekdays = result.calendar, 0, 0
+    for era in eras:
+        if era.settings.get("starting_era"):
+            continue
+        if era.settings.get("restart"):
+            result.ask_to_leave("eras that number the years anew", era.name)
+        if not era.settings.get("ends_year"):
+            continue
+        match era.date:
+            case {"year": int(year), "timespan": int(timespan), "day": int(day)}:
+                last = layout.date(_Day(year, timespan, day), calendar)
+            case _:
+                continue
+        if not (0 < last.year < result.today.year and result.has(last)):
+            result.ask_to_leave("eras that end a year early", era.name)
+            continue
+        for month in range(last.month, len(calendar.months)):
+            lost = calendar.length(last.year, month) - (last.day if month == last.month else 0)
+            days += lost
+            weekdays += 0 if calendar.months[month].is_festival else lost
+    return days, weekdays
 
 
-def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, result: Carried) -> None:
+def _carry_seasons(static: _Static, layout: _Layout, epoch_starts: int, result: Carried) -> None:
     calendar, settings = result.calendar, static.seasons.global_settings
     lengths = [(each.transition_length or 0) + (each.duration or 0) for each in static.seasons.data]
     round_of_seasons, has_our_clock = sum(lengths), _has_our_clock(static)
@@ -189,7 +268,8 @@ def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, r
         result.leave("seasons that drift through the year")
         return
     for place, season in enumerate(static.seasons.data):
-        month, day = places.get(-1 if season.timespan is None else season.timespan, -1), season.day or 0
+        timespan = -1 if season.timespan is None else season.timespan
+        month, day = layout.yearly(timespan, season.day or 0, calendar)
         if is_periodic:  # its latest start
             today = calendar.day_of(result.today)
             first = epoch_starts + settings.season_offset + sum(lengths[:place])
@@ -199,7 +279,7 @@ def _carry_seasons(static: _Static, places: dict[int, int], epoch_starts: int, r
         result.add_season(season.name, month, day, sun if has_our_clock else None)
 
 
-def _carry_event(event: _Event, places: dict[int, int], settings: dict[str, Any], result: Carried) -> None:
+def _carry_event(event: _Event, layout: _Layout, settings: dict[str, Any], result: Carried) -> None:
     fixed = _fixed_parts(event.data.conditions)
     is_hidden = settings.get("hide_events") or event.settings.get("hide") or event.settings.get("hide_full")
     if not {"Month", "Day"} <= fixed.keys():
@@ -207,12 +287,14 @@ def _carry_event(event: _Event, places: dict[int, int], settings: dict[str, Any]
         return
     if event.data.has_duration:
         result.leave("all but the first day of", event.name)
-    month = places.get(fixed["Month"], -1)
-    if "Year" in fixed:
-        is_hidden = is_hidden or settings.get("only_backwards") or settings.get("only_reveal_today")
-        result.add_note(event.name, Date(fixed["Year"], month, fixed["Day"]), is_public=not is_hidden)
-    else:
-        result.add_holiday(event.name, month, fixed["Day"], is_public=not is_hidden)
+    if "Year" not in fixed:
+        month, day = layout.yearly(fixed["Month"], fixed["Day"], result.calendar)
+        result.add_holiday(event.name, month, day, is_public=not is_hidden)
+        return
+    date = layout.date(_Day(fixed["Year"], fixed["Month"], fixed["Day"]), result.calendar)
+    if settings.get("only_reveal_today") or (settings.get("only_backwards") and date >= result.today):
+        is_hidden = True
+    result.add_note(event.name, date, is_public=not is_hidden)
 
 
 def _fixed_parts(conditions: list[list[Any]]) -> dict[str, int]:
@@ -237,19 +319,35 @@ def _has_our_clock(static: _Static) -> bool:
     return (static.clock.hours or 24, static.clock.minutes or HOUR) == (24, HOUR)
 
 
-def _list_the_rest(static: _Static, result: Carried) -> None:
+def _overlap_in_year_zero(terms: tuple[LeapTerm, ...]) -> bool:
+    """Whether terms such as `7,3` meet in the year 0. The site then shows a day that it does not count."""
+    intervals = sorted(term.every for term in terms if term.every and term.offset % term.every == 0)
+    return any(longer % shorter for shorter, longer in itertools.pairwise(intervals))
+
+
+def _ask_about_months(static: _Static, result: Carried) -> None:
     year = static.year_data
-    for leap in year.leap_days:
-        if leap.intercalary and 0 <= leap.timespan < len(year.timespans):
-            if 0 < leap.day < year.timespans[leap.timespan].length:
-                result.leave("the place within its month of a leap day, which now follows it", leap.name)
-        elif leap.adds_week_day:
-            result.leave("the extra weekday of", leap.name)
-    for span in year.timespans:
-        if span.week:
-            result.leave("a month's own week", span.name)
+    for number, span in enumerate(year.timespans):
+        own = [leap for leap in year.leap_days if leap.timespan == number]
+        longest = span.length + sum(not leap.is_apart for leap in own)
+        for leap in own:
+            if str(span.interval) != "1":
+                result.ask_to_leave("the leap days of a leap month", leap.name)
+            elif static.settings.get("year_zero_exists") and _overlap_in_year_zero(leap.terms):
+                result.ask_to_leave("how its weekdays and moons count the year 0's leap day", leap.name)
+            elif leap.adds_week_day:
+                result.ask_to_leave("the extra weekday of", leap.name)
+            elif leap.is_apart and 0 < leap.day < longest:
+                result.ask_to_leave(
+                    "the place within its month of a leap day, which would follow it", leap.name
+                )
+        if span.week and span.week != year.global_week and span.type != "intercalary":
+            result.ask_to_leave("a month's own week", span.name)
+
+
+def _list_the_rest(static: _Static, result: Carried) -> None:
     for era in static.eras:
-        result.leave("eras", str(era.get("name", "")))
+        result.leave("eras", era.name)
     for why, applies in (
         ("its cycles", static.cycles.get("data")),
         ("its weather: give zones a `climate`", static.seasons.global_settings.enable_weather),

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from bot.campaign.calendar.years import Month, Years, years_of
 
@@ -20,10 +20,28 @@ class Date(NamedTuple):
 
 
 @dataclass(frozen=True)
+class MoonReset:
+    """Simple Calendar's way to start a moon anew every few years. Between resets, it gains a day in all."""
+
+    rule: Literal["years", "leap years", "gregorian leap years"]
+    every: int  # years
+    month: int
+    new_after: float  # days from the start of that month, in the year of the reset
+
+    def latest(self, year: int) -> int:
+        """Return the year of the reset that is in force."""
+        reset = year - year % self.every
+        if self.rule == "gregorian leap years" and reset % 100 == 0 and reset % 400:
+            return reset - self.every
+        return reset
+
+
+@dataclass(frozen=True)
 class Moon:
     name: str
     cycle: float  # days
     new_on: float  # one day on which it is new, counted from the start of year 0
+    reset: MoonReset | None = None
 
 
 @dataclass(frozen=True)
@@ -115,15 +133,33 @@ class Calendar:
         )
         return Date(year, self.ordinary_months[place], day)
 
+    def new_on(self, moon: Moon, day: int) -> float:
+        """Return the new moon from which that day's phase is counted, in days from the start of year 0."""
+        if not (reset := moon.reset):
+            return moon.new_on
+        year = self.date_of(day).year
+        since = reset.latest(year)
+        if reset.rule == "years" and since == year:  # the tool goes by the first new moon in these
+            return moon.new_on
+        gained = (year - since) / reset.every
+        if reset.rule != "years" and since == 0:  # nor does it add anything before its first leap year
+            gained = 0
+        return self.day_of(Date(since, reset.month, 1)) + self.day_one + reset.new_after - gained
+
     def phase(self, moon: Moon, day: int) -> float:
         """How far the moon is through its cycle: 0 is new, and 0.5 full."""
-        return (day + self.day_one - moon.new_on) / moon.cycle % 1
+        return (day + self.day_one - self.new_on(moon, day)) / moon.cycle % 1
 
     def first_day_at(self, moon: Moon, phase: float, earliest: int) -> int:
         """The day that is nearest to that phase, in each cycle."""
-        origin = moon.new_on + phase * moon.cycle - self.day_one
+        origin = self.new_on(moon, earliest) + phase * moon.cycle - self.day_one
         cycles = math.ceil((earliest - 0.5 - origin) / moon.cycle)
-        return max(earliest, math.floor(origin + cycles * moon.cycle + 0.5))
+        day = max(earliest, math.floor(origin + cycles * moon.cycle + 0.5))
+        if moon.reset:
+            next_year = self.day_of(Date(self.date_of(earliest).year + 1, 0, 1))
+            if day >= next_year:  # this ends, since every year is longer than such a moon's cycle
+                return self.first_day_at(moon, phase, next_year)
+        return day
 
     def season_at(self, day: int) -> tuple[Season, int] | None:
         """The season of that day, with the day on which it began."""

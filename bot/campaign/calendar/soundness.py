@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.campaign.calendar.model import Calendar
-from bot.campaign.calendar.years import cycle_of
+from bot.campaign.calendar.model import Calendar, Moon
+from bot.campaign.calendar.years import cycle_of, kinds_of_year
 from bot.campaign.clock.units import DAY
 from bot.markdown import one_line, quoted
 from bot.reading.names import LONGEST_NAME, name_key
@@ -12,9 +12,9 @@ from bot.reply import Refusal
 
 MOST_MONTHS, LONGEST_MONTH, MOST_WEEKDAYS = 60, 400, 30
 MOST_MOONS, MOST_SEASONS, MOST_HOLIDAYS = 12, 12, 100
-MOST_LEAP_RULES, LONGEST_LEAP_CYCLE = 6, 10_000
+MOST_KINDS_OF_YEAR, LONGEST_LEAP_CYCLE = 64, 10_000
 LARGEST_YEAR, LONGEST_MOON = 1_000_000, 100_000
-MOST_LEAP_TERMS = 8  # in one rule
+MOST_LEAP_TERMS = 64  # in all the different rules
 
 
 def checked_calendar(calendar: Calendar) -> Calendar:
@@ -26,6 +26,8 @@ def checked_calendar(calendar: Calendar) -> Calendar:
             raise Refusal(
                 f"A moon's cycle is 2 to {LONGEST_MOON:,} days, and that of {quoted(moon.name)} is not."
             )
+        if not can_reset(calendar, moon):
+            raise Refusal(f"{quoted(moon.name)} has a reset that does not fit the calendar's years.")
     dated = [
         (each.name, each.month, each.day) for kind in (calendar.seasons, calendar.holidays) for each in kind
     ]
@@ -58,6 +60,18 @@ def has_date(calendar: Calendar, month: int, day: int) -> bool:
     """Whether any year has that date."""
     return 0 <= month < len(calendar.months) and 1 <= day <= max(
         each[month] for each in calendar.years.lengths
+    )
+
+
+def can_reset(calendar: Calendar, moon: Moon) -> bool:
+    """Whether any reset that it has is in range, and leaves it time for every phase in every year."""
+    if not (reset := moon.reset):
+        return True
+    return (
+        1 <= reset.every <= LARGEST_YEAR
+        and 0 <= reset.month < len(calendar.months)
+        and abs(reset.new_after) < 1e12
+        and all(moon.cycle + 1 <= starts[-1] for starts in calendar.years.starts)
     )
 
 
@@ -94,23 +108,24 @@ def _bad_name(noun: str, name: str) -> Refusal:
 def _check_months(calendar: Calendar) -> None:
     if not calendar.ordinary_months:
         raise Refusal("A calendar needs a month that every year has, and that is not a festival.")
-    leaps = [leap for month in calendar.months for leap in month.leaps]
-    terms = [term for leap in leaps for term in leap.terms]
-    if (
-        len(leaps) > MOST_MONTHS
-        or not all(1 <= len(leap.terms) <= MOST_LEAP_TERMS for leap in leaps)
-        or len({leap.terms for leap in leaps}) > MOST_LEAP_RULES
-        or not all(
-            1 <= term.every <= LONGEST_LEAP_CYCLE and abs(term.offset) <= LARGEST_YEAR for term in terms
-        )
-        or cycle_of(calendar.months) > LONGEST_LEAP_CYCLE
-    ):
-        raise Refusal(
-            f"A calendar has up to {MOST_LEAP_RULES} leap rules, which repeat within {LONGEST_LEAP_CYCLE:,} years."
-        )
+    _check_leaps(calendar)
     for month in calendar.months:
         fewest, most = (month.days + sum(pick(leap.days, 0) for leap in month.leaps) for pick in (min, max))
         if fewest < 0 or not 1 <= most <= LONGEST_MONTH:
             raise Refusal(f"A month has 1 to {LONGEST_MONTH} days, and {quoted(month.name)} does not.")
     if not any(month.days + sum(min(leap.days, 0) for leap in month.leaps) for month in calendar.months):
         raise Refusal("Some years of that calendar would have no days.")
+
+
+def _check_leaps(calendar: Calendar) -> None:
+    leaps = [leap for month in calendar.months for leap in month.leaps]
+    check_count(len(leaps), MOST_MONTHS, "leap days")
+    rules = {leap.terms for leap in leaps}
+    terms = [term for rule in rules for term in rule]
+    check_count(len(terms), MOST_LEAP_TERMS, "terms in its leap rules")
+    are_in_range = all(
+        1 <= term.every <= LONGEST_LEAP_CYCLE and abs(term.offset) <= LARGEST_YEAR for term in terms
+    )
+    if not (all(rules) and are_in_range) or cycle_of(calendar.months) > LONGEST_LEAP_CYCLE:
+        raise Refusal(f"A calendar's leap rules must repeat within {LONGEST_LEAP_CYCLE:,} years.")
+    check_count(len(kinds_of_year(calendar.months).examples), MOST_KINDS_OF_YEAR, "kinds of year")

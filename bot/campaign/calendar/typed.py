@@ -136,14 +136,24 @@ def _with_months(old: Calendar | None, months: tuple[Month, ...], today: int) ->
     holidays = [replace(holiday, month=places[holiday.month]) for holiday in old.holidays]
     dated: list[Season | Holiday] = [*seasons, *holidays]
     lost = [quoted(each.name) for each in dated if not has_date(new, each.month, each.day)]
+    notes = [f"The new months have no date for {some_of(lost, 5)}."] if lost else []
+    moons = []
+    for moon in old.moons:
+        if moon.reset and (new.day_one, new.years.lengths) != (old.day_one, old.years.lengths):
+            notes.append(
+                f"{quoted(moon.name)} keeps today's phase, and no longer starts anew every few years."
+            )
+            moons.append(Moon(moon.name, moon.cycle, old.new_on(moon, today) + new.day_one - old.day_one))
+        else:
+            moons.append(replace(moon, new_on=moon.new_on + new.day_one - old.day_one))
     new = replace(
         new,
         weekdays=old.weekdays,
-        moons=tuple(replace(moon, new_on=moon.new_on + new.day_one - old.day_one) for moon in old.moons),
+        moons=tuple(moons),
         seasons=tuple(season for season in seasons if has_date(new, season.month, season.day)),
         holidays=tuple(holiday for holiday in holidays if has_date(new, holiday.month, holiday.day)),
     )
-    return new, [f"The new months have no date for {some_of(lost, 5)}."] if lost else []
+    return new, notes
 
 
 def _with_today(calendar: Calendar, typed: str, today: int) -> Calendar:

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ class LeapTerm:
     every: int  # years
     is_leap: bool = True
     offset: int = 0
+
+
+GREGORIAN = (LeapTerm(400), LeapTerm(100, is_leap=False), LeapTerm(4))
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,9 @@ class RunningTotal:
 class Years:
     """The years of a calendar. Its leap rules repeat in a cycle, whose years are of a few kinds."""
 
-    def __init__(self, months: Sequence[Month]) -> None:
+    def __init__(self, months: tuple[Month, ...]) -> None:
         self.cycle = cycle_of(months)
-        years, rules = np.arange(self.cycle), {leap.terms: leap for month in months for leap in month.leaps}
-        holds = {terms: leap.holds(years) for terms, leap in rules.items()}
-        signatures = sum((held * 2**bit for bit, held in enumerate(holds.values())), np.zeros_like(years))
-        _, examples, self._kinds = np.unique(signatures, return_index=True, return_inverse=True)
+        self._kinds, examples, holds = kinds_of_year(months)
         self.lengths = [  # of each month, for each kind of year
             [
                 month.days + sum(leap.days for leap in month.leaps if holds[leap.terms][year])
@@ -86,6 +86,23 @@ class Years:
 
 def cycle_of(months: Sequence[Month]) -> int:
     return math.lcm(*(term.every for month in months for leap in month.leaps for term in leap.terms))
+
+
+class KindsOfYear(NamedTuple):
+    by_year: NDArray[np.intp]  # of the cycle
+    examples: NDArray[np.intp]  # a year of each kind
+    holds: dict[tuple[LeapTerm, ...], NDArray[np.bool_]]  # for each rule, by year
+
+
+@functools.lru_cache(maxsize=4)
+def kinds_of_year(months: tuple[Month, ...]) -> KindsOfYear:
+    """Sort the years of a cycle by which leap rules hold in them."""
+    years = np.arange(cycle_of(months))
+    rules = {leap.terms: leap for month in months for leap in month.leaps}
+    holds = {terms: leap.holds(years) for terms, leap in rules.items()}
+    signatures = sum((held * 2**bit for bit, held in enumerate(holds.values())), np.zeros_like(years))
+    _, examples, by_year = np.unique(signatures, return_index=True, return_inverse=True)
+    return KindsOfYear(by_year, examples, holds)
 
 
 @functools.lru_cache(maxsize=64)
