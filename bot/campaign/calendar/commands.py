@@ -28,6 +28,7 @@ MOST_PAST_EVENTS = 1000  # of one file
 
 _ACTION = "a change of calendar"
 _FESTIVALS_NAMED = 4
+_LONGEST_PAST_EVENT = 97  # a secret one is suggested for revealing, and a suggestion has 100 characters
 
 
 def set_calendar(campaign: Campaign, preset: Preset | None, words: CalendarWords) -> Reply:
@@ -107,7 +108,8 @@ def _write_past(campaign: Campaign, calendar: Calendar, carried: Carried) -> lis
     entries = list[JournalEntry]()
     for place, note in enumerate(notes):
         # The clock has no time before its first day, so the text holds the date.
-        day, text = calendar.day_of(note.date), f"{calendar.written(note.date)}: {note.name}"
+        text = shortened(f"{calendar.written(note.date)}: {note.name}", _LONGEST_PAST_EVENT)
+        day = calendar.day_of(note.date)
         if text in texts or (note.name, day) in passed_in_play:
             continue
         if place < len(notes) - MOST_PAST_EVENTS or len(known) + len(entries) >= MOST_LOGGED:
