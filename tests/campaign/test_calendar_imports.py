@@ -337,3 +337,12 @@ async def test_the_latest_of_too_many_past_events_are_kept(table, imported):
     await imported(content)
     assert (await table.data("/journal export"))["count"] == 1000
     assert (await table("/campaign export")).files
+
+
+async def test_undoing_an_import_takes_back_its_past_events(table, imported):
+    await imported(fantasy(today=(5, 0, 1), events=HISTORY[:1]))
+    await imported(fantasy(today=(5, 0, 1), events=HISTORY))
+    await table("/clock undo")
+    assert await journal(table) == ["2 Reap 3: Murder"]
+    await table("/clock undo")
+    assert await journal(table) == []

@@ -76,7 +76,8 @@ def _before_edits(step: Step, journey: Journey) -> Position:
         journey.seed,
         journey.encounters_met,
     ):
-        position = replace(position, hazard=before.hazard)
+        # An imported calendar writes past events, with no time passing.
+        position = replace(position, hazard=before.hazard, events_met=before.events_met)
     return position
 
 
