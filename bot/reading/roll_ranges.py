@@ -9,11 +9,14 @@ from bot.reading.numbers import normalised
 from bot.reading.sheets import Row
 
 _NUMBER = r"-?\d{1,9}(?:\.0)?"
+_OR = r" (?:or|and|&|ou|et|o|y|e|oder|und|of|eller|lub|или|и) "
+_MORE = r"more|higher|above|up|over|greater|plus|m[aá]s|mais|più|mehr|höher|meer|mer|więcej|больше|более|выше"
+_LESS = r"less|lower|below|under|fewer|moins|menos?|weniger|niedriger|minder|mindre|mniej|меньше|менее|ниже"
 RANGE = (
-    rf"(?P<low>{_NUMBER}) ?(?:-{{1,2}}|\.\.+|to|~) ?(?P<high>{_NUMBER})"
+    rf"(?P<low>{_NUMBER}) ?(?:-{{1,2}}|\.\.+|to|à|bis|~) ?(?P<high>{_NUMBER})"
     rf"|(?P<sign>[<>]=?|[≤≥]|up to) ?(?P<bound>{_NUMBER})"
-    rf"|\+?(?P<one>{_NUMBER})(?:(?P<above> ?\+| (?:or|and|&) (?:more|higher|above|up|over|greater))"
-    r"|(?P<below>-(?![^ ])| (?:or|and|&) (?:less|lower|below|under|fewer)))?"
+    rf"|\+?(?P<one>{_NUMBER})(?:(?P<above> ?\+|{_OR}(?:{_MORE}|\+(?!\d)))"
+    rf"|(?P<below>-(?![^ ])|{_OR}(?:{_LESS}|-(?!\d))))?"
 )
 # A group takes memory for each time that it repeats, so on a long line it needs a bound.
 DIE = re.compile(r"(?<!\w)\d*d(?:\d+|%)(?: ?[-+] ?(?:\d*d)?\d+){0,99}(?!\w)")

@@ -13,7 +13,9 @@ from bot.render.text import counted
 from bot.reply import File, Question, Refusal
 from bot.tables.reading.choosing import Choice, chosen, offered, titled
 from bot.tables.reading.formats import tables_in
-from bot.tables.reading.model import LINK, Reading, Wishes, anchor_of
+from bot.tables.reading.lines import BULLET, line_of
+from bot.tables.reading.model import LINK, Reading, Wishes, anchor_of, preview
+from bot.tables.reading.one_line import RowsInDoubt
 from bot.tables.reading.secrets import with_marks_back
 from bot.tables.table import MOST_TABLES, Entry, RandomTable, build_table, rolls_of_list
 
@@ -27,8 +29,11 @@ class Imported:
 
 def tables_from(source: File | str, name: str, wishes: Wishes) -> list[Imported]:
     """One table takes `name`. Several keep their titles."""
-    found = tables_in(source, wishes)
-    if not (tables := titled(offered(found), name)):
+    try:
+        found = tables_in(source, wishes)
+    except RowsInDoubt as doubt:
+        found = tables_in("\n".join(doubt.chosen(wishes)), wishes)
+    if not (tables := titled(found if wishes.says("tables") else offered(found), name)):
         raise Refusal("I found no table in that.")
     if isinstance(source, File) and is_workbook(source) and not wishes.pick:
         wishes = replace(wishes, pick=name if name_key(name) in map(name_key, tables) else None)
@@ -60,8 +65,8 @@ def tables_from(source: File | str, name: str, wishes: Wishes) -> list[Imported]
 
 
 def with_lines(table: RandomTable, entries: Sequence[Entry], notes: Sequence[str] = ()) -> Imported:
-    line_of = {entry.text: entry.line for entry in reversed(entries)}
-    return Imported(table, [line_of[row.text] for row in table.rows], notes)
+    line_by_text = {entry.text: entry.line for entry in reversed(entries)}
+    return Imported(table, [line_by_text[row.text] for row in table.rows], notes)
 
 
 def _in_one_of_many(
@@ -96,14 +101,37 @@ def _imported(
         entry._replace(text=with_marks_back(LINK.sub(reference, entry.text).strip()))
         for entry in reading.entries
     ]
+    if not (wishes.die or reading.die or reading.mentioned):  # a die shows whether a row is missing
+        _ask_about_strays(choice.found.rows, reading, [] if wishes.pick else unread, wishes)
     table, notes = _on_its_die(name, reading, wishes.die or reading.die), list(reading.notes)
     if not (wishes.die or reading.die or reading.mentioned or reading.is_list):
         notes.append(f"No die is named, so I took {table.die} from the rows.")
-    if left_out := [*reading.left_out, *unread]:
-        first = quoted(LINK.sub(r"\g<label>", " ".join(left_out[0].cells)))
-        more = f" and {counted(len(left_out) - 1, 'more line')}" if left_out[1:] else ""
-        notes.append(f"Not part of it: {first}{more}.")
+    if left_out := [*reading.above, *reading.left_out, *unread]:
+        notes.append(f"Not part of it: {preview(_texts(left_out))}.")
     return with_lines(table, reading.entries, notes)
+
+
+def _ask_about_strays(own: Sequence[Row], reading: Reading, unread: Sequence[Row], wishes: Wishes) -> None:
+    """A line beside a table could be a row if it is written like the rows, or if such lines outnumber a list's."""
+    strays = [*reading.above, *unread]
+    if not reading.is_list:
+        top = max((entry.rolls.high or 0 for entry in reading.entries), default=0)
+        strays = [row for row in strays if any((low or 0) > top for low, _ in line_of(0, row.cell(0)).rolls)]
+    elif len(strays) <= len(reading.entries):
+        has_bullets = any(BULLET.match(row.cell(0)) for row in own)
+        strays = [row for row in strays if bool(BULLET.match(row.cell(0))) == has_bullets]
+    if not strays:
+        return
+    answers = {"prose": "Not part of the table"}
+    if reading.above and not wishes.says("list"):
+        answers["list"] = "Every line is a row"
+    if unread:
+        answers["tables"] = "Show me every table"
+    wishes.answer(f"Beside the table are lines that could be rows: {preview(_texts(strays))}.", **answers)
+
+
+def _texts(rows: Sequence[Row]) -> list[str]:
+    return [BULLET.sub("", " ".join(row.cells)) for row in rows]
 
 
 def _on_its_die(name: str, reading: Reading, stated: str | None) -> RandomTable:

@@ -9,15 +9,21 @@ from bot.reading.roll_ranges import is_date, plain_cell
 from bot.reading.sheets import Row
 from bot.reading.sizes import check_small_sheet_text
 from bot.reply import Refusal
-from bot.tables.reading.grids import RollGrid, grids_in, is_blank
-from bot.tables.reading.model import Block, Found, Likeness, Reading, Wishes
-from bot.tables.reading.rolls import Ranges, as_list, die_heading, mentioned_dice, rolls_in, weighted
+from bot.tables.reading.grids import RollGrid, grids_in, is_blank, is_key
+from bot.tables.reading.line_shapes import tables_in_lines
+from bot.tables.reading.model import Block, Found, Likeness, Reading, Wishes, preview
+from bot.tables.reading.rolls import Ranges, as_list, die_heading, mentioned_dice, rolls_in, steps, weighted
 from bot.tables.table import Entry
 
 _LONGEST_TITLE_LINE = 40
+_COLUMN_NAME = re.compile(r"(?:name|result|description|encounter|effect|item|text)s?|\d*d[\d%]+")
 
 
 def tables_in_grid(block: Block, wishes: Wishes) -> Iterator[Found]:
+    if block.lacks_header and _is_a_list(block.rows):
+        lines = [Row(row.number, [", ".join(row.cells)]) for row in block.rows]
+        yield from tables_in_lines(replace(block, rows=lines, is_grid=False), wishes)
+        return
     for grid in grids_in(block.rows, wishes):
         start = next((place for place, row in enumerate(grid.body) if len(row.cells) > 1), 0)
         rows = [row for row in (*grid.above, grid.header, *grid.body) if row.cells]
@@ -26,11 +32,20 @@ def tables_in_grid(block: Block, wishes: Wishes) -> Iterator[Found]:
         )
 
 
+def _is_a_list(rows: Sequence[Row]) -> bool:
+    """One column of text, with at most a bare number after each row. Numbers that count up are rolls."""
+    numbers = [row.cell(1) for row in rows if len(row.cells) > 1]
+    if any(len(row.cells) > 2 or is_key(row.cell(0)) for row in rows) or not all(map(str.isdecimal, numbers)):
+        return False
+    return len(numbers) < 3 or steps(map(rolls_in, numbers)) < len(numbers) - 1
+
+
 def _found(grid: RollGrid, rows: Sequence[Row], block: Block, wishes: Wishes) -> Found:
     rivals = _rival_rolls(grid)
     filled = {place for row in grid.body for place, cell in enumerate(row.cells[: grid.width]) if cell}
     results = sorted(filled - {*rivals, *(place for place in grid.keys if place <= grid.keys[0])})
     above = [block.lead, *(" ".join(row.cells) for row in grid.above[-5:])]
+    mentioned = mentioned_dice([*block.titles, *above])
 
     def read(chosen: Sequence[int]) -> Reading:
         if not results:
@@ -39,16 +54,10 @@ def _found(grid: RollGrid, rows: Sequence[Row], block: Block, wishes: Wishes) ->
         check_small_sheet_text(sum(len(row.cell(place)) for row in grid.body for place in places))
         texts = [_text(row, places, grid.width, joint) for row in (grid.header, *grid.body)]
         if not grid.keys:
-            reading = _as_list(grid, texts, not block.lacks_header or wishes.is_heading(texts[0]))
-        else:
-            reading = _with_rolls(
-                grid, chosen[0] if rivals else grid.keys[0], texts[1:], may_skip=bool(rivals)
-            )
-        return replace(
-            reading,
-            mentioned=mentioned_dice([*block.titles, *above]),
-            left_out=[*grid.above[:-1], *reading.left_out],
-        )
+            return replace(_as_list(grid, texts, block, wishes), mentioned=mentioned)
+        key = chosen[0] if rivals else grid.keys[0]
+        reading = _with_rolls(grid, key, texts[1:], wishes, may_skip=bool(rivals))
+        return replace(reading, mentioned=mentioned, above=grid.above[:-1])
 
     columns = {place: grid.header.cell(place) for place in rivals or results}
     own = [*above[1:][-1:], *(grid.header.cell(place) for place in results[:1]), *block.anchors]
@@ -72,7 +81,7 @@ def _rival_rolls(grid: RollGrid) -> list[int]:
     return places if {*range(places[0], places[-1])} <= {*grid.keys} else []
 
 
-def _with_rolls(grid: RollGrid, key: int, texts: Sequence[str], *, may_skip: bool) -> Reading:
+def _with_rolls(grid: RollGrid, key: int, texts: Sequence[str], wishes: Wishes, *, may_skip: bool) -> Reading:
     """With `may_skip`, a row with no roll is one that this column never gives."""
     rows = [
         (row, text)
@@ -86,19 +95,28 @@ def _with_rolls(grid: RollGrid, key: int, texts: Sequence[str], *, may_skip: boo
         reading = weighted([(row.number, row.cell(key), text) for row, text in rows])
         return replace(reading, left_out=[*reading.left_out, *footer])
     entries = [Entry(row.number, each, text) for row, text in rows for each in _rolls_at(row, key)]
-    may_be_a_row = grid.header.cells and not (may_skip or grid.names_rolls(key) or grid.numbers_rows(key))
-    notes = [f"{quoted(' '.join(grid.header.cells))} was taken as the heading."] if may_be_a_row else []
-    return Reading(entries, die_heading(grid.header.cell(key)), left_out=footer, notes=notes)
+    die = die_heading(grid.header.cell(key))
+    doubted = [row for row in footer if len(row.cells) == 1]
+    is_explained = may_skip or grid.names_rolls(key) or grid.numbers_rows(key)
+    if grid.header.cells and not is_explained and all((entry.rolls.low or 0) > 1 for entry in entries):
+        doubted.insert(0, grid.header)
+    if doubted and not (die or wishes.die):  # a die shows whether a row is missing
+        texts = [" ".join(row.cells) for row in doubted]
+        wishes.answer(
+            f"I found no roll for {preview(texts)}. A row needs one.", prose="Not part of the table"
+        )
+    return Reading(entries, die, left_out=footer)
 
 
-def _as_list(grid: RollGrid, texts: Sequence[str], is_headed: bool) -> Reading:
+def _as_list(grid: RollGrid, texts: Sequence[str], block: Block, wishes: Wishes) -> Reading:
+    above = [(row.number, row.cell(0)) for row in grid.above]
     rows = [(row.number, text) for row, text in zip((grid.header, *grid.body), texts, strict=True)]
-    reading = as_list([(number, text) for number, text in rows[is_headed:] if text])
-    if not is_headed:
-        return reading
-    return replace(
-        reading, die=die_heading(texts[0]), notes=[f"{quoted(texts[0])} was taken as the heading."]
-    )
+    names_columns = any(_COLUMN_NAME.fullmatch(plain_cell(cell)) for cell in grid.header.cells)
+    heading = " / ".join([*(text for _, text in above), texts[0]])
+    if not block.lacks_header or (names_columns and not wishes.says("item")) or wishes.is_heading(heading):
+        reading = as_list([(number, text) for number, text in rows[1:] if text])
+        return replace(reading, die=die_heading(texts[0]), above=grid.above[:-1])
+    return as_list([(number, text) for number, text in (*above, *rows) if text])
 
 
 def _is_footer(row: Row) -> bool:

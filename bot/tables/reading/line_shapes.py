@@ -3,21 +3,18 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from bot.markdown import quoted
-from bot.reading.faces import COMMON_SIDES
-from bot.reading.sheets import Row
-from bot.reading.sizes import paced
-from bot.render.text import counted
 from bot.reply import Refusal
-from bot.tables.reading.lines import OPENS_A_LIST, Line, lines_of, pieces_of
-from bot.tables.reading.lists import items_of, what_is
+from bot.tables.reading.lines import OPENS_A_LIST, Line, line_of, lines_of, pieces_of, rows_of
+from bot.tables.reading.lists import groups_in, lead_of, read_list
 from bot.tables.reading.model import Block, Found, Likeness, Reading, Wishes
 from bot.tables.reading.rolls import (
     are_shares,
-    as_list,
     dice_in,
+    die_heading,
     is_one_number,
     is_seamless,
     lowest,
@@ -25,58 +22,97 @@ from bot.tables.reading.rolls import (
     steps,
     weighted,
 )
-from bot.tables.reading.side_by_side import has_second_table, unfolded
+from bot.tables.reading.side_by_side import unfolded
 from bot.tables.table import Entry
 
 _COLUMN_HEADING = re.compile(r"1?d[\d%].*|\d+d\d+(?: ?[-+].*|:| result)?", re.IGNORECASE)
-_NARROWEST_PAGE = 30  # in characters: a shorter line did not have to wrap
+_MOST_ROLL_COLUMNS = 10
 
 
 def tables_in_lines(block: Block, wishes: Wishes) -> Iterator[Found]:
-    lines = lines_of(block.rows)
-    for piece in [lines] if wishes.says("list") else pieces_of(lines):
+    for piece in _pieces(lines_of(block.rows), wishes):
         has_rolls = not wishes.says("list") and _has_rolls(piece)
         lead = [line.text for line in itertools.takewhile(lambda line: line.is_plain, piece)]
         if len(lead) == len(piece):
-            lead = lead[:1] if OPENS_A_LIST.fullmatch(lead[0]) or lead[0].lower().startswith("d") else []
+            may_head = wishes.says("tables") or OPENS_A_LIST.fullmatch(lead[0]) or lead[0][0] in "dD"
+            lead = lead[:1] if may_head else []
         likeness = _likeness(piece, has_rolls, bool(mentioned_dice([*block.titles, *lead])))
-        read = partial(_read, piece, has_rolls, block.titles, wishes)
+        columns = _columns_of_rolls(piece, lead) if has_rolls and not wishes.says("whole") else {}
+        read = partial(_read, piece, has_rolls, columns, block.titles, wishes)
         titles = [*block.titles, *(text for text in lead[-2:] if len(text) < 100)]
-        yield Found(
-            titles, likeness, [Row(line.number, [line.text]) for line in piece], read, anchors=block.anchors
-        )
+        rows = [line.as_row() for line in piece]
+        yield Found(titles, likeness, rows, read, columns, can_join=False, anchors=block.anchors)
+
+
+def _pieces(lines: list[Line], wishes: Wishes) -> list[list[Line]]:
+    """A list stays whole where only a stray number seemed to end it."""
+    if wishes.says("list") and not wishes.says("tables"):
+        return [lines]
+    pieces = list[list[Line]]()
+    for has_rolls, run in itertools.groupby(pieces_of(lines), lambda piece: bool(_has_rolls(piece))):
+        pieces.append(next(run))
+        for piece in run:
+            is_alike = piece[0].is_bulleted == pieces[-1][-1].is_bulleted == piece[-1].is_bulleted
+            if not has_rolls and is_alike and not OPENS_A_LIST.fullmatch(piece[0].text):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+    if not wishes.says("tables"):
+        return pieces
+    return [group for piece in pieces for group in ([piece] if _has_rolls(piece) else groups_in(piece))]
 
 
 def _has_rolls(lines: Sequence[Line]) -> bool | None:
     """Whether the numbers that start these lines are their rolls. None if they may as well count things."""
     if not (rolled := [line for line in lines if line.rolls]):
         return False
-    rolls, are_counts = [line.rolls for line in rolled], all(line.counts_something for line in rolled)
-    has_spans = not all(map(is_one_number, rolls))
-    step_count = steps(rolls)
-    in_order = step_count == len(rolls) - 1 and (lowest(rolls[0]) <= 1 or len(rolls) > 2)
-    # The first line may be a title, and a line that goes on from the one above starts small.
-    others = [
-        line
-        for line in lines[1:]
-        if not line.rolls and (line.number > rolled[0].number or line.text[-1] not in ".:")
-    ]
-    other_items = sum(not (line.text[0].islower() and step_count) for line in others)
-    if are_counts and (rolled[0].is_bulleted or 2 * other_items >= len(rolled)):
-        return None if in_order and len(rolled) > 2 else False
+    rolls = [line.rolls for line in rolled]
+    are_counts = all(line.counts_something for line in rolled)
+    are_marked = 2 * sum(bool(line.mark) for line in rolled) > len(rolled)
+    starts_at_one = lowest(rolls[0]) <= 1
     if len(rolled) == 1:
-        return in_order and (has_spans or not are_counts)
-    if in_order or 2 * sum(bool(line.mark) for line in rolled) > len(rolled):
+        if not starts_at_one or (are_counts and is_one_number(rolls[0])):
+            return False
+        return True if rolled[0] is lines[-1] and len(lines) <= 2 else None
+    if are_marked or (_COLUMN_HEADING.fullmatch(lines[0].text) and lines[1].rolls):
         return True
-    if other_items > len(rolled) and not step_count:
+    # The first line may be a title, and one that starts small may go on from the row above.
+    others = [line for line in lines[1:] if not (line.rolls or line.text.endswith(":"))]
+    if steps(rolls) and not are_counts:
+        others = [line for line in others if not line.goes_on]
+    if not steps(rolls) and (others or not lines[0].rolls) and (are_counts or len(others) > len(rolled)):
         return False
     rises = all(lowest(a) < lowest(b) for a, b in itertools.pairwise(rolls))
-    is_shuffled_die = is_seamless(rolls) and (has_spans or len(rolls) >= 6)
-    has_a_fault = rises and (lowest(rolls[0]) <= 1 or not other_items)  # such as a gap, to be reported
-    is_sure = _COLUMN_HEADING.fullmatch(lines[0].text) or (
-        (has_a_fault or is_shuffled_die) and not are_counts
+    if are_counts:
+        is_sure = starts_at_one and steps(rolls) == len(rolls) - 1 and not (others or rolled[0].is_bulleted)
+    else:  # a gap among rising rolls is a fault to report
+        is_sure = rises and (starts_at_one or not (others or lines[0].is_plain) or steps(rolls) > 1)
+    is_outnumbered = sum(line.number < rolled[0].number and line.text[-1] != "." for line in others) >= len(
+        rolled
     )
-    return True if is_sure else None
+    return True if is_sure and not is_outnumbered else None
+
+
+def _columns_of_rolls(lines: Sequence[Line], lead: Sequence[str]) -> dict[int, str]:
+    """Their headings, if each row starts with the rolls of several dice, as in `1-17 2-4 Jeering`."""
+    heading = lead[-1] if lead else ""
+    rows, count = [line for line in lines if line.rolls], 1
+    while len(rows) > 1 and count < _MOST_ROLL_COLUMNS and not any(row.mark for row in rows):
+        rows = [line_of(row.number, row.result) for row in rows]
+        rolls = [row.rolls for row in rows]
+        are_amounts = all(map(is_one_number, rolls)) or all(row.counts_something for row in rows)
+        if not (all(rolls) and is_seamless(rolls)) or (are_amounts and len(dice_in(heading)) <= count):
+            break
+        count += 1
+    names = heading.split() + [""] * count
+    return dict(enumerate(names[:count])) if count > 1 else {}
+
+
+def _with_column(line: Line, chosen: int, count: int) -> Line:
+    cells = [line]
+    while line.rolls and len(cells) < count:
+        cells.append(line_of(line.number, cells[-1].result))
+    return line._replace(rolls=cells[chosen].rolls, result=cells[-1].result) if line.rolls else line
 
 
 def _likeness(lines: Sequence[Line], has_rolls: bool | None, names_a_die: bool) -> Likeness:
@@ -94,77 +130,55 @@ def _likeness(lines: Sequence[Line], has_rolls: bool | None, names_a_die: bool) 
 
 
 def _read(
-    lines: list[Line], has_rolls: bool | None, titles: Sequence[str], wishes: Wishes, _: object
+    lines: list[Line],
+    has_rolls: bool | None,
+    columns: dict[int, str],
+    titles: Sequence[str],
+    wishes: Wishes,
+    chosen: Sequence[int],
 ) -> Reading:
     if has_rolls is None:
         first = next(line for line in lines if line.rolls)
         question = f"Are the numbers, as in {quoted(first.text)}, rolls of the die or counts of things?"
         has_rolls = wishes.answer(question, counts="They count things", rolls="They are rolls") == "rolls"
-    starts = [line for line in lines if line.rolls] if has_rolls else items_of(lines, wishes)
-    lead = [line for line in lines if line.number < starts[0].number]
+    lead = [*itertools.takewhile(lambda line: not line.rolls, lines)] if has_rolls else lead_of(lines, wishes)
     heading = lead[-1].text if lead else ""
-    body = [
-        line for line in lines[len(lead) :] if not (has_rolls and line.text == heading)
-    ]  # as on a new page
-    rows, joined, left_out = _gathered(body, {line.number for line in starts}, wishes)
     mentioned = mentioned_dice([*titles, *(line.text for line in lead)])
-    reading = _numbered(rows, joined, mentioned, wishes) if has_rolls else as_list([row[:2] for row in rows])
+    if has_rolls:
+        body = [line for line in lines[len(lead) :] if line.text != heading]  # which a new page repeats
+        if columns:
+            body = [_with_column(line, chosen[0], len(columns)) for line in body]
+            heading = die_heading(columns[chosen[0]]) or ""
+        reading = _numbered(body, wishes.die or next(iter(mentioned), None), wishes)
+    else:
+        reading = read_list(lines[len(lead) :], wishes)
     reading.mentioned = mentioned
     if _COLUMN_HEADING.fullmatch(heading) and not reading.die:
         reading.die = next(iter(dice_in(heading)), None)
-    if joined:
-        reading.notes.append(
-            f"Joined {counted(len(joined), 'line')} to the row above, from line {joined[0]}."
-        )
-    if lead and (dice_in(heading) or not has_rolls):
-        lead.pop()
-        reading.notes += [] if has_rolls else [f"{quoted(heading)} was taken as the heading."]
-    elif not has_rolls and len(rows) - 1 in COMMON_SIDES[2:] and not rows[0].is_bulleted:
-        reading.notes.append(f"If {quoted(rows[0].text)} is a heading, add `reading:heading`.")
-    reading.left_out = [*(Row(line.number, [line.text]) for line in (*lead, *left_out)), *reading.left_out]
+    reading.above = [line.as_row() for line in lead[:-1]]
     return reading
 
 
-def _numbered(
-    rows: Sequence[Line], joined: Sequence[int], mentioned: Sequence[str], wishes: Wishes
-) -> Reading:
-    written = [row.text.removesuffix(row.result).strip(" :,") for row in rows]
-    if are_shares(written):
-        return weighted([(row.number, share, row.result) for row, share in zip(rows, written, strict=True)])
-    entries = [Entry(row.number, each, row.result) for row in rows for each in row.rolls]
-    reading = unfolded(entries, wishes.die or next(iter(mentioned), None))
-    if len(reading.entries) == len(entries) and has_second_table(entries):
-        question = (
-            "Each line seems to hold a second column of rolls. If so, put tabs or `|` between the columns."
-        )
-        wishes.answer(question, whole="Keep each line whole")
-    elif len(reading.entries) > len(entries) and joined:
-        raise Refusal(
-            f"The rows stand side by side, and I can't tell which one line {joined[0]} continues. Join it to its row."
-        )
-    return reading
-
-
-def _gathered(
-    lines: Sequence[Line], starts: set[int], wishes: Wishes
-) -> tuple[list[Line], list[int], list[Line]]:
-    """The rows, each with the lines that continue it; those lines' numbers; and the lines left out."""
-    rows, joined, left_out, last = list[Line](), list[int](), list[Line](), max(starts)
-    for line in paced(lines):
-        if line.number in starts:
-            rows.append(line)
+def _numbered(lines: Sequence[Line], die: str | None, wishes: Wishes) -> Reading:
+    last = max(line.number for line in lines if line.rolls)
+    odd, doubted = list[Line](), list[Line]()
+    for above, line in itertools.pairwise(lines):
+        if line.rolls:
             continue
-        row = rows[-1]
-        # One that starts with a capital may as well be a subheading, a footer, or a row that has lost its roll.
-        starts_small = re.match(r"[a-z]{2,}\b(?! ?\d)|\W" if line.number > last else r"[^A-Z]", line.text)
-        is_unfinished = row.text.endswith(":") or (line.number < last and len(row.text) >= _NARROWEST_PAGE)
-        may_wrap = starts_small or is_unfinished or joined or line.is_nested
-        is_next = not line.follows_gap and not (left_out and left_out[-1].number == line.number - 1)
-        if not row.result or (may_wrap and is_next) or what_is(line, wishes) == "joined":
-            joined += [line.number] if row.result else []
-            rows[-1] = row._replace(
-                text=f"{row.text} {line.text}", result=f"{row.result} {line.text}".strip()
+        odd.append(line)
+        is_awaited = not above.result or (above.text.endswith(":") and not line.follows_gap)
+        may_be_the_last_row = line.number > last and line.text[0].isdecimal() and not line.is_nested
+        if not is_awaited and (may_be_the_last_row or not line.goes_on):
+            doubted.append(line)
+    rows, left_out = rows_of(lines, odd, doubted, wishes)
+    if are_shares([row.written_rolls for row in rows]):
+        reading = weighted([(row.number, row.written_rolls, row.result) for row in rows])
+    else:
+        entries = [Entry(row.number, each, row.result) for row in rows for each in row.rolls]
+        reading = Reading(unfolded(entries, die, wishes))
+        if len(reading.entries) > len(entries) and len(odd) > len(left_out):
+            raise Refusal(
+                f"The rows stand side by side, and I can't tell which one line {odd[0].number} continues."
+                " Join it to its row."
             )
-        else:
-            left_out.append(line)
-    return rows, joined, left_out
+    return replace(reading, left_out=[*reading.left_out, *left_out])

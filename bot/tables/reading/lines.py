@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.budget import spend
 from bot.reading.sheets import Row
 from bot.reading.sizes import paced
+from bot.tables.reading.model import Wishes, preview
 from bot.tables.reading.rolls import (
     PERCENT,
     PLAIN_DASHES,
@@ -53,6 +54,20 @@ class Line(NamedTuple):
     def is_plain(self) -> bool:
         return not (self.rolls or self.is_bulleted)
 
+    @property
+    def goes_on(self) -> bool:
+        """Whether it is plainly the rest of the line above: it is indented under it, or starts small."""
+        word = re.match(r"[\W\d]*+(?:d\d+\W*+)?(\w*)", self.text)
+        starts_small = bool(word) and (not word[1] or (word[1].isalpha() and word[1].islower()))
+        return self.is_nested or (starts_small and not self.follows_gap)
+
+    @property
+    def written_rolls(self) -> str:
+        return self.text.removesuffix(self.result).strip(" :,")
+
+    def as_row(self) -> Row:
+        return Row(self.number, [f"- {self.text}" if self.is_bulleted else self.text])
+
 
 def line_of(number: int, written: str) -> Line:
     spend()
@@ -94,11 +109,38 @@ def pieces_of(lines: list[Line]) -> Iterator[list[Line]]:
                 yield lines[start:place]
                 start, row = place, None
         elif row and line.rolls and goes_on and _starts_again(row, above, line):
-            cut = place - (above.is_plain and not re.match(r"[a-z]+\b", above.text))
+            cut = place - 1 if above.is_plain and not above.goes_on else place
             yield lines[start:cut]
             start = cut
         row = row if is_text else line
     yield lines[start:]
+
+
+def rows_of(
+    lines: Sequence[Line], odd: Sequence[Line], doubted: Sequence[Line], wishes: Wishes
+) -> tuple[list[Line], list[Row]]:
+    """The rows, with each odd line joined to the one above, and the lines left out. Asks about the doubted."""
+    answers = {"joined": "Part of the row above", "prose": "Not part of the table"}
+    answers["list"] = "Every line is a row"
+    if not (lines[0].rolls or wishes.says("tables")):
+        answers["tables"] = "The heading of another table"
+    left_out: Sequence[Line] = []
+    if doubted:
+        texts = preview([line.text for line in doubted])
+        question = f"From line {doubted[0].number}, not every line is like the rows: {texts}. What is each?"
+        left_out = doubted if wishes.answer(question, **answers) == "prose" else []
+    joined, dropped = {line.number for line in odd}, {line.number for line in left_out}
+    parts = list[list[Line]]()
+    for line in paced(lines):
+        if line.number not in joined:
+            parts.append([line])
+        elif line.number not in dropped:
+            parts[-1].append(line)
+    rows = []
+    for row, *rest in parts:
+        more = "".join(f" {line.text}" for line in rest)
+        rows.append(row._replace(text=row.text + more, result=(row.result + more).strip()))
+    return rows, [line.as_row() for line in left_out]
 
 
 def _in_one_style(texts: list[str]) -> list[str]:
@@ -123,11 +165,13 @@ def _is_within(row: Line, above: Line, line: Line) -> bool:
     """Whether a number is only part of that row's text: it is written unlike it, and does not come next."""
     if not above.result and line.counts_something:
         return True  # the result that stands below its roll
-    lacks_its_mark = row.mark and not line.mark and lowest(line.rolls) != 1
-    is_unlike = lacks_its_mark or line.counts_something > row.counts_something
-    return line.is_nested > row.is_nested or bool(is_unlike and not follows(row.rolls, line.rolls))
+    if line.is_nested and not row.is_nested:
+        return True
+    has_another_mark = bool(row.mark) and line.mark != row.mark and lowest(line.rolls) != 1
+    counts_alone = line.counts_something and not row.counts_something
+    return (has_another_mark or counts_alone) and not follows(row.rolls, line.rolls)
 
 
 def _starts_again(row: Line, above: Line, line: Line) -> bool:
-    is_apart = line.follows_gap or above is not row or bool(line.mark) > bool(row.mark)
+    is_apart = line.follows_gap or above is not row or bool(line.mark and not row.mark)
     return is_apart and (not row.rolls or lowest(line.rolls) < lowest(row.rolls))

@@ -1,71 +1,129 @@
-"""Lines with no rolls: which of them are rows, and whether the first is a heading."""
+"""Lines with no rolls. They are a list only if they are alike: anything else is a question."""
 
 import re
 from collections.abc import Sequence
 
-from bot.markdown import quoted
-from bot.reading.faces import COMMON_SIDES
-from bot.tables.reading.lines import OPENS_A_LIST, Line
-from bot.tables.reading.model import Wishes
-from bot.tables.reading.rolls import dice_in
+from bot.tables.reading.lines import OPENS_A_LIST, Line, rows_of
+from bot.tables.reading.model import Reading, Wishes, preview
+from bot.tables.reading.rolls import as_list, dice_in, weighted
 
-_SURE_HEADING = re.compile(
-    r"(?i:.*:|.* encounter(?:s| table)|(?:random )?(?:encounter|result|event|name)s)|(?:[A-Z]\w* )+(?:Names|Table)"
-)
-_NAMES_ITS_DIE = re.compile(r"(?:[Rr]oll .*|[Dd][\d%]+(?: [^a-z].*)?|\d+[Dd]\d+|[^(]*\(\d?[Dd][\d%]+\))")
-_COULD_BE_A_HEADING = re.compile(r"(?i)(?:random )?(?:encounter|result|monster|event|name|item)s?")
+_HEADING_WORD = re.compile(r"(?i)\b(?:table|(?:encounter|result|event|name)s?)$|^(?:monster|item)s?$")
+_NAMES_ITS_DIE = re.compile(r"[Rr]oll .*|[Dd][\d%]+(?: [^a-z].*)?|\d+[Dd]\d+|[^(]*\(\d?[Dd][\d%]+\)")
+_WEIGHT = re.compile(r"(?:[,;:] ?| ?[\^×]| x| \((?=\d+\)))(?!0\d)(\d{1,3}(?:\.\d{1,3})?)\)?$|^(\d{1,3})[x×] ")
 
 
-def items_of(lines: Sequence[Line], wishes: Wishes) -> Sequence[Line]:
-    """The lines that start its rows."""
-    first = next((place for place, line in enumerate(lines) if line.is_bulleted), None)
-    if first is not None and (first < 2 or lines[first].follows_gap or lines[first - 1].text[-1] in ":."):
-        items = lines[first:]
-        doubted = [line for line in items if line.is_nested and line.is_bulleted]
-        starts = [line for line in items if line.is_bulleted and not line.is_nested]
+def lead_of(lines: Sequence[Line], wishes: Wishes) -> Sequence[Line]:
+    """The lines above the first row."""
+    first_bullet = next((place for place, line in enumerate(lines) if line.is_bulleted), None)
+    if first_bullet is None:
+        return lines[:1] if _has_heading(lines, wishes) else []
+    if first_bullet > 1 and wishes.says("list"):
+        return []
+    return lines[:first_bullet]
+
+
+def groups_in(lines: Sequence[Line]) -> list[list[Line]]:
+    """Cut at blank lines, or else at what looks like a subheading."""
+    starts = {line.number for line in _after_uneven_gaps(lines) or _subheadings(lines)}
+    groups = [[lines[0]]]
+    for line in lines[1:]:
+        if line.number in starts:
+            groups.append([])
+        groups[-1].append(line)
+    return groups
+
+
+def read_list(lines: Sequence[Line], wishes: Wishes) -> Reading:
+    if lines[0].is_bulleted:
+        odd = [line for line in lines[1:] if line.is_nested or not line.is_bulleted]
+        doubted = [line for line in odd if line.is_bulleted or not line.goes_on]
+    elif after_gaps := _after_uneven_gaps(lines):
+        question = f"Blank lines part that into groups, at {preview([line.text for line in after_gaps])}."
+        wishes.answer(
+            f"{question} What is a group?",
+            list="Nothing: every line is a row",
+            tables="A table of its own",
+            joined="One row, which wraps",
+        )
+        odd = doubted = [line for line in lines[1:] if not line.follows_gap]
     else:
-        items = lines[_has_heading(lines, wishes) :]
-        doubted, starts = _wrapped(items)
-    if doubted:
-        what_is(doubted[0], wishes, may_be_prose=False)
-    return items if wishes.says("list") else starts
+        odd = doubted = _subheadings(lines) or _wrapped(lines)
+    rows, left_out = rows_of(lines, [] if wishes.says("list") else odd, doubted, wishes)
+    if _are_weighted(rows, wishes):
+        reading = weighted([(row.number, _weight(row) or "1", _WEIGHT.sub("", row.text)) for row in rows])
+    else:
+        texts = _without_commas([row.text for row in rows])
+        reading = as_list([(row.number, text) for row, text in zip(rows, texts, strict=True)])
+    reading.left_out = [*reading.left_out, *left_out]
+    return reading
 
 
-def what_is(line: Line, wishes: Wishes, *, may_be_prose: bool = True) -> str:
-    prose = {"prose": "Not part of the table"} if may_be_prose else {}
-    question = f"Line {line.number}, {quoted(line.text)}, is not like the rows. What is it?"
-    return wishes.answer(question, joined="Part of the row above", **prose, list="Every line is a row")
+def unquoted(text: str) -> str:
+    """As a CSV quotes a cell."""
+    if re.fullmatch(r'"(?:[^"]|"")++"', text):
+        return text[1:-1].replace('""', '"')
+    return text
 
 
-def _wrapped(items: Sequence[Line]) -> tuple[list[Line], list[Line]]:
-    """The lines that may only go on from the one above, and the rows if they do."""
-    top, *rest = items
-    small = [
-        line for line in rest if top.text[0].isupper() and line.text[0].islower() and not line.follows_gap
-    ]
-    if small and any(line.follows_gap for line in rest):
-        return small, [top, *(line for line in rest if line.follows_gap)]
-    if any(line.text.endswith(".") for line in small):
-        return small, [top, *(line for line in rest if not line.text[0].islower())]
-    return [], list(items)
+def _without_commas(texts: list[str]) -> list[str]:
+    """A column copied from a CSV has one after each row."""
+    if len(texts) > 1 and all(text.endswith(",") for text in texts[:-1]):
+        return [unquoted(text.rstrip(",")) for text in texts]
+    return texts
+
+
+def _after_uneven_gaps(lines: Sequence[Line]) -> list[Line]:
+    after_gaps = [line for line in lines[1:] if line.follows_gap]
+    return after_gaps if len(after_gaps) < len(lines) - 1 else []
+
+
+def _subheadings(lines: Sequence[Line]) -> list[Line]:
+    """The few lines that end in a colon, are in capitals, or lack the weight that the rest have."""
+    for unlike in (
+        [line for line in lines[1:] if line.text.endswith(":")],
+        [line for line in lines[1:] if re.fullmatch(r"[A-Z ]{4,}", line.text)],
+        [line for line in lines[1:] if not _weight(line)],
+    ):
+        if 0 < len(unlike) < len(lines) / 2:
+            return unlike
+    return []
+
+
+def _wrapped(lines: Sequence[Line]) -> list[Line]:
+    """Among sentences, the lines that start small."""
+    small = [line for line in lines if line.text[0].islower()]
+    if lines[0].text[0].isupper() and any(line.text.endswith(".") for line in small):
+        return small
+    return []
+
+
+def _weight(line: Line) -> str | None:
+    match = _WEIGHT.search(line.text)
+    return match and (match[1] or match[2])
+
+
+def _are_weighted(rows: Sequence[Line], wishes: Wishes) -> bool:
+    marked = [row.text for row in rows if _weight(row)]
+    is_doubtful = len(marked) > max(1, len(rows) / 2) or any("^" in text for text in marked)
+    return bool(marked) and (is_doubtful or wishes.says("weights")) and wishes.are_weights(marked)
 
 
 def _has_heading(lines: Sequence[Line], wishes: Wishes) -> bool:
-    if len(lines) < 3 or wishes.says("item"):
+    """Without a question only where the first line could be no row: it opens the rest, or is their die."""
+    top, rest = lines[0].text, lines[1:]
+    if not rest or wishes.says("item"):
         return False
-    top, rest = lines[0].text, [line.text for line in lines[1:]]
-    if wishes.says("heading") or lines[1].follows_gap > lines[2].follows_gap:
-        return True
-    opens_alone = OPENS_A_LIST.fullmatch(top) and not any(map(OPENS_A_LIST.fullmatch, rest))
-    if not (dice := dice_in(top)):
-        if opens_alone or _SURE_HEADING.fullmatch(top):
+    dice = dice_in(top)
+    fits = bool(dice) and dice[0].removeprefix("1") == f"d{len(rest)}"
+    if not any(OPENS_A_LIST.fullmatch(line.text) for line in rest):
+        if top.endswith(":") or (_NAMES_ITS_DIE.fullmatch(top) and (fits or " " not in top)):
             return True
-        is_whole_die = len(lines) in COMMON_SIDES[2:]
-        return bool(_COULD_BE_A_HEADING.fullmatch(top)) and (not is_whole_die or wishes.is_heading(top))
-    fits = dice[0].removeprefix("1") == f"d{len(rest)}"
-    if _NAMES_ITS_DIE.fullmatch(top) and (
-        " " not in top or (fits and not any(map(OPENS_A_LIST.fullmatch, rest)))
-    ):
+        if OPENS_A_LIST.fullmatch(top):
+            return wishes.is_heading(top)
+    if not _weight(lines[0]) and all(map(_weight, rest)) and _are_weighted(rest, wishes):
         return True
-    may_head = fits or opens_alone or re.match(r"[dD][\d%]", top)
-    return bool(may_head) and wishes.is_heading(top)
+    stands_apart = rest[0].follows_gap and not all(line.follows_gap for line in rest)
+    has_its_words = _HEADING_WORD.search(top) or re.match(r"[dD][\d%]", top)
+    is_one_too_many = len(rest) in (20, 100)
+    may_head = fits or stands_apart or has_its_words or is_one_too_many
+    return bool(may_head or wishes.says("heading") or wishes.says("tables")) and wishes.is_heading(top)

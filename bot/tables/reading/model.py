@@ -8,7 +8,9 @@ from enum import IntEnum
 from bot.markdown import quoted
 from bot.reading.names import name_key
 from bot.reading.sheets import Row
+from bot.render.text import some_of
 from bot.reply import Question, Refusal
+from bot.tables.reading.secrets import with_marks_back
 from bot.tables.table import Entry
 
 MOST_PAGE_LINES = 30_000
@@ -24,7 +26,7 @@ class Block:
     titles: Sequence[str] = ()
     anchors: Sequence[str] = ()  # what links call it, beside its titles
     lead: str = ""  # the line above a grid
-    lacks_header: bool = False  # its format marks headings, and it has none
+    lacks_header: bool = True  # unless its format marks the first row as one
 
 
 class Likeness(IntEnum):
@@ -43,6 +45,7 @@ class Reading:
     mentioned: Sequence[str] = ()  # dice in the text above, which may be for something else
     is_list: bool = False  # its rolls only count its rows
     left_out: Sequence[Row] = ()
+    above: Sequence[Row] = ()  # the lines above its heading
     notes: list[str] = field(default_factory=list)
 
 
@@ -81,8 +84,18 @@ class Wishes:
         )
 
     def is_heading(self, text: str) -> bool:
-        question = f"Is {quoted(text)} the heading, or the first row?"
+        question = f"Is {preview([text])} the heading, or the first row?"
         return self.answer(question, heading="The heading", item="The first row") == "heading"
+
+    def are_weights(self, rows: Sequence[str]) -> bool:
+        question = f"Are the numbers in {preview(rows)} weights, which make some rows likelier?"
+        return self.answer(question, weights="They are weights", even="Every row is as likely") == "weights"
+
+
+def preview(texts: Sequence[str]) -> str:
+    """The first few, for a question."""
+    shown = [quoted(with_marks_back(LINK.sub(r"\g<label>", text[:500]))) for text in texts[:4]]
+    return some_of([*shown, *texts[4:]], 4)
 
 
 def check_lines(count: int) -> None:

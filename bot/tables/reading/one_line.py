@@ -3,18 +3,44 @@
 import itertools
 import re
 
+from bot.reply import Refusal
 from bot.tables.inline import STAT_BLOCK
 from bot.tables.reading.lines import Line, line_of
+from bot.tables.reading.lists import unquoted
+from bot.tables.reading.model import Wishes, preview
 from bot.tables.reading.rolls import follows, steps
+from bot.tables.reading.secrets import HIDDEN_SECRET
 from bot.tables.reading.side_by_side import Cut, cuts_in
 
 _RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
-_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}\b)")  # not that of 1,000
+# A mark within one of these parts nothing.
+_ENCLOSED = r'"[^"]*"|“[^“”]*”|\([^()]*\)|\[[^][]*\]|\d,\d{3}\b|' + HIDDEN_SECRET
+_WAYS = {
+    "semicolons": "At each ;",
+    "commas": "At each comma",
+    "capitals": "Before each capital",
+    "row": "It is one row",
+}
 _JOINING_WORDS = {"a", "an", "the", "of", "with", "and", "or", "in", "on", "to", "for", "by", "at"}
+
+
+class RowsInDoubt(Refusal):
+    """One line that can be cut into rows in several ways, each under its word for `reading`."""
+
+    def __init__(self, ways: dict[str, list[str]]) -> None:
+        super().__init__("I can't tell where the rows of that line end.")
+        self.ways = ways
+
+    def chosen(self, wishes: Wishes) -> list[str]:
+        labels = {word: _WAYS[word] for word in self.ways}
+        shown = "".join(f"\n- {labels[word]}: {preview(rows)}" for word, rows in self.ways.items())
+        question = f"Where do the rows end? If it was several lines, leave out `rows` for a paste box.{shown}"
+        return self.ways[wishes.answer(question, **labels)]
 
 
 def rows_in_line(line: str) -> list[str] | None:
     """None where the line breaks may have been lost, and nothing says where they were."""
+    line = re.sub(r"^```(?:md|markdown|te?xt)? *(.+?) ?```$", r"\1", line)
     if "\\n" in line:
         return line.split("\\n")
     if rule := _RULE.search(line):
@@ -23,7 +49,7 @@ def rows_in_line(line: str) -> list[str] | None:
         title, *items = f" {line}".split(f" {bullet[0]}")
         return [title, *(f"- {item}" for item in items)]
     mark = next((mark for mark in (" | ", ";", "|") if mark in line), None)
-    pieces = [piece for piece in (line.split(mark) if mark else _COMMA.split(line)) if piece.strip()]
+    pieces = _split(line, mark or ",")
     starts, cuts = [line_of(0, piece.strip()) for piece in pieces], list(cuts_in(line))
     marks = [each.mark for each in starts if each.rolls]
     if mark and len(marks) > 1 and all(marks) == any(marks[:2]):
@@ -35,10 +61,13 @@ def rows_in_line(line: str) -> list[str] | None:
         return _numbered_rows(line, cuts)
     if not mark and starts and starts[0].rolls and not starts[0].counts_something:
         return [line] if sum(not cut.is_doubtful for cut in cuts) < 2 else None
-    texts = [piece.strip() for piece in pieces]
-    if line[0].isupper() and any(re.match(r"[a-z]+ [A-Z][a-z]", text) for text in texts) and len(texts) > 1:
-        return None  # as in `Wolves, hungry Bears, sleepy`
-    return texts if mark else _listed_with_commas(line, texts)
+    return pieces if mark and "|" in mark else _listed(line)
+
+
+def _split(line: str, mark: str) -> list[str]:
+    marks = [match for match in re.finditer(f"{_ENCLOSED}|({re.escape(mark)})", line) if match[1]]
+    starts, ends = [0, *(match.end() for match in marks)], [*(match.start() for match in marks), len(line)]
+    return [line[start:end] for start, end in zip(starts, ends, strict=True) if line[start:end].strip()]
 
 
 def _markdown_rows(line: str, rule: re.Match[str]) -> list[str] | None:
@@ -60,7 +89,10 @@ def _rejoined(mark: str, pieces: list[str], starts: list[Line]) -> list[str]:
     first = next(place for place, each in enumerate(starts) if each.rolls)
     rows = pieces[: first + 1]
     for piece, start in zip(pieces[first + 1 :], starts[first + 1 :], strict=True):
-        rows[-1:] = [rows[-1], piece] if start.rolls else [f"{rows[-1]}{mark}{piece}"]
+        if start.rolls:
+            rows.append(piece)
+        else:
+            rows[-1] += mark + piece
     return rows
 
 
@@ -80,18 +112,30 @@ def _numbered_rows(line: str, cuts: list[Cut]) -> list[str] | None:
     return [line[start:end].rstrip(" ,") for start, end in edges]
 
 
-def _listed_with_commas(line: str, pieces: list[str]) -> list[str] | None:
-    """Commas part the items of a plain list, but not the parts of a stat block or of a row with references."""
-    if stats := STAT_BLOCK.search(line):
-        name, after = line[: stats.start()].rstrip(" ,(:"), line[stats.end() :].partition(")")[2]
-        is_one_creature = "," not in name and _is_one_phrase(name) and not re.search("[A-Z][a-z]{3}", after)
-        return [line] if is_one_creature else None
-    if len(pieces) < 2:
-        return [line] if _is_one_phrase(line) else None
-    if "[" in line and not all(re.fullmatch(r"\[[^][]+\]", piece) for piece in pieces):
-        return [line]
-    is_a_sheet = sum(piece[-1].isdecimal() and " " in piece for piece in pieces[:-1]) >= len(pieces) / 2
-    return None if is_a_sheet or re.search(r"[.!?…] ", line) else pieces
+def _listed(line: str) -> list[str] | None:
+    """A list with no rolls. It is cut without a question only where one mark parts items that are alike."""
+    by_semicolon, by_comma = ([piece.strip() for piece in _split(line, mark)] for mark in ";,")
+    if len(by_semicolon) > 1:
+        word, mark, pieces = "semicolons", ";", by_semicolon
+    else:
+        word, mark, pieces = "commas", ",", [unquoted(piece) for piece in by_comma]
+        if len(pieces) < 2:
+            is_one_row = pieces != [line] or STAT_BLOCK.search(line) or _is_one_phrase(line)
+            return pieces if is_one_row else None
+        if "[" in line and not all(re.fullmatch(r"\[[^][]+\]", piece) for piece in pieces):
+            return [line]  # a row made of references
+        if re.search(r"[.!?…] \w| \d+,[^\s\d]", line) and not line.startswith('"'):
+            return None  # sentences, or the lines of a CSV
+    ways = {word: pieces}
+    if mark == ";" and len(by_comma) >= len(pieces):
+        ways["commas"] = by_comma
+    capitals, small = (sum(is_so(piece[0]) for piece in pieces) for is_so in (str.isupper, str.islower))
+    if capitals > 1 and small:
+        ways["capitals"] = re.split(rf"{mark} *+(?![a-z])", line)
+    may_be_a_sentence = (capitals and small) or STAT_BLOCK.search(line)
+    if len(ways) > 1 or (mark == "," and may_be_a_sentence):
+        raise RowsInDoubt(ways | {"row": [line]})
+    return pieces
 
 
 def _is_one_phrase(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from markdown_it import MarkdownIt
@@ -14,8 +14,10 @@ from bot.reading import sheets
 from bot.reading.documents import check_parts
 from bot.reading.sheets import Row
 from bot.tables.reading.delimiters import delimiter_of
+from bot.tables.reading.lines import line_of
 from bot.tables.reading.markup import without_markdown
 from bot.tables.reading.model import MOST_PAGE_LINES, Block, Wishes, check_lines
+from bot.tables.reading.rolls import dice_in, follows
 from bot.tables.reading.webpages import blocks_in_html
 
 _TOKENS_A_CELL = 3
@@ -24,7 +26,7 @@ _NOT_TEXT = re.compile(
     r"(?:```|~~~)\w*|>|[\s|:+=_*-]{3,}|\[!\w+\][-+]?|\{:.*\}|<!--.*-->|</?(?:div|br|details)[^>]*>"
 )
 _BAR = re.compile(r"(?<!\\)\|(?![^][|]*\]\])")  # not one that is escaped, or within [[Note|alias]]
-_DISCORD_BLOCK = re.compile(r"^>>> |^```(?=\W*\d)|(?<=\S)```$")  # which may share a line with a row
+_DISCORD_BLOCK = re.compile(r"^>>> |^```(?=\W*\d|\W*\|)|(?<=\S)```$")  # which may share a line with a row
 _TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _BLOCK_ID = re.compile(r"\^([\w-]+)")
 
@@ -41,6 +43,34 @@ _STRUCTURE.block.ruler.before("table", "limits", _within_limits)
 
 
 def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
+    return continued(block for block in _blocks(text, wishes) if block.rows)
+
+
+def continued(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A table whose rolls go on after a heading, a break or some prose is one block."""
+    table, last = None, None  # the latest block with rolls, and its last rolls
+    kept = []
+    for block in blocks:
+        rolled = [
+            (place, rolls) for place, row in enumerate(block.rows) if (rolls := line_of(0, row.cell(0)).rolls)
+        ]
+        if table and last and rolled and follows(last, rolled[0][1]) and _goes_on(table, block, rolled[0][0]):
+            table.rows += block.rows[rolled[0][0] :]
+            last = rolled[-1][1]
+            continue
+        kept.append(block)
+        if rolled and (block.is_grid or not table or not table.is_grid or len(rolled) > 1):
+            table, last = block, rolled[-1][1]
+    yield from kept
+
+
+def _goes_on(table: Block, block: Block, first_row: int) -> bool:
+    repeats = all(any(row.cells == old.cells for old in table.rows[:5]) for row in block.rows[:first_row])
+    has_its_own_die = block.titles != table.titles and dice_in(" ".join(block.titles))
+    return table.is_grid == block.is_grid and repeats and not has_its_own_die
+
+
+def _blocks(text: str, wishes: Wishes) -> Iterator[Block]:
     lines = _page_lines(text)
     check_parts(_TOKENS_A_CELL * text.count("|") + sum(map(text.count, "*_[<`")))
     check_parts(cell_tokens := _TOKENS_A_CELL * _table_cells(lines))
@@ -52,8 +82,8 @@ def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
             headings.add(span.start)
         elif token.type == "table_open":
             tables |= {place: span.start for place in span if "|" in lines[place]}
-        elif token.type == "list_item_open" and token.level == 3:
-            nested.update(place for place in span if lines[place].startswith((" ", "\t")))
+        elif token.type == "list_item_open" and token.level == 1:
+            nested.update(place for place in span if _indent(lines[place]) > _indent(lines[span.start]))
     title, start = list[str](), 0
     while start < len(lines):
         end = _end_of_block(lines, start, headings, tables)
@@ -74,6 +104,10 @@ def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
                 block, rows=rows, titles=title, anchors=_BLOCK_ID.findall(after) if after[:1] == "^" else ()
             )
         start = end
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _table_cells(lines: Sequence[str]) -> int:

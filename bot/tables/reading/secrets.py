@@ -5,6 +5,7 @@ import re
 from bot.markdown import SECRET_MARK
 
 _STAND_IN = "⫼"
+HIDDEN_SECRET = f"{_STAND_IN}[^{_STAND_IN}]*{_STAND_IN}"
 _LONE_BAR = re.compile(r"(?<![|\\])\|(?!\|)")
 _PAIR = re.compile(r"\|\|([^|]+)\|\|")
 _PAIR_AFTER_A_WORD = re.compile(rf"(?<=[ (])(?=..[^ ]){_PAIR.pattern}")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.budget import spend
 from bot.reading.roll_ranges import RollRange
-from bot.tables.reading.model import Reading
+from bot.tables.reading.model import Wishes, preview
 from bot.tables.reading.rolls import PLAIN_DASHES, ROLLS, Ranges, follows, lowest, rolls_in, steps
 from bot.tables.table import MOST_TABLE_ROWS, Entry, highest_roll
 
@@ -42,11 +42,10 @@ def cuts_in(line: str) -> Iterator[Cut]:
         yield Cut(start, end, rolls_in(match["rolls"]), match["mark"], is_doubtful)
 
 
-def unfolded(entries: Sequence[Entry], die: str | None) -> Reading:
-    """A die settles whether there is another column. With none, the wording does, and a note says so."""
+def unfolded(entries: Sequence[Entry], die: str | None, wishes: Wishes) -> list[Entry]:
+    """A die settles whether there is another column. With none, that is a question."""
     top = highest_roll(die, entries) if die else None
-    done: list[Entry] = []
-    column, notes = list(entries), []
+    done, column = list[Entry](), list(entries)
     while len(column) > 1 and (foot := column[-1].rolls.high) is not None:
         if (top is not None and foot >= top) or len(done) + len(column) > MOST_TABLE_ROWS:
             break
@@ -54,25 +53,25 @@ def unfolded(entries: Sequence[Entry], die: str | None) -> Reading:
         if not cuts or (len(cuts) == 1 and (cuts[0].is_doubtful or not (done or top))):
             break
         pairs = list(zip(column, cuts, strict=False))
-        left = [entry._replace(text=entry.text[: cut.start].strip()) for entry, cut in pairs]
-        right = [Entry(entry.line, cut.rolls[0], entry.text[cut.end :]) for entry, cut in pairs]
-        say_one_thing = (
-            len(cuts) > 1 and len({(a.text, b.text) for a, b in zip(left, right, strict=True)}) == 1
+        if top is None:
+            question = f"Do {preview([entry.text for entry, _ in pairs])} each hold a second row?"
+            if (
+                wishes.answer(question, split="Rows stand side by side", whole="Keep each line whole")
+                == "whole"
+            ):
+                break
+        done += [entry._replace(text=entry.text[: cut.start].strip()) for entry, cut in pairs]
+        done += column[len(cuts) :]
+        column = [Entry(entry.line, cut.rolls[0], entry.text[cut.end :]) for entry, cut in pairs]
+    if not done and _has_second_table(entries):
+        question = (
+            "Each line seems to hold a second column of rolls. If so, put tabs or `|` between the columns."
         )
-        if top is None and (say_one_thing or 2 * sum(cut.is_doubtful for cut in cuts) > len(cuts)):
-            notes.append(
-                f"If line {column[0].line} holds two rows side by side, give the whole table's `die`."
-            )
-            break
-        done += [*left, *column[len(cuts) :]]
-        column = right
-    if done:
-        hint = "" if die else f" To keep each line whole, give a `die` that ends at {entries[-1].rolls.high}."
-        notes.append(f"Read as columns side by side.{hint}")
-    return Reading(done + column, notes=notes)
+        wishes.answer(question, whole="Keep each line whole")
+    return done + column
 
 
-def has_second_table(entries: Sequence[Entry]) -> bool:
+def _has_second_table(entries: Sequence[Entry]) -> bool:
     """Whether other rolls, from 1, run down inside the rows."""
     sure_cuts = (
         (cut for cut in cuts_in(entry.text[:_WIDEST_COLUMN]) if not cut.is_doubtful) for entry in entries
