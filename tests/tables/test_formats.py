@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.reply import File, Question, Refusal
 from bot.tables.importing import tables_from
@@ -114,8 +116,8 @@ def brief(value):
         ("a.txt", "4 Winds\n1. North\n2. East\n3. South\n4. West", WINDS),
         (
             "a.txt",
-            "d2 Loot\n1 A rope of\n30 feet or\nMore\n2 A jar of\nplums.",
-            "d2: 1 A rope of 30 feet or More | 2 A jar of plums.",
+            "d2 Loot\n1 A rope of\n30 feet\n2 A jar of\nplums.",
+            "d2: 1 A rope of 30 feet | 2 A jar of plums.",
         ),
         ("a.txt", "01–03\n\nA tale\n\n04\n\nA tooth\n\nPage 9 of the book", TOLLS),
         ("a.txt", "1 - North\n2 - 3 geese\n3 - South\n4 - West", WINDS.replace("East", "3 geese")),
@@ -133,8 +135,6 @@ def brief(value):
         ("a.csv", "Who,Chance\nWolf,0.75\nElk,0.25", "d100: 1 to 75 Wolf | 76 to 100 Elk"),
         ("a.txt", "Orcs (2-8)\nRoom 1\nRoom 2", "d3: 1 Orcs (2-8) | 2 Room 1 | 3 Room 2"),
         ("rows", "Orcs (1d6); Elk (2d4); Hag", "d3: 1 Orcs (1d6) | 2 Elk (2d4) | 3 Hag"),
-        ("a.txt", "Roll on the loot table\nElk\nHag", "d3: 1 Roll on the loot table | 2 Elk | 3 Hag"),
-        ("a.txt", "Inn Names\nThe Elk\nThe Hag", "d2: 1 The Elk | 2 The Hag"),
         ("a.md", "1. **Red:**\n  Fire.\n2. **Blue:**\n  Ice.", "d2: 1 Red: Fire. | 2 Blue: Ice."),
         ("a.txt", "Wait...\nRun...\nHide...", "d3: 1 Wait... | 2 Run... | 3 Hide..."),
         ("a.txt", "d4 Toll\n1-3 A tale\nd4 Toll\n4 A tooth", TOLLS),
@@ -167,7 +167,41 @@ def brief(value):
         ("rows", "• North • East • South • West", WINDS),
         ("rows", "1. Wolves; 2 cubs 2. Elk", "d2: 1 Wolves; 2 cubs | 2 Elk"),
         ("rows", "[who], [mood], 4d6x10 yards", "d1: 1 [who], [mood], 4d6x10 yards"),
-        ("rows", "Troll, Att 2 × claw (1d10)", "d1: 1 Troll, Att 2 × claw (1d10)"),
+        (
+            "a.csv",
+            '"Oars, Old and New",\n"Tar, and its uses",\nA map,',
+            "d3: 1 Oars, Old and New | 2 Tar, and its uses | 3 A map",
+        ),
+        ("a.txt", '"Oars, Old and New",\n"A map"', "d2: 1 Oars, Old and New | 2 A map"),
+        ("a.txt", '"Eels, Pike & Perch: A Guide",', "d1: 1 Eels, Pike & Perch: A Guide"),
+        ("rows", "Rope (50 ft, hemp), Lamp", "d2: 1 Rope (50 ft, hemp) | 2 Lamp"),
+        ("rows", "A pedlar, lost; Fog; Rain", "d3: 1 A pedlar, lost | 2 Fog | 3 Rain"),
+        (
+            "a.md",
+            "|2d6|Vent|\n|-|-|\n|4 ou -|Nul|\n|5–9|Doux|\n|10 ou +|Fort|",
+            "2d6: 4 or less Nul | 5 to 9 Doux | 10 or more Fort",
+        ),
+        (
+            "a.txt",
+            "d6\n2 oder weniger Eis\n3 bis 4 Tau\n5 o más Sol",
+            "d6: 2 or less Eis | 3 to 4 Tau | 5 or more Sol",
+        ),
+        (
+            "a.md",
+            "1.  Imp: AC 6\n    \\[13\\] and\n    2. That is all.\n2.  Elk",
+            "d2: 1 Imp: AC 6 [13] and 2. That is all. | 2 Elk",
+        ),
+        ("a.txt", "1. Imp, AC 6\n[13] in mail\n2. Elk", "d2: 1 Imp, AC 6 [13] in mail | 2 Elk"),
+        (
+            "a.md",
+            "|d4|Toll|\n|-|-|\n|1-3|A tale|\n\n10 carts pass daily.\n\n|d4|Toll|\n|-|-|\n|4|A tooth|",
+            TOLLS,
+        ),
+        ("a.md", "Here:\n```markdown\n|d4|Toll|\n|-|-|\n|1-3|A tale|\n|4|A tooth|\n```\nEnjoy.", TOLLS),
+        ("message", "```|d4|Toll|\n|-|-|\n|1-3|A tale|\n|4|A tooth|```", TOLLS),
+        ("rows", "```md | d4 | Toll | |-|-| | 1-3 | A tale | | 4 | A tooth | ```", TOLLS),
+        ("a.md", "```` text\nNorth\nEast\nSouth\nWest\n````", WINDS),
+        ("message", "```North\nEast\nSouth\nWest```", WINDS),
         ("rows", f"1 {'long ' * 399}row; 2 Elk", f"d2: 1 {'long ' * 399}row | 2 Elk"),
     ],
     ids=brief,
@@ -223,7 +257,7 @@ def test_a_table_is_read(name, content, expected):
         (
             "a.txt",
             "An old\nbadger.\n\nA deed.",
-            {"Part of the row above": "d2: 1 An old badger. | 2 A deed."},
+            {"One row": "d2: 1 An old badger. | 2 A deed."},
         ),
         (
             "a.md",
@@ -244,6 +278,45 @@ def test_a_table_is_read(name, content, expected):
         ("a.txt", "An oar of\nash.\nA jar.", {"Part of the row above": "d2: 1 An oar of ash. | 2 A jar."}),
         ("a.txt", "1 A 1 X\n2 B 2 Y\n3 C 3 Z", {"Keep each line whole": "d3: 1 A 1 X | 2 B 2 Y | 3 C 3 Z"}),
         ("a.md", "|d2|A|\n|-|-|\n|1-2|B|\n\n|Gem|\n|-|\n|Jet|\n|Opal|", {"Gem": "d2: 1 Jet | 2 Opal"}),
+        ("a.txt", "Inn Names\nThe Elk\nThe Hag", {"The heading": "d2: 1 The Elk | 2 The Hag"}),
+        (
+            "a.txt",
+            "It sings.\n1 shoe melts.\nIt snows ash.\n\n\nYou sneeze\nYou glow",
+            {
+                "Just more rows": "d5: 1 It sings. | 2 1 shoe melts. | 3 It snows ash. | 4 You sneeze | 5 You glow"
+            },
+        ),
+        (
+            "a.md",
+            "# Omens\nIt rains.\nIt snows.\n# Winds\nNorth\nEast\nSouth\nWest",
+            {"Not part of the table": WINDS},
+        ),
+        ("a.txt", "1-3 A tale\n4 A tooth\n\nAt night:\n\n6 A song", {"Not part of the table": TOLLS}),
+        ("a.csv", "1-3,A tale\n4,A tooth\nA song", {"Not part of the table": TOLLS}),
+        (
+            "a.csv",
+            "A tale,3\nA tooth,1",
+            {"They are weights": TOLLS, "Every row is as likely": "d2: 1 A tale, 3 | 2 A tooth, 1"},
+        ),
+        ("a.txt", "A tale^3\nA tooth", {"They are weights": TOLLS}),
+        (
+            "a.txt",
+            "Tolls\n\n d100  d4  Toll\n----- --- ----\n 1-75  1-3  A tale\n 76-00  4  A tooth",
+            {"d4": TOLLS, "d100": "d100: 1 to 75 A tale | 76 to 100 A tooth"},
+        ),
+        ("rows", "Troll, Att 2 × claw (1d10)", {"It is one row": "d1: 1 Troll, Att 2 × claw (1d10)"}),
+        ("rows", "Rain, Troll (AC 5, HD 4)", {"At each comma": "d2: 1 Rain | 2 Troll (AC 5, HD 4)"}),
+        (
+            "rows",
+            "Elk, Hag; old, Imp",
+            {"At each comma": "d3: 1 Elk | 2 Hag; old | 3 Imp", "At each ;": "d2: 1 Elk, Hag | 2 old, Imp"},
+        ),
+        (
+            "rows",
+            "Wolves; they are hungry; Elk",
+            {"Before each capital": "d2: 1 Wolves; they are hungry | 2 Elk"},
+        ),
+        ("rows", "A sword, rusty, A map", {"Before each capital": "d2: 1 A sword, rusty | 2 A map"}),
         ("a.txt", "Roll 1d2 each hour.\n1-3 A tale\n4 A tooth", {"d4": TOLLS}),
     ],
     ids=brief,
@@ -255,6 +328,88 @@ def test_doubt_ends_in_a_question_whose_buttons_answer_it(name, content, answers
         assert list(map(summary, read(name, content, **question.value.choices[label]))) == [expected]
 
 
+def readings(name, content, **wishes):
+    """Every import that the buttons of its questions lead to."""
+    try:
+        return [read(name, content, **wishes)]
+    except Question as question:
+        answers = [
+            wishes | choice for choice in question.choices.values() if not choice.items() <= wishes.items()
+        ]
+        answers = [answer for answer in answers if "pick" not in wishes or answer["pick"] == wishes["pick"]]
+        return [found for answer in answers for found in readings(name, content, **answer)]
+    except Refusal:
+        return []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "tables"),
+    [
+        (
+            "a.txt",
+            "tolls\nA tale,3\nA tooth,1\n\nsights\nTar,2\nFog,2",
+            [TOLLS, "d4: 1 to 2 Tar | 3 to 4 Fog"],
+        ),
+        ("a.csv", "tolls\nA tale,3\nA tooth,1\nsights\nTar,2\nFog,2", [TOLLS, "d4: 1 to 2 Tar | 3 to 4 Fog"]),
+        ("a.txt", "Day:\nElk\nHag\nNight:\nBat\nOwl", ["d2: 1 Elk | 2 Hag", "d2: 1 Bat | 2 Owl"]),
+        ("a.txt", "Day\n- Elk\n- Hag\nNight\n- Bat\n- Owl", ["d2: 1 Elk | 2 Hag", "d2: 1 Bat | 2 Owl"]),
+        ("a.csv", "Elk,Old\nHag,Young", ["d2: 1 Elk — Old | 2 Hag — Young"]),
+        ("a.txt", "Elk\n\nHag\nImp", ["d3: 1 Elk | 2 Hag | 3 Imp"]),
+    ],
+    ids=brief,
+)
+def test_several_questions_lead_to_the_right_tables(name, content, tables):
+    with pytest.raises(Question):
+        read(name, content)
+    assert tables in [list(map(summary, imported)) for imported in readings(name, content)]
+
+
+NAMES = [
+    "Elk",
+    "A lame hag",
+    "Two imps.",
+    "It rains all day, and then it snows.",
+    "2d4 Rats",
+    "1 boot",
+    "Fog",
+]
+LAYOUTS = {
+    "plain.txt": "{text}",
+    "plain.csv": '"{text}",',
+    "bullets.md": "- {text}",
+    "numbered.txt": "{roll}. {text}",
+    "spaced.txt": "{roll} {text}",
+    "numbered.csv": '{roll},"{text}"',
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+@settings(max_examples=60)
+@given(st.permutations(NAMES), st.data())
+def test_blank_lines_headings_and_weights_never_change_a_table_in_silence(name, texts, data):
+    """What is stored with no question has every row, and nothing else. What is asked about can be put right."""
+    change = data.draw(st.sampled_from(["", "\n", "Night:", "\nBy night", "NIGHT", "weights"]))
+    if change == "weights":
+        style = data.draw(st.sampled_from(["{}, {}", "{} x{}", "{}^{}", "{} ({})"]))
+        texts = [style.format(text, data.draw(st.integers(2, 9))) for text in texts]
+    lines = [LAYOUTS[name].format(roll=roll, text=text) for roll, text in enumerate(texts, start=1)]
+    if change != "weights":
+        lines.insert(data.draw(st.integers(1, len(lines) - 1)), change)
+    content = "\n".join(lines)
+    try:
+        (imported,) = read(name, content)
+    except Question:
+        found = [
+            [row.text for each in tables for row in each.table.rows] for tables in readings(name, content)
+        ]
+        assert texts in found or change == "\nBy night"
+    except Refusal as refusal:
+        assert "where a roll" in refusal.cause
+    else:
+        assert [row.text for row in imported.table.rows] == texts
+        assert change != "weights" or "{roll}" in LAYOUTS[name]
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -264,8 +419,6 @@ def test_doubt_ends_in_a_question_whose_buttons_answer_it(name, content, answers
         "- North - East - South",
         "A tame badger. A forged deed.",
         "2d4 wolves 1d6 thieves",
-        "Rain, Mist, Troll (AC 5, HD 4)",
-        "Wolves, hungry Bears, sleepy Elk",
         "1 Wolf 2 Bear 3 elves",
         "1. Wolf 2. Bear 4. Elk",
         "d4,Toll 1,Tale 2,Tooth 3,Coin 4,Boot",
@@ -400,7 +553,7 @@ def test_pick_and_column_both_find_a_column():
 
 def test_a_list_that_was_left_out_is_named_and_can_be_picked():
     page = "## Tolls\n1-3 A tale\n4 A tooth\n## Winds\n- North\n- East\n- South\n- West"
-    assert "Not part of it: `North` and 3 more lines." in read("a.md", page)[0].notes
+    assert "Not part of it: `North`, `East`, `South` and `West`." in read("a.md", page)[0].notes
     assert summary(*read("a.md", page, pick="winds")) == WINDS
 
 

@@ -60,9 +60,14 @@ async def test_the_marks_survive_an_export(table, saved, kind):
     assert (await table.data("/table roll name:copy"))["result"] == MONKS
 
 
-@pytest.mark.parametrize("rows", ["Monks ||ghouls; hungry ones||; Fog", "Monks ||ghouls; Fog"])
-async def test_a_secret_that_is_not_whole_in_its_row_is_refused(table, rows):
-    assert "no other to close it" in await table.refusal(f"/table import name:t rows:{rows}")
+async def test_a_secret_that_is_never_closed_is_refused(table):
+    assert "no other to close it" in await table.refusal("/table import name:t rows:Monks ||ghouls; Fog")
+
+
+@pytest.mark.parametrize("mark", [";", ","])
+async def test_a_mark_within_a_secret_ends_no_row(table, mark):
+    await table(f"/table import name:t rows:Monks ||ghouls{mark} hungry ones||{mark} Fog")
+    assert (await table.data("/table roll name:t roll:1"))["result"] == f"Monks ||ghouls{mark} hungry ones||"
 
 
 async def test_a_secret_within_a_secret_stays_one(table):

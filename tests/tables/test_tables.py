@@ -122,24 +122,27 @@ PAIRS = ["Wolf", "Wolf", "Bear", "Bear", "Bear", "Orc"]
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 async def test_columns_side_by_side_and_listed_faces_but_not_their_lookalikes(table, saved, content, by_face):
-    imported = await table(f"/table import name:t file:{saved('table.txt', content)}")
+    imported = await table.answer(f"/table import name:t file:{saved('table.txt', content)}")
+    if "side by side" in imported.text:
+        is_whole = len(by_face) == len(content.splitlines())
+        imported = await table.press(imported, "Keep each line whole" if is_whole else "They are rows")
+    elif "counts of things" in imported.text:
+        imported = await table.press(imported, "They count things")
     assert f"d{len(by_face)}," in imported.text
     assert [await result(table, face) for face in range(1, len(by_face) + 1)] == by_face
 
 
-async def test_a_note_says_how_the_die_option_gives_the_other_reading(table, saved):
-    split = "/table import name:t rows:1 Elf 3 Dogs; 2 Orc 4 Rats"
-    assert "give a `die` that ends at 2" in (await table(split)).text
-    assert (await table.data(f"{split} die:d2"))["rows"] == 2
-    whole = "/table import name:t rows:1 Elf 3 dogs; 2 Orc 4 rats"
-    assert "If line 1 holds two rows" in (await table(whole)).text
-    assert (await table.data(f"{whole} die:d4"))["rows"] == 4
+async def test_a_die_settles_whether_rows_stand_side_by_side(table):
+    line = "/table import name:t rows:1 Elf 3 Dogs; 2 Orc 4 Rats"
+    assert "`3 Dogs` and `4 Rats`" in await table.refusal(line)
+    assert (await table.data(f"{line} die:d2"))["rows"] == 2
+    assert (await table.data(f"{line} die:d4"))["rows"] == 4
 
 
 async def test_the_ends_of_a_d66_side_by_side_and_of_a_d100_with_listed_faces(table, saved):
     rolls = [tens * 10 + ones for tens in (1, 2, 3) for ones in range(1, 7)]
     page = "\n".join(f"{roll} L{roll} {roll + 30} R{roll + 30}" for roll in rolls)
-    assert (await table.data(f"/table import name:t file:{saved('a.txt', page)}"))["rows"] == 36
+    assert (await table.data(f"/table import name:t file:{saved('a.txt', page)} die:d66"))["rows"] == 36
     assert [await result(table, roll) for roll in (36, 41, 66)] == ["L36", "R41", "R66"]
     for faces in ("99 or 00", "99, 00"):
         await table(f"/table import name:t rows:01-98 Wolf; {faces} Elk")
@@ -163,9 +166,9 @@ async def test_a_workbook_with_a_title_and_a_margin(table, saved):
     ("name", "content", "cause"),
     [
         ("a.txt", "d6\n1-2 Rats\n4-6 Bats", "nothing for a roll of 3"),
-        ("a.txt", "1 A 5 E\n2 B 6 F\n3 C 7 G\n4 D 9 H", "nothing for a roll of 8"),
-        ("a.txt", "1 A 4 D\n2 B 9 E\n3 C 6 F", "nothing for a roll of 5"),
-        ("a.txt", "1 A 4 D\nwrapped\n2 B 5 E\n3 C 6 F", "which one line 2 continues"),
+        ("a.txt", "d8\n1 A 5 E\n2 B 6 F\n3 C 7 G\n4 D 9 H", "nothing for a roll of 8"),
+        ("a.txt", "d6\n1 A 4 D\n2 B 9 E\n3 C 6 F", "nothing for a roll of 5"),
+        ("a.txt", "d6\n1 A 4 D\nwrapped\n2 B 5 E\n3 C 6 F", "which one line 3 continues"),
         ("a.txt", "1-2 Wolf\n3-4 Bear\n5 or more Elk", "from 1 to 5 or more"),
         ("a.txt", "1-3 Rats\n3-6 Bats", "Row 1 (1 to 3) and row 2 (3 to 6) overlap"),
         ("a.txt", "1-3 Rats\n4-6 [T]", "Row 2 makes a loop"),
@@ -252,7 +255,7 @@ async def test_every_starter_zone_works_with_no_set_up(table):
         ("#,d4,Who\n1,1-3,Wolf\n2,4,Elf", None, "Wolf Wolf Wolf Elf"),
         ("Roll,Who,Number\n1-3,Wolves,two\n4,Elf,", "number+who", "two Wolves two Wolves two Wolves Elf"),
         ("1. Wolf\n1. Bear\n1. Elf\n1. Orc", None, "Wolf Bear Elf Orc"),
-        ("Forest encounters\nWolf\nBear\nElf\nOrc", None, "Wolf Bear Elf Orc"),
+        ("Forest encounters:\nWolf\nBear\nElf\nOrc", None, "Wolf Bear Elf Orc"),
         ("3% Wolf\n97% Elf", None, "Wolf Wolf Wolf Elf"),
         ("|d4|Who|\n|-|-|\n|1-3|a\\|b|\n|4|[Elf](elf.md)<br>&times;2|", None, "a|b a|b a|b Elf ×2"),
         ("1-3 a; b; 4 c, d", None, "a; b a; b a; b c, d"),
@@ -284,4 +287,6 @@ async def test_more_columns_than_a_page_holds_are_refused(table, saved, lines, c
     content = "\n".join(
         " ".join(f"{lines * column + line} Elk" for column in range(columns)) for line in range(1, lines + 1)
     )
-    assert cause in await table.refusal(f"/table import name:t file:{saved('wide.txt', content)}")
+    assert cause in await table.refusal(
+        f"/table import name:t file:{saved('wide.txt', content)} reading:split"
+    )

@@ -34,8 +34,10 @@ def tables_in_grid(block: Block, wishes: Wishes) -> Iterator[Found]:
 
 def _is_a_list(rows: Sequence[Row]) -> bool:
     """One column of text, with at most a bare number after each row. Numbers that count up are rolls."""
-    numbers = [row.cell(1) for row in rows if len(row.cells) > 1]
-    if any(len(row.cells) > 2 or is_key(row.cell(0)) for row in rows) or not all(map(str.isdecimal, numbers)):
+    wide = [row.cells for row in rows if len(row.cells) > 1]
+    numbers = [cells[-1] for cells in wide]
+    has_more_columns = min(map(len, wide), default=2) > 2
+    if has_more_columns or any(is_key(row.cell(0)) for row in rows) or not all(map(str.isdecimal, numbers)):
         return False
     return len(numbers) < 3 or steps(map(rolls_in, numbers)) < len(numbers) - 1
 

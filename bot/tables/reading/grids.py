@@ -76,9 +76,8 @@ def is_blank(cell: str) -> bool:
 
 def grids_in(rows: list[Row], wishes: Wishes) -> Iterator[RollGrid]:
     check_cells(len(rows) * max(len(row.cells) for row in rows), MOST_SMALL_SHEET_CELLS)
-    for piece in _one_under_another(
-        _upright(with_digits_joined(_with_percentages(_with_one_range(rows)), wishes))
-    ):
+    rows = with_digits_joined(_with_percentages(_with_one_range(rows)), wishes)
+    for piece in _one_under_another(_upright(rows)):
         yield from _side_by_side(_grid_of(piece))
 
 
@@ -93,20 +92,16 @@ def _with_one_range(rows: list[Row]) -> list[Row]:
 def _with_percentages(rows: list[Row]) -> list[Row]:
     """In a column headed Chance, numbers that add up to 1 or 100."""
     header, *body = rows
-    for place, heading in enumerate(header.cells):
-        cells = [row.cell(place) for row in body] if _CHANCE_HEADING.fullmatch(heading) else []
-        if all(re.fullmatch(r"\d{1,3}(?:\.\d{1,5})?", cell) for cell in cells) and (
-            total := sum(map(Decimal, cells))
-        ) in (1, 100):
-            shares = (f"{(100 * Decimal(cell) / total).normalize():f}%" for cell in cells)
-            return [
-                header,
-                *(
-                    Row(row.number, [*row.cells[:place], share, *row.cells[place + 1 :]])
-                    for row, share in zip(body, shares, strict=True)
-                ),
-            ]
-    return rows
+    place = next((place for place, name in enumerate(header.cells) if _CHANCE_HEADING.fullmatch(name)), None)
+    if place is None or not all(re.fullmatch(r"\d{1,3}(?:\.\d{1,5})?", row.cell(place)) for row in body):
+        return rows
+    if (total := sum(Decimal(row.cell(place)) for row in body)) not in (1, 100):
+        return rows
+    shared = [header]
+    for number, cells in body:
+        share = (100 * Decimal(cells[place]) / total).normalize()
+        shared.append(Row(number, [*cells[:place], f"{share:f}%", *cells[place + 1 :]]))
+    return shared
 
 
 def _upright(rows: list[Row]) -> list[Row]:

@@ -48,15 +48,18 @@ def _pieces(lines: list[Line], wishes: Wishes) -> list[list[Line]]:
     """A list stays whole where only a stray number seemed to end it."""
     if wishes.says("list") and not wishes.says("tables"):
         return [lines]
-    pieces = list[list[Line]]()
-    for has_rolls, run in itertools.groupby(pieces_of(lines), lambda piece: bool(_has_rolls(piece))):
-        pieces.append(next(run))
-        for piece in run:
-            is_alike = piece[0].is_bulleted == pieces[-1][-1].is_bulleted == piece[-1].is_bulleted
-            if not has_rolls and is_alike and not OPENS_A_LIST.fullmatch(piece[0].text):
-                pieces[-1] += piece
-            else:
-                pieces.append(piece)
+    pieces, follows_a_list = list[list[Line]](), False
+    for piece in pieces_of(lines):
+        is_a_list = not _has_rolls(piece)
+        is_alike = (
+            follows_a_list and piece[0].is_bulleted == piece[-1].is_bulleted == pieces[-1][-1].is_bulleted
+        )
+        names_a_die = OPENS_A_LIST.fullmatch(piece[0].text) and dice_in(piece[0].text)
+        if is_a_list and is_alike and not names_a_die:
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+        follows_a_list = is_a_list
     if not wishes.says("tables"):
         return pieces
     return [group for piece in pieces for group in ([piece] if _has_rolls(piece) else groups_in(piece))]

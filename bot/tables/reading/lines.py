@@ -57,8 +57,8 @@ class Line(NamedTuple):
     @property
     def goes_on(self) -> bool:
         """Whether it is plainly the rest of the line above: it is indented under it, or starts small."""
-        word = re.match(r"[\W\d]*+(?:d\d+\W*+)?(\w*)", self.text)
-        starts_small = bool(word) and (not word[1] or (word[1].isalpha() and word[1].islower()))
+        word = re.findall(r"^[\W\d]*+(?:d\d+\W*+)?(\w*)", self.text)[0]  # past any amount or dice
+        starts_small = not word or (word.isalpha() and word.islower())
         return self.is_nested or (starts_small and not self.follows_gap)
 
     @property

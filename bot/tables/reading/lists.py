@@ -7,7 +7,7 @@ from bot.tables.reading.lines import OPENS_A_LIST, Line, rows_of
 from bot.tables.reading.model import Reading, Wishes, preview
 from bot.tables.reading.rolls import as_list, dice_in, weighted
 
-_HEADING_WORD = re.compile(r"(?i)\b(?:table|(?:encounter|result|event|name)s?)$|^(?:monster|item)s?$")
+_HEADING_WORD = re.compile(r"(?i)\b(?:table|(?:encounter|result|event|name)s?)$|^(?:monster|item)s?$|^d[\d%]")
 _NAMES_ITS_DIE = re.compile(r"[Rr]oll .*|[Dd][\d%]+(?: [^a-z].*)?|\d+[Dd]\d+|[^(]*\(\d?[Dd][\d%]+\)")
 _WEIGHT = re.compile(r"(?:[,;:] ?| ?[\^×]| x| \((?=\d+\)))(?!0\d)(\d{1,3}(?:\.\d{1,3})?)\)?$|^(\d{1,3})[x×] ")
 
@@ -24,7 +24,10 @@ def lead_of(lines: Sequence[Line], wishes: Wishes) -> Sequence[Line]:
 
 def groups_in(lines: Sequence[Line]) -> list[list[Line]]:
     """Cut at blank lines, or else at what looks like a subheading."""
-    starts = {line.number for line in _after_uneven_gaps(lines) or _subheadings(lines)}
+    if any(line.is_bulleted for line in lines):
+        starts = {line.number for line in lines if not (line.is_bulleted or line.goes_on)}
+    else:
+        starts = {line.number for line in _after_uneven_gaps(lines) or _subheadings(lines)}
     groups = [[lines[0]]]
     for line in lines[1:]:
         if line.number in starts:
@@ -38,13 +41,9 @@ def read_list(lines: Sequence[Line], wishes: Wishes) -> Reading:
         odd = [line for line in lines[1:] if line.is_nested or not line.is_bulleted]
         doubted = [line for line in odd if line.is_bulleted or not line.goes_on]
     elif after_gaps := _after_uneven_gaps(lines):
-        question = f"Blank lines part that into groups, at {preview([line.text for line in after_gaps])}."
-        wishes.answer(
-            f"{question} What is a group?",
-            list="Nothing: every line is a row",
-            tables="A table of its own",
-            joined="One row, which wraps",
-        )
+        starts = preview([line.text for line in after_gaps])
+        question = f"Blank lines part that into groups, before {starts}. What is each group?"
+        wishes.answer(question, list="Just more rows", tables="A table of its own", joined="One row")
         odd = doubted = [line for line in lines[1:] if not line.follows_gap]
     else:
         odd = doubted = _subheadings(lines) or _wrapped(lines)
@@ -115,15 +114,14 @@ def _has_heading(lines: Sequence[Line], wishes: Wishes) -> bool:
         return False
     dice = dice_in(top)
     fits = bool(dice) and dice[0].removeprefix("1") == f"d{len(rest)}"
-    if not any(OPENS_A_LIST.fullmatch(line.text) for line in rest):
-        if top.endswith(":") or (_NAMES_ITS_DIE.fullmatch(top) and (fits or " " not in top)):
-            return True
-        if OPENS_A_LIST.fullmatch(top):
-            return wishes.is_heading(top)
+    is_like_the_next = OPENS_A_LIST.fullmatch(rest[0].text)
+    if not is_like_the_next and (
+        top.endswith(":") or (_NAMES_ITS_DIE.fullmatch(top) and (fits or " " not in top))
+    ):
+        return True
     if not _weight(lines[0]) and all(map(_weight, rest)) and _are_weighted(rest, wishes):
         return True
     stands_apart = rest[0].follows_gap and not all(line.follows_gap for line in rest)
-    has_its_words = _HEADING_WORD.search(top) or re.match(r"[dD][\d%]", top)
-    is_one_too_many = len(rest) in (20, 100)
-    may_head = fits or stands_apart or has_its_words or is_one_too_many
+    has_its_words = _HEADING_WORD.search(top) or (OPENS_A_LIST.fullmatch(top) and not is_like_the_next)
+    may_head = fits or stands_apart or has_its_words or len(rest) in (20, 100)
     return bool(may_head or wishes.says("heading") or wishes.says("tables")) and wishes.is_heading(top)

@@ -40,7 +40,7 @@ class RowsInDoubt(Refusal):
 
 def rows_in_line(line: str) -> list[str] | None:
     """None where the line breaks may have been lost, and nothing says where they were."""
-    line = re.sub(r"^```(?:md|markdown|te?xt)? *(.+?) ?```$", r"\1", line)
+    line = re.sub(r"^```(?:(?:md|markdown|te?xt) )?(.*\S) ?```$", r"\1", line).strip()
     if "\\n" in line:
         return line.split("\\n")
     if rule := _RULE.search(line):
@@ -60,7 +60,7 @@ def rows_in_line(line: str) -> list[str] | None:
     if may_be_numbered and any(follows(cuts[0].rolls, cut.rolls) for cut in cuts[1:]):
         return _numbered_rows(line, cuts)
     if not mark and starts and starts[0].rolls and not starts[0].counts_something:
-        return [line] if sum(not cut.is_doubtful for cut in cuts) < 2 else None
+        return [line] if sum(bool(cut.mark) or line[cut.end].isupper() for cut in cuts) < 2 else None
     return pieces if mark and "|" in mark else _listed(line)
 
 
@@ -98,15 +98,10 @@ def _rejoined(mark: str, pieces: list[str], starts: list[Line]) -> list[str]:
 
 def _numbered_rows(line: str, cuts: list[Cut]) -> list[str] | None:
     """The numbers that are written like the first must count up, and no other may come next."""
-    first, is_lower_case = cuts[0], line[cuts[0].end].islower()
-    rows = [first] + [
-        cut
-        for cut in cuts[1:]
-        if cut.mark == first.mark
-        and (is_lower_case or not cut.is_doubtful or line.endswith(", ", 0, cut.start))
-    ]
-    could_be_one_more = any(follows(rows[-1].rolls, cut.rolls) for cut in cuts if cut.start > rows[-1].start)
-    if steps(cut.rolls for cut in rows) < max(1, len(rows) - 1) or (could_be_one_more and not first.mark):
+    mark, is_small = cuts[0].mark, line[cuts[0].end].islower()
+    rows = [cut for cut in cuts if cut.mark == mark and (mark or line[cut.end].islower() == is_small)]
+    has_a_rival = not mark and any(follows(rows[-1].rolls, cut.rolls) for cut in cuts)
+    if has_a_rival or steps(cut.rolls for cut in rows) < max(1, len(rows) - 1):
         return None
     edges = itertools.pairwise([0, *(cut.start for cut in rows), len(line)])
     return [line[start:end].rstrip(" ,") for start, end in edges]

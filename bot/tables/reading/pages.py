@@ -5,14 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
-
-from bot.budget import spend
 from bot.markdown import one_line
 from bot.reading import sheets
 from bot.reading.documents import check_parts
 from bot.reading.sheets import Row
+from bot.reading.sizes import paced
 from bot.tables.reading.delimiters import delimiter_of
 from bot.tables.reading.lines import line_of
 from bot.tables.reading.markup import without_markdown
@@ -20,26 +17,15 @@ from bot.tables.reading.model import MOST_PAGE_LINES, Block, Wishes, check_lines
 from bot.tables.reading.rolls import dice_in, follows
 from bot.tables.reading.webpages import blocks_in_html
 
-_TOKENS_A_CELL = 3
 _FRONT_MATTER = re.compile(r"---\n\w[\w -]*:.*?\n---$", re.DOTALL | re.MULTILINE)
-_NOT_TEXT = re.compile(
-    r"(?:```|~~~)\w*|>|[\s|:+=_*-]{3,}|\[!\w+\][-+]?|\{:.*\}|<!--.*-->|</?(?:div|br|details)[^>]*>"
-)
+_NOT_TEXT = re.compile(r">|[\s|:+=_*-]{3,}|\[!\w+\][-+]?|\{:.*\}|<!--.*-->|</?(?:div|br|details)[^>]*>")
 _BAR = re.compile(r"(?<!\\)\|(?![^][|]*\]\])")  # not one that is escaped, or within [[Note|alias]]
-_DISCORD_BLOCK = re.compile(r"^>>> |^```(?=\W*\d|\W*\|)|(?<=\S)```$")  # which may share a line with a row
+# In Discord, a fence or a quote's mark may share a line with a row.
+_FENCE = re.compile(r"^>>> |^ *(?:`{3,}+|~{3,}+)(?: ?[a-z][\w-]*+(?: \w+=.*)?\s*$)?|(?<!`)`{3,}+$")
+_HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
+_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _BLOCK_ID = re.compile(r"\^([\w-]+)")
-
-
-def _within_limits(state: StateBlock, _start: int, _end: int, _is_silent: bool) -> bool:
-    spend()
-    check_parts(len(state.tokens))
-    return False
-
-
-# Plain text is often indented, or has a rule under a row, so those make no code and no heading.
-_STRUCTURE = MarkdownIt("zero").enable(["heading", "list", "table"]).disable("inline")
-_STRUCTURE.block.ruler.before("table", "limits", _within_limits)
 
 
 def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
@@ -48,19 +34,25 @@ def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
 
 def continued(blocks: Iterable[Block]) -> Iterator[Block]:
     """A table whose rolls go on after a heading, a break or some prose is one block."""
-    table, last = None, None  # the latest block with rolls, and its last rolls
-    kept = []
+    kept, table, last = list[Block](), None, None  # the latest block with rolls, and its last rolls
     for block in blocks:
-        rolled = [
-            (place, rolls) for place, row in enumerate(block.rows) if (rolls := line_of(0, row.cell(0)).rolls)
-        ]
-        if table and last and rolled and follows(last, rolled[0][1]) and _goes_on(table, block, rolled[0][0]):
-            table.rows += block.rows[rolled[0][0] :]
-            last = rolled[-1][1]
+        rolls = [line_of(0, row.cell(0)).rolls for row in block.rows]
+        rolled = [place for place, found in enumerate(rolls) if found]
+        if (
+            table
+            and last
+            and rolled
+            and follows(last, rolls[rolled[0]])
+            and _goes_on(table, block, rolled[0])
+        ):
+            table.rows += block.rows[rolled[0] :]
+            last = rolls[rolled[-1]]
             continue
         kept.append(block)
-        if rolled and (block.is_grid or not table or not table.is_grid or len(rolled) > 1):
-            table, last = block, rolled[-1][1]
+        if len(rolled) > 1 or (
+            rolled and (block.is_grid or not table)
+        ):  # prose, too, may start with a number
+            table, last = block, rolls[rolled[-1]]
     yield from kept
 
 
@@ -72,54 +64,51 @@ def _goes_on(table: Block, block: Block, first_row: int) -> bool:
 
 def _blocks(text: str, wishes: Wishes) -> Iterator[Block]:
     lines = _page_lines(text)
-    check_parts(_TOKENS_A_CELL * text.count("|") + sum(map(text.count, "*_[<`")))
-    check_parts(cell_tokens := _TOKENS_A_CELL * _table_cells(lines))
-    spend(cell_tokens * 3e-6)  # a table is parsed in one step
-    headings, tables, nested = set(), dict[int, int](), set[int]()  # by line; a table is known by its first
-    for token in _STRUCTURE.parse("\n".join(lines)):
-        span = range(*token.map or (0,))
-        if token.type == "heading_open" and not token.level:
-            headings.add(span.start)
-        elif token.type == "table_open":
-            tables |= {place: span.start for place in span if "|" in lines[place]}
-        elif token.type == "list_item_open" and token.level == 1:
-            nested.update(place for place in span if _indent(lines[place]) > _indent(lines[span.start]))
-    title, start = list[str](), 0
-    while start < len(lines):
-        end = _end_of_block(lines, start, headings, tables)
-        part, first = lines[start:end], lines[start].strip()
-        if start in headings:
-            title = [without_markdown(first.strip("# "))]
-        elif first.lower().startswith("<table"):
-            yield from (
-                replace(each, titles=[*each.titles, *title]) for each in blocks_in_html("\n".join(part))
-            )
+    check_parts(3 * text.count("|") + sum(map(text.count, "*_[<`")))  # a cell counts as three
+    starts = [*_starts_of_blocks(lines), (len(lines), "end")]
+    spans = [(kind, start, end) for (start, kind), (end, _) in itertools.pairwise(starts)]
+    # A short row is filled out to the width of its table's heading.
+    check_parts(
+        3 * sum((end - start) * lines[start].count("|") for kind, start, end in spans if kind == "table")
+    )
+    title = list[str]()
+    for kind, start, end in spans:
+        part = lines[start:end]
+        if kind == "heading":
+            title = [without_markdown(part[0].strip().strip("# "))]
+        elif kind == "html":
+            for block in blocks_in_html("\n".join(part)):
+                yield replace(block, titles=[*block.titles, *title])
         else:
-            is_table = start in tables or first.startswith("|")
-            block = _table(part, start) if is_table else _section(part, start, nested, wishes)
-            after = next((line.strip() for line in lines[end : end + 2] if line.strip()), "")
+            block = _table(part, start) if kind == "table" else _section(part, start, wishes)
+            after = "".join(lines[end : end + 1]).strip()
             rows = [Row(row.number, list(map(without_markdown, row.cells))) for row in block.rows]
             rows = [row for row in rows if any(row.cells)]  # markup alone, such as a picture, leaves nothing
-            yield replace(
-                block, rows=rows, titles=title, anchors=_BLOCK_ID.findall(after) if after[:1] == "^" else ()
-            )
-        start = end
+            anchors = _BLOCK_ID.findall(after) if after.startswith("^") else []
+            yield replace(block, rows=rows, titles=title, anchors=anchors)
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _table_cells(lines: Sequence[str]) -> int:
-    """Markdown fills out each row to the width of the rule under the table's heading."""
-    cells = width = 0
-    for line in lines:
-        if "|" not in line:
-            width = 0
-        elif not width and _TABLE_RULE.fullmatch(line):
-            width = line.strip().strip("|").count("|") + 1
-        cells += width
-    return cells
+def _starts_of_blocks(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Each one's place and kind. Plain text is often indented or underlined, so that makes no code or heading."""
+    kind, above = "", ""
+    for place, (line, below) in enumerate(itertools.pairwise(paced([*lines, ""]))):
+        text = line.strip().lower()
+        is_in_html = kind == "html" and "</table" not in above
+        is_in_table = kind == "table" and "|" in above and "|" in text
+        has_a_rule = "|" in text and "|" in below and _TABLE_RULE.fullmatch(below)
+        above = text
+        if is_in_html or not text:
+            continue
+        if _HEADING.match(line):
+            yield place, (kind := "heading")
+        elif text.startswith("<table"):
+            yield place, (kind := "html")
+        elif is_in_table or (kind == "table" and text.startswith(("|", "+-")) and not has_a_rule):
+            continue
+        elif has_a_rule or text.startswith("|"):
+            yield place, (kind := "table")
+        elif kind != "text":
+            yield place, (kind := "text")
 
 
 def block_in_sheet(text: str, wishes: Wishes) -> Block:
@@ -147,7 +136,7 @@ def _checked_lines(text: str) -> list[str]:
 def _page_lines(text: str) -> list[str]:
     """With front matter blanked, and quotes unquoted."""
     lines = _checked_lines(text.replace("\ufeff", "").replace("\u200b", ""))
-    lines = [_DISCORD_BLOCK.sub("", line) for line in lines]
+    lines = [_FENCE.sub("", line) for line in lines]
     if front := _FRONT_MATTER.match("\n".join(lines[:100])):
         lines[: front[0].count("\n") + 1] = [""] * (front[0].count("\n") + 1)
     runs = (list(run) for _, run in itertools.groupby(lines, lambda line: bool(re.match(r">(?: |$)", line))))
@@ -156,26 +145,6 @@ def _page_lines(text: str) -> list[str]:
         for run in runs
         for line in run
     ]
-
-
-def _end_of_block(lines: Sequence[str], start: int, headings: set[int], tables: dict[int, int]) -> int:
-    def kind(place: int) -> str:
-        line = lines[place].lstrip().lower()
-        if place in headings or line.startswith("<table"):
-            return "other"
-        return "table" if place in tables or line.startswith(("|", "+-")) else "text"
-
-    if start in headings:
-        return start + 1
-    following = range(start + 1, len(lines))
-    if (own := kind(start)) == "other":
-        return next((place for place in following if "</table" in lines[place - 1].lower()), len(lines))
-    ends = (
-        place
-        for place in following
-        if lines[place].strip() and (kind(place) != own or tables.get(place) == place)
-    )
-    return next(ends, len(lines))
 
 
 def _table(lines: Sequence[str], offset: int) -> Block:
@@ -189,7 +158,7 @@ def _table(lines: Sequence[str], offset: int) -> Block:
     return Block(rows, is_grid=True, lacks_header=not is_headed)
 
 
-def _section(lines: Sequence[str], offset: int, nested: set[int], wishes: Wishes) -> Block:
+def _section(lines: Sequence[str], offset: int, wishes: Wishes) -> Block:
     lines = [
         "" if _NOT_TEXT.fullmatch(line.strip()) or _BLOCK_ID.fullmatch(line.strip()) else line
         for line in lines
@@ -197,9 +166,14 @@ def _section(lines: Sequence[str], offset: int, nested: set[int], wishes: Wishes
     if not wishes.says("list") and (mark := delimiter_of(lines, is_sheet=bool(wishes.column))):
         rows = sheets.delimited_rows("\n".join(lines), mark)
         return Block([Row(row.number + offset, row.cells) for row in rows], is_grid=True)
-    rows = [
-        Row(place + 1, ["", text] if place in nested else [text])
-        for place, line in enumerate(lines, start=offset)
-        if (text := one_line(line))
-    ]
+    rows, item_indent = [], None
+    for number, line in enumerate(lines, start=offset + 1):
+        if not (text := one_line(line)):
+            continue
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        if item_indent is not None and indent > item_indent + 1:
+            rows.append(Row(number, ["", text]))
+        else:
+            rows.append(Row(number, [text]))
+            item_indent = indent if _ITEM.match(line) else None
     return Block(rows, is_grid=False)
