@@ -112,11 +112,14 @@ def _imported(
 
 
 def _ask_about_strays(own: Sequence[Row], reading: Reading, unread: Sequence[Row], wishes: Wishes) -> None:
-    """A line beside a table could be a row if it is written like the rows, or if such lines outnumber a list's."""
+    """A line beside a table could be a row if it is written like the rows, or if such lines outnumber them."""
     strays = [*reading.above, *unread]
     if not reading.is_list:
         top = max((entry.rolls.high or 0 for entry in reading.entries), default=0)
         strays = [row for row in strays if any((low or 0) > top for low, _ in line_of(0, row.cell(0)).rolls)]
+        items = [row for row in reading.above if not row.cell(0).endswith((".", ":", "!", "?"))]
+        if len(items) > len(reading.entries):
+            strays = items
     elif len(strays) <= len(reading.entries):
         has_bullets = any(BULLET.match(row.cell(0)) for row in own)
         strays = [row for row in strays if bool(BULLET.match(row.cell(0))) == has_bullets]

@@ -108,6 +108,11 @@ def brief(value):
             WINDS,
         ),
         ("a.md", "A hit does 1d6 damage.\n\n1. North\n2. East\n3. South\n4. West\n\nThat is all.", WINDS),
+        (
+            "a.md",
+            "# Winds (d4)\n1. North\n2. East\n3. South\n4. West\n# Foes\nMind them.\n# Imp\n5 HP, sly.",
+            WINDS,
+        ),
         ("a.md", "## Common\n1-3 A tale\n## Rare\n4 A tooth", TOLLS),
         ("a.md", "> |d4|Toll|\n> |-|-|\n> |1-3|A tale|\n> |4|A tooth|", TOLLS),
         ("message", "```\n1-3 A tale\n4 A tooth\n```", TOLLS),
@@ -278,6 +283,8 @@ def test_a_table_is_read(name, content, expected):
         ("a.txt", "An oar of\nash.\nA jar.", {"Part of the row above": "d2: 1 An oar of ash. | 2 A jar."}),
         ("a.txt", "1 A 1 X\n2 B 2 Y\n3 C 3 Z", {"Keep each line whole": "d3: 1 A 1 X | 2 B 2 Y | 3 C 3 Z"}),
         ("a.md", "|d2|A|\n|-|-|\n|1-2|B|\n\n|Gem|\n|-|\n|Jet|\n|Opal|", {"Gem": "d2: 1 Jet | 2 Opal"}),
+        ("a.txt", "Loot\n10 gp\n50 gp", {"The heading": "d2: 1 10 gp | 2 50 gp"}),
+        ("a.txt", "Ash\nElm\nOak\nYew\n1-3: A tale\n4: A tooth", {"Not part of the table": TOLLS}),
         ("a.txt", "Inn Names\nThe Elk\nThe Hag", {"The heading": "d2: 1 The Elk | 2 The Hag"}),
         (
             "a.txt",

@@ -123,5 +123,6 @@ def _has_heading(lines: Sequence[Line], wishes: Wishes) -> bool:
         return True
     stands_apart = rest[0].follows_gap and not all(line.follows_gap for line in rest)
     has_its_words = _HEADING_WORD.search(top) or (OPENS_A_LIST.fullmatch(top) and not is_like_the_next)
-    may_head = fits or stands_apart or has_its_words or len(rest) in (20, 100)
+    lacks_an_amount = not lines[0].rolls and all(line.rolls for line in rest)
+    may_head = fits or stands_apart or lacks_an_amount or has_its_words or len(rest) in (20, 100)
     return bool(may_head or wishes.says("heading") or wishes.says("tables")) and wishes.is_heading(top)

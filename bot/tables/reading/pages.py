@@ -11,7 +11,7 @@ from bot.reading.documents import check_parts
 from bot.reading.sheets import Row
 from bot.reading.sizes import paced
 from bot.tables.reading.delimiters import delimiter_of
-from bot.tables.reading.lines import line_of
+from bot.tables.reading.lines import Line, line_of
 from bot.tables.reading.markup import without_markdown
 from bot.tables.reading.model import MOST_PAGE_LINES, Block, Wishes, check_lines
 from bot.tables.reading.rolls import dice_in, follows
@@ -33,33 +33,26 @@ def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
 
 
 def continued(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A table whose rolls go on after a heading, a break or some prose is one block."""
-    kept, table, last = list[Block](), None, None  # the latest block with rolls, and its last rolls
+    """A table whose rolls go on after a heading or a break is one block. A grid may go on after prose, too."""
+    kept, table, last = list[Block](), None, None  # the block that may go on, and its last line with rolls
     for block in blocks:
-        rolls = [line_of(0, row.cell(0)).rolls for row in block.rows]
-        rolled = [place for place, found in enumerate(rolls) if found]
-        if (
-            table
-            and last
-            and rolled
-            and follows(last, rolls[rolled[0]])
-            and _goes_on(table, block, rolled[0])
-        ):
-            table.rows += block.rows[rolled[0] :]
-            last = rolls[rolled[-1]]
+        lines = [line_of(place, row.cell(0)) for place, row in enumerate(block.rows)]
+        rolled = [line for line in lines if line.rolls]
+        if table and last and rolled and _goes_on(table, last, block, rolled[0]):
+            table.rows += block.rows[rolled[0].number :]
+            last = rolled[-1]
             continue
         kept.append(block)
-        if len(rolled) > 1 or (
-            rolled and (block.is_grid or not table)
-        ):  # prose, too, may start with a number
-            table, last = block, rolls[rolled[-1]]
+        if block.is_grid or not (table and table.is_grid and block.titles == table.titles):
+            table, last = block, rolled[-1] if rolled else None
     yield from kept
 
 
-def _goes_on(table: Block, block: Block, first_row: int) -> bool:
-    repeats = all(any(row.cells == old.cells for old in table.rows[:5]) for row in block.rows[:first_row])
+def _goes_on(table: Block, last: Line, block: Block, first: Line) -> bool:
+    repeats = all(any(row.cells == old.cells for old in table.rows[:5]) for row in block.rows[: first.number])
     has_its_own_die = block.titles != table.titles and dice_in(" ".join(block.titles))
-    return table.is_grid == block.is_grid and repeats and not has_its_own_die
+    is_alike = table.is_grid == block.is_grid and last.mark == first.mark
+    return is_alike and follows(last.rolls, first.rolls) and repeats and not has_its_own_die
 
 
 def _blocks(text: str, wishes: Wishes) -> Iterator[Block]:
@@ -103,7 +96,7 @@ def _starts_of_blocks(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield place, (kind := "heading")
         elif text.startswith("<table"):
             yield place, (kind := "html")
-        elif is_in_table or (kind == "table" and text.startswith(("|", "+-")) and not has_a_rule):
+        elif is_in_table or (kind == "table" and text.startswith(("|", "+-", "+=")) and not has_a_rule):
             continue
         elif has_a_rule or text.startswith("|"):
             yield place, (kind := "table")
