@@ -39,7 +39,7 @@ def tables_from(source: File | str, name: str, wishes: Wishes) -> list[Imported]
         wishes = replace(wishes, pick=name if name_key(name) in map(name_key, tables) else None)
     least = min(each.likeness for each in tables.values())
     others = [each for each in found if each.likeness < least]
-    choices = chosen(tables, titled(others, name), wishes)
+    choices = chosen(tables, titled(others, name), wishes, name)
     if len(choices) > MOST_TABLES:
         raise Refusal(
             f"That is {len(choices):,} tables, and a campaign can have {MOST_TABLES}. Pick some: `pick:1-50`."

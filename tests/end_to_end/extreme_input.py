@@ -80,7 +80,9 @@ VALUES = {
     "night_table": NAMES,
     "extras": [", ".join(NAMES[:3]), "none"],
     "climate": [", ".join(f"{name} 10% 1d" for name in _MONTHS[:10]), "desert"],
-    **dict.fromkeys(("zone", "party", "world table", "encounter table", "event", "revealed"), NAMES),
+    **dict.fromkeys(
+        ("zone", "party", "world table", "encounter table", "event", "revealed", "rename"), NAMES
+    ),
     **dict.fromkeys(("game", "real"), ("36500d", "1 min")),
     "calendar pick": NAMES,
     "crt fit file": [("`" * 200 + ".csv", _COLUMNS.encode())],

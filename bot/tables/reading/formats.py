@@ -1,6 +1,6 @@
 """Which format a source is in, and the tables that it holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.budget import spend
@@ -15,8 +15,7 @@ from bot.tables.reading.lines import line_of
 from bot.tables.reading.markup import with_labels_kept
 from bot.tables.reading.model import Block, Found, Wishes
 from bot.tables.reading.one_line import rows_in_line
-from bot.tables.reading.pages import block_in_sheet, blocks_in_text
-from bot.tables.reading.rolls import dice_in, follows
+from bot.tables.reading.pages import block_in_sheet, blocks_in_text, continued
 from bot.tables.reading.secrets import with_marks_hidden
 from bot.tables.reading.webpages import blocks_in_html
 
@@ -69,31 +68,15 @@ def _in_text(name: str, text: str, wishes: Wishes) -> list[Found]:
 
 
 def _in_blocks(blocks: Iterable[Block], wishes: Wishes) -> list[Found]:
-    return [
-        found
-        for block in _continued(block for block in blocks if block.rows)
-        for found in (tables_in_grid if block.is_grid else tables_in_lines)(block, wishes)
-    ]
-
-
-def _continued(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A table whose rolls go on after a heading or a break is one block. A grid gets the line above it."""
-    held, last = None, None
-    for block in blocks:
-        rolled = [
-            (place, rolls) for place, row in enumerate(block.rows) if (rolls := line_of(0, row.cell(0)).rolls)
-        ]
-        if held and last and rolled and held.is_grid == block.is_grid and follows(last, rolled[0][1]):
-            above = block.rows[: rolled[0][0]]
-            is_repeat = all(any(row.cells == other.cells for other in held.rows[:5]) for row in above)
-            if is_repeat and not (block.titles != held.titles and dice_in(" ".join(block.titles))):
-                held.rows += block.rows[rolled[0][0] :]
-                last = rolled[-1][1]
-                continue
-        if held:
-            yield held
-            if block.is_grid and not held.is_grid and not last and block.titles[-1:] == held.titles[-1:]:
-                block = replace(block, lead=held.rows[-1].cells[-1])
-        held, last = block, rolled[-1][1] if rolled else None
-    if held:
-        yield held
+    """A grid gets the line of prose above it, which may name its die."""
+    found, above = list[Found](), None
+    for block in continued(block for block in blocks if block.rows):
+        if not block.is_grid:
+            found += tables_in_lines(block, wishes)
+        elif above and above.titles[-1:] == block.titles[-1:]:
+            found += tables_in_grid(replace(block, lead=above.rows[-1].cells[-1]), wishes)
+        else:
+            found += tables_in_grid(block, wishes)
+        is_prose = not (block.is_grid or any(line_of(0, row.cell(0)).rolls for row in block.rows))
+        above = block if is_prose else None
+    return found

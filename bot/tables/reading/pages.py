@@ -28,10 +28,6 @@ _TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _BLOCK_ID = re.compile(r"\^([\w-]+)")
 
 
-def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
-    return continued(block for block in _blocks(text, wishes) if block.rows)
-
-
 def continued(blocks: Iterable[Block]) -> Iterator[Block]:
     """A table whose rolls go on after a heading or a break is one block. A grid may go on after prose, too."""
     kept, table, last = list[Block](), None, None  # the block that may go on, and its last line with rolls
@@ -55,7 +51,7 @@ def _goes_on(table: Block, last: Line, block: Block, first: Line) -> bool:
     return is_alike and follows(last.rolls, first.rolls) and repeats and not has_its_own_die
 
 
-def _blocks(text: str, wishes: Wishes) -> Iterator[Block]:
+def blocks_in_text(text: str, wishes: Wishes) -> Iterator[Block]:
     lines = _page_lines(text)
     check_parts(3 * text.count("|") + sum(map(text.count, "*_[<`")))  # a cell counts as three
     starts = [*_starts_of_blocks(lines), (len(lines), "end")]
