@@ -12,6 +12,8 @@ ODDLY_NAMED = range(900, 1000)  # users with the longest name that Discord allow
 STAMP = "2026-01-01T00:00:00+00:00"
 _IN_A_SERVER, _IN_THE_BOTS_CHAT, _IN_ANOTHER_CHAT = 0, 1, 2
 _VALUE_TYPES = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
+_HAS_SNAPSHOT = 1 << 14
+_IN_A_SNAPSHOT = ("type", "content", "embeds", "attachments", "timestamp", "edited_timestamp", "flags")
 _count = itertools.count(1)
 
 
@@ -78,6 +80,19 @@ def message(channel, flags):
         "mention_everyone": False,
         "mentions": [],
         "mention_roles": [],
+    }
+
+
+def forwarded(content, *attachments):
+    """Make a user's forward. All that it shows is in a snapshot, which has no id and no author."""
+    original = {**message(CHANNEL, 0), "type": 0, "content": content, "attachments": list(attachments)}
+    snapshot = {key: original[key] for key in _IN_A_SNAPSHOT}
+    return {
+        **message(CHANNEL, _HAS_SNAPSHOT),
+        "type": 0,
+        "author": user(USER),
+        "message_reference": {"type": 1, "message_id": original["id"], "channel_id": str(CHANNEL)},
+        "message_snapshots": [{"message": snapshot}],
     }
 
 

@@ -31,7 +31,7 @@ from bot.frontends.discord_app.posting import invite_link, needed_before_posting
 from bot.frontends.discord_app.responder import Responder, Shared
 from bot.frontends.discord_app.sync import sync_if_changed
 from bot.frontends.discord_app.tls import connector
-from bot.frontends.discord_app.uploads import HeldUploads, uploads_in
+from bot.frontends.discord_app.uploads import HeldUploads, shown_in, uploads_in
 from bot.reading.uploads import Upload
 from bot.reply import Refusal
 from bot.storage.quota import DIRECT
@@ -215,10 +215,8 @@ class Client(commands.AutoShardedBot):
         async def callback(interaction: discord.Interaction, message: discord.Message) -> None:
             async def invocation(_ctx: Context) -> Invocation:
                 self._uploads.hold(uploads := uploads_in(message, interaction))
-                posted_at = message.created_at.timestamp()
-                post = Post(
-                    str(message.id), str(message.author.id), message.content, posted_at, message.jump_url
-                )
+                text, posted_at = shown_in(message).content, message.created_at.timestamp()
+                post = Post(str(message.id), str(message.author.id), text, posted_at, message.jump_url)
                 return Invocation(command.as_command, {"post": post, "uploads": uploads})
 
             await self.answer(interaction, invocation)

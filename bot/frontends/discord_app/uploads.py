@@ -31,9 +31,14 @@ class HeldUploads:
         return self._by_handle[handle]
 
 
+def shown_in(message: discord.Message) -> discord.Message | discord.MessageSnapshot:
+    """Return what a message shows. One that was forwarded is empty but for a snapshot of the original."""
+    return message.message_snapshots[0] if message.message_snapshots else message
+
+
 def uploads_in(message: discord.Message, interaction: discord.Interaction) -> list[Upload]:
     """Return a message's files, other than pictures, or else its text as a file."""
-    post = message.message_snapshots[0] if message.message_snapshots else message  # one that was forwarded
+    post = shown_in(message)
     content = post.content.encode()
 
     async def save(path: Path) -> None:
