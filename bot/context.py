@@ -5,12 +5,13 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from bot.budget import GATEWAY_SECONDS, within_reach
 from bot.probability.source import DiceSource
-from bot.reading.uploads import Upload, opened
+from bot.reading.opening import opened
+from bot.reading.uploads import Upload
 from bot.reply import File
 from bot.storage.database import Database
 from bot.storage.files import Damaged
@@ -170,7 +171,11 @@ class Context:
         with scratch_folder(self.services.database.path) as folder:
             await upload.save(path := folder / "upload")
             return await self.workers.send(
-                _reading_file, upload.name, path, most_megabytes, reader, *args, **kwargs
+                _reading_file,
+                partial(opened, upload.name, path, most_megabytes, upload.encoding),
+                reader,
+                *args,
+                **kwargs,
             )
 
     @property
@@ -209,7 +214,5 @@ def _reading(
         return look(Visit(transaction, dice, *asker), *args, **kwargs)
 
 
-def _reading_file(
-    name: str, path: Path, most_megabytes: int, reader: Callable[..., T], /, *args: Any, **kwargs: Any
-) -> T:
-    return reader(opened(name, path, most_megabytes), *args, **kwargs)
+def _reading_file(open_file: Callable[[], File], reader: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    return reader(open_file(), *args, **kwargs)

@@ -3,13 +3,14 @@
 import functools
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Protocol, cast
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, Literal, Protocol, cast, get_args
 
 import discord
 from discord import app_commands
 
 from bot.context import Context, Post
+from bot.reading.encoding import CODE_PAGES
 from bot.reading.hints import Hint
 from bot.reading.uploads import Upload
 from bot.reply import Reply
@@ -20,7 +21,14 @@ Handler = Callable[..., Awaitable[Reply]]
 Completer = Callable[[Any, Context, str], Awaitable[Sequence[str | Hint]]]
 
 _CHART_OPTION = inspect.Parameter("chart", inspect.Parameter.KEYWORD_ONLY, default=True, annotation=bool)
-_DESCRIBED = {"chart": "Attach the chart (default: true)", "page": "Which page of a long list"}
+_ENCODING_OPTION = inspect.Parameter(
+    "encoding", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Literal[tuple(CODE_PAGES)] | None
+)
+_DESCRIBED = {
+    "chart": "Attach the chart (default: true)",
+    "encoding": "The file's alphabet, if it is not Unicode (default: I tell, or ask)",
+    "page": "Which page of a long list",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,10 @@ class Definition:
 
     def run(self, cog: object, ctx: Context, options: Options) -> Awaitable[Reply]:
         given = dict(options)
+        if encoding := given.pop("encoding", None):
+            for name, value in options.items():
+                if isinstance(value, Upload):
+                    given[name] = replace(value, encoding=encoding)
         for name, group in self.groups.items():
             given[name] = group(**{each.name: given.pop(each.name, each.default) for each in fields(group)})
         return self.handler(cog, ctx, **given)
@@ -102,6 +114,7 @@ def command(
     """Make a slash command of a cog method. Its docstring describes it, and under Args, its options.
 
     A parameter that is a dataclass stands for its fields, so that commands can share a set of options.
+    A command that takes a file gains the `encoding` option, which goes with the Upload and not to the method.
 
     Args:
         examples: Lines that work. /help shows them, a refusal offers one, and a test runs them all.
@@ -131,6 +144,8 @@ def command(
                 parameters += inspect.signature(each.annotation).parameters.values()
             else:
                 parameters.append(each)
+        if any(_is_a_file(each.annotation) for each in parameters):
+            parameters.append(_ENCODING_OPTION)
         if chart:
             parameters.append(_CHART_OPTION)
         callback.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
@@ -170,6 +185,12 @@ def all_commands(tree: app_commands.CommandTree[Any]) -> dict[str, Command]:
     return {
         each.qualified_name: each for each in tree.walk_commands() if isinstance(each, app_commands.Command)
     }
+
+
+def _is_a_file(annotation: object) -> bool:
+    """Say whether an option is an attachment, required or not."""
+    kinds = (getattr(each, "type", None) for each in (annotation, *get_args(annotation)))
+    return discord.AppCommandOptionType.attachment in kinds
 
 
 def _check_hiding_options(command: Command, hides_options: bool | Sequence[str]) -> None:

@@ -102,7 +102,8 @@ def is_workbook(file: File) -> bool:
 
 def text_of(file: File) -> str:
     text = decode(file.content)
-    if text is None or "\x00" in (text := text.rstrip("\x00\x1a")) or text.startswith("{\\rtf"):
+    # The NULs of appended UTF-16 would part 17 into 1 and 7, and RTF's codes would pass for a list.
+    if text is None or "\x00" in text or text.startswith("{\\rtf"):
         raise Refusal(
             f"{quoted(file.name)} is not a text, CSV or xlsx file. If it is text, save it as UTF-8."
         )

@@ -125,7 +125,10 @@ def test_only_commas_outside_strings_count_as_values(text):
 async def test_an_export_that_an_editor_saved_otherwise_is_imported(table, saved, encoding):
     with_log(1, lambda: "Un café très âgé")(archive := json.loads((FROZEN / "campaign-1.json").read_bytes()))
     content = json.dumps(archive, ensure_ascii=False, indent=4).encode(encoding, errors="replace")
-    await table(f"/campaign import file:{saved('a.json', content)}")
+    reply = await table.answer(f"/campaign import file:{saved('a.json', content)}")
+    if encoding == "cp1252":
+        reply = await table.press(reply, "Western")
+    assert reply.ok
     assert "Un café très âgé" in (await table("/encounter log chart:false")).text
 
 

@@ -1,6 +1,5 @@
 """An export, cut into parts that are counted and measured before any is decoded."""
 
-import codecs
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,7 +8,7 @@ from msgspec.structs import asdict
 
 from bot.budget import spend
 from bot.markdown import quoted
-from bot.reading.encoding import encoding_of
+from bot.reading.encoding import encoding_of, in_utf8
 from bot.reading.uploads import MEGABYTE
 from bot.reply import Refusal
 from bot.storage.records import BadRecord, decoded, encoded_bytes
@@ -41,19 +40,12 @@ class Parts(NamedTuple):
 
 
 def as_utf8(content: bytes, most_megabytes: int) -> bytes:
-    """Never as one text, in which one emoji would make every character take four bytes."""
-    if content.isascii():
-        return content
     encoding = encoding_of(content)
-    if encoding in (None, "utf-8"):
+    if encoding is None or encoding in ("ascii", "utf-8"):
         return content
-    pieces, size = [], 0
-    for text in codecs.iterdecode(_blocks(content), encoding, errors="replace"):
-        pieces.append(text.encode())
-        size += len(pieces[-1])
-        if size > most_megabytes * MEGABYTE:
-            raise too_much(f"it is over {most_megabytes} MB as UTF-8")
-    return b"".join(pieces)
+    if (converted := in_utf8(content, encoding, most_megabytes * MEGABYTE)) is None:
+        raise too_much(f"it is over {most_megabytes} MB as UTF-8")
+    return converted
 
 
 def has_too_many_strings(json: bytes) -> bool:
