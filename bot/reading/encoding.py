@@ -10,7 +10,6 @@ import chardet
 from bot.budget import spend
 from bot.markdown import quoted
 from bot.reading.sizes import paced
-from bot.render.text import lines
 from bot.reply import Question
 
 # By the name that the `encoding` option takes. Each further one can win by chance on a short Western file.
@@ -87,9 +86,8 @@ def _ask_if_they_differ(content: bytes, close: Sequence[str]) -> None:
             shown = " … ".join(passage.decode(codec, errors="ignore") for passage in passages)
             readings.append(f"{label}: {quoted(shown, 130)}")
             choices[label] = {"encoding": _NAMES[codec]}
-    raise Question(
-        lines("That file's letters can be read in more than one way.", *readings, "Which is right?"), choices
-    )
+    cause = ["That file's letters can be read in more than one way.", *readings, "Which is right?"]
+    raise Question("\n".join(cause), choices)
 
 
 def _first_difference(content: bytes, one: str, other: str) -> bytes:
