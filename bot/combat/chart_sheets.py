@@ -3,8 +3,9 @@
 import itertools
 import re
 import string
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.combat.cells import MOST_HITS
 from bot.combat.chart_dice import EVEN_DIE, TWO_DICE, die_faces
@@ -13,6 +14,7 @@ from bot.reading import sheets
 from bot.reading.faces import COMMON_SIDES, DIGIT_DICE, MOST_PHYSICAL_SIDES, even_die
 from bot.reading.roll_ranges import DIE, is_date, plain_cell, read_range, with_ends_joined
 from bot.reading.sheets import Row
+from bot.reading.sizes import MOST_SMALL_SHEET_CELLS, paced
 from bot.render.text import counted
 from bot.reply import File, Refusal
 
@@ -24,9 +26,9 @@ _MOST_ROWS = 10 * MOST_PHYSICAL_SIDES  # with room for notes
 _LONGEST_LABEL = 5
 _NO_HITS = ("-", "--", "miss", "none", "•", "·")
 _SUMMARY = re.compile(r"(?:total|sum|mean|average|avg)\b.*")
-_NOT_HITS = re.compile(
-    rf"notes?|comments?|remarks?|chance|probability|roll|die|{DIE.pattern}|{_SUMMARY.pattern}"
-)
+_ROLLS = re.compile(rf"roll|die|{DIE.pattern}")
+_NOT_HITS = re.compile(rf"notes?|comments?|remarks?|chance|probability|{_ROLLS.pattern}|{_SUMMARY.pattern}")
+_DECIMAL = re.compile(r"-?\d{1,4}(?:[.,]\d{0,20})(?:[eE]\+?0?\d)?|\d[eE]\+?0?\d")
 _TWO_DICE = list(range(2, 13))
 
 
@@ -36,7 +38,8 @@ class ColumnSheet:
     labels: list[str]
     columns: list[list[int]]  # hits by face
     full_names: dict[str, str]  # by label, where a heading was too long to be one
-    grid: dict[tuple[int, int], str]  # an exported chart's label for each number of figures and Shoot
+    # An exported chart's label for each number of figures and Shoot.
+    grid: dict[tuple[int, int], str] = field(default_factory=dict)
     shot: str | None = None
     shoot_label: str | None = None
 
@@ -62,14 +65,11 @@ class ColumnSheet:
 
 
 def read_columns(file: File, name: str) -> ColumnSheet:
-    rows = sheets.file_rows(file, re.compile(r"\d+"), name, "name")
+    rows = _rows_in(file, name)
     if len(rows) > _MOST_ROWS:
         raise Refusal(f"That is {len(rows):,} rows, and a chart's sheet has at most {_MOST_ROWS:,}.")
-    split = next(
-        (place for place, row in enumerate(rows) if row.cell(0).casefold() == GRID_CORNER.casefold()),
-        len(rows),
-    )
-    rows, grid = rows[:split], rows[split:]
+    rows = [Row(row.number, list(map(_without_decimals, row.cells))) for row in rows]
+    rows, grid = _parted_at_grid(rows)
     rows = [
         row
         for row in rows
@@ -100,25 +100,64 @@ def read_columns(file: File, name: str) -> ColumnSheet:
         header = Row(header.number, ["", *header.cells])
         first = 2 if len(body) == len(_TWO_DICE) else 1
         body = [Row(row.number, [str(face), *row.cells]) for face, row in enumerate(body, start=first)]
-    own = {row.cell(0).capitalize(): row.cell(1) for row in grid}
-    return replace(
-        _columns(header, body, _grid(grid)), shot=own.get(SHOT_ROW), shoot_label=own.get(LABEL_ROW)
-    )
+    sheet = _columns(header, body)
+    own = {row.cell(0).capitalize(): "".join(row.cells[1:]) for row in grid}
+    return replace(sheet, grid=_grid(grid, sheet), shot=own.get(SHOT_ROW), shoot_label=own.get(LABEL_ROW))
+
+
+def _rows_in(file: File, name: str) -> list[Row]:
+    if sheets.is_workbook(file):
+        book = sheets.workbook_sheets(file)
+        return sheets.checked_as_small(sheets.only_sheet(book, re.compile(r"\d+"), name, "name"))
+    text = sheets.text_of(file)
+    if mark := sheets.delimiter_in(sheets.first_lines(text), _is_number, is_sheet=True):
+        return sheets.delimited_rows(text, mark)
+    maker = sheets.RowMaker(MOST_SMALL_SHEET_CELLS, sys.getsizeof(text), are_tidy=True)
+    lines = sheets.each_line(text)
+    return [maker.row(number, line.split()) for number, line in lines if line.strip(sheets.DELIMITERS)]
+
+
+def _without_decimals(cell: str) -> str:
+    """Write 12 for the `12.00`, `12,0` or `1.2e+01` that a spreadsheet or numpy saved."""
+    if _DECIMAL.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+        return str(int(number))
+    return cell
+
+
+def _is_number(cell: str) -> bool:
+    return bool(read_range(_without_decimals(cell))) or plain_cell(cell) in _NO_HITS
+
+
+def _parted_at_grid(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """Part an export's columns of hits from its grid, whose corner may have been moved to any column."""
+    for start, row in enumerate(paced(rows)):
+        cells = [cell.casefold() for cell in row.cells]
+        if GRID_CORNER.casefold() in cells:
+            return rows[:start], _moved_first(rows[start:], cells.index(GRID_CORNER.casefold()))
+    return rows, []
 
 
 def _with_rolls_first(rows: list[Row], start: int) -> list[Row]:
-    """Where the one column that is headed by a die stands further along."""
-    headings = [plain_cell(cell) for cell in rows[start - 1].cells] if start else []
-    places = [place for place, text in enumerate(headings) if re.fullmatch(rf"roll|die|{DIE.pattern}", text)]
-    if len(places) != 1 or not (key := places[0]):
-        return rows
-    return [Row(row.number, [row.cell(key), *row.cells[:key], *row.cells[key + 1 :]]) for row in rows]
+    """Move the one column that is headed by a die. A heading of numbers has passed for the first data."""
+    for row in rows[max(0, start - 1) : start + 1]:
+        headings = [EVEN_DIE.sub(r"d\1", plain_cell(cell)) for cell in row.cells]
+        places = [place for place, text in enumerate(headings) if _ROLLS.fullmatch(text)]
+        if len(places) == 1 and len(headings) > 1:
+            return _moved_first(rows, places[0])
+    return rows
+
+
+def _moved_first(rows: list[Row], key: int) -> list[Row]:
+    moved = []
+    for row in rows:
+        cells = [row.cell(key), *row.cells[:key], *row.cells[key + 1 :]]
+        moved.append(Row(row.number, sheets.without_blank_end(cells)))
+    return moved
 
 
 def _is_data(row: Row) -> bool:
-    cells = [plain_cell(cell) for cell in row.cells[1:]]
-    numbers = sum(bool(read_range(cell)) or cell in _NO_HITS for cell in cells)
-    return numbers >= (1 if read_range(row.cell(0)) else max(1, len(cells) / 2))
+    cells = [cell for cell in row.cells[1:] if cell]
+    return sum(map(_is_number, cells)) >= (1 if read_range(row.cell(0)) else max(1, len(cells) / 2))
 
 
 def _transposed(header: Row, body: Sequence[Row]) -> tuple[Row, list[Row]]:
@@ -137,7 +176,7 @@ def _transposed(header: Row, body: Sequence[Row]) -> tuple[Row, list[Row]]:
     return first, rest
 
 
-def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int], str]) -> ColumnSheet:
+def _columns(header: Row | None, body: Sequence[Row]) -> ColumnSheet:
     width = len(header.cells) if header else max((len(row.cells) for row in body), default=0)
     places = [
         place
@@ -167,7 +206,7 @@ def _columns(header: Row | None, body: Sequence[Row], grid: dict[tuple[int, int]
     full_names = {
         label: name for label, name in zip(labels, headings, strict=True) if name and not name.endswith(label)
     }
-    return ColumnSheet(die, labels, columns, full_names, grid)
+    return ColumnSheet(die, labels, columns, full_names)
 
 
 def _labels(headings: list[str]) -> list[str]:
@@ -188,8 +227,8 @@ def _hits(row: Row, place: int, label: str) -> int:
     text = plain_cell(row.cell(place))
     if text in _NO_HITS:
         return 0
-    if (number := re.fullmatch(r"([0-9]{1,3})(?:[.,]0+)?(?:e\+00)?", text)) and int(number[1]) <= MOST_HITS:
-        return int(number[1])
+    if re.fullmatch(r"[0-9]{1,3}", text := _without_decimals(text)) and int(text) <= MOST_HITS:
+        return int(text)
     found = f"has {quoted(row.cell(place))}" if text else "is empty"
     raise Refusal(
         f"Row {row.number} {found} under {quoted(label)}. Hits are whole numbers from 0 (or `-`) to {MOST_HITS}."
@@ -233,10 +272,15 @@ def _check_rolls(die: str, faces: list[int], rows: Sequence[range]) -> None:
         raise Refusal(f"There is a row for {extra[0]}, which a {die} can't roll.")
 
 
-def _grid(rows: Sequence[Row]) -> dict[tuple[int, int], str]:
+def _grid(rows: Sequence[Row], sheet: ColumnSheet) -> dict[tuple[int, int], str]:
+    """Read the grid, whose cells may name a column by its label or its heading, in any letter case."""
+    names = {label: label for label in sheet.labels} | {
+        name: label for label, name in sheet.full_names.items()
+    }
+    labels = {name.casefold(): label for name, label in names.items()}
     return {
-        (int(row.cell(0)), int(shoot)): label
+        (int(row.cell(0)), int(shoot)): names.get(cell) or labels.get(cell.casefold(), cell)
         for row in rows[1:]
-        for shoot, label in zip(rows[0].cells[1:], row.cells[1:], strict=False)
+        for shoot, cell in zip(rows[0].cells[1:], row.cells[1:], strict=False)
         if re.fullmatch(r"[1-9]\d? -?\d{1,3}", f"{row.cell(0)} {shoot}")
     }

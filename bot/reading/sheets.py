@@ -182,34 +182,33 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         raise Refusal(f"Row {number} has a cell that never ends. Is a closing quote missing?") from None
 
 
-def file_rows(file: File, has_data: re.Pattern[str], sheet: str, option: str) -> list[Row]:
-    """A small sheet: a workbook's (see `only_sheet`), or text split at the mark that parts most of its rows."""
-    if is_workbook(file):
-        return checked_as_small(only_sheet(workbook_sheets(file), has_data, sheet, option))
-    text = text_of(file)
-    mark, keys = likeliest_delimiter(first_lines(text), has_data.fullmatch)
-    if keys:
-        return delimited_rows(text, mark)
-    maker = RowMaker(MOST_SMALL_SHEET_CELLS, sys.getsizeof(text), are_tidy=True)
-    return [maker.row(number, line.split()) for number, line in each_line(text) if line.strip(DELIMITERS)]
-
-
 def first_lines(text: str) -> list[str]:
     """Enough of those that are not blank to tell a layout by."""
     lines = filter(str.strip, itertools.chain.from_iterable(lines_by_block(text)))
     return list(itertools.islice(lines, _SAMPLED_LINES))
 
 
-def likeliest_delimiter(
-    lines: Sequence[str], is_data: Callable[[str], object], marks: str = DELIMITERS
-) -> tuple[str, list[str]]:
-    """The mark that parts a cell of data from the most lines, and the first such cell of each."""
+def delimiter_in(
+    lines: Sequence[str], is_data: Callable[[str], object], marks: str = DELIMITERS, *, is_sheet: bool = False
+) -> str | None:
+    """Find the mark that sets data apart on most lines with a digit, or else parts nearly every line.
 
-    def data_cells(mark: str) -> list[str]:
-        rows = ((cell.strip(' "') for cell in line.split(mark, 9)) for line in paced(lines) if mark in line)
-        return [cell for cells in rows if (cell := next(filter(is_data, cells), None))]
+    Prose has commas on every line too, so the second holds only for tabs, or for a known sheet.
+    """
+    lines = [line for line in paced(lines) if not line.strip().isdecimal()]
+    parted = {mark: len(data_parted_by(mark, lines, is_data)) for mark in marks}
+    best = max(marks, key=parted.__getitem__)
+    with_digits, worded = (sum(bool(re.search(kind, line)) for line in lines) for kind in (r"\d", r"\w"))
+    if parted[best] > with_digits / 2 and parted[best] >= worded / 4:
+        return best
+    even = (mark for mark in marks if sum(mark in line for line in lines) > 0.8 * len(lines))
+    return next((mark for mark in even if is_sheet or mark == "\t"), None)
 
-    return max(((mark, data_cells(mark)) for mark in marks), key=lambda found: len(found[1]))
+
+def data_parted_by(mark: str, lines: Sequence[str], is_data: Callable[[str], object]) -> list[str]:
+    """Return the first cell of data on each line that has the mark."""
+    rows = ((cell.strip(' "') for cell in line.split(mark, 9)) for line in paced(lines) if mark in line)
+    return [cell for cells in rows if (cell := next(filter(is_data, cells), None))]
 
 
 def checked_as_small(rows: list[Row]) -> list[Row]:

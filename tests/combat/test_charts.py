@@ -1,4 +1,8 @@
+import csv
+import io
 import itertools
+import random
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +12,7 @@ from tests.helpers import workbook
 
 TWO_DICE = np.array([1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]) / 36
 COLUMNS = [[0, 0, 0, 1], [0, 1, 1, 2], [1, 2, 3, 3]]
+NUMBER_FORMS = (".1f", ".3f", ".2E", ".18e")
 SHEET = "d4,A,B,C\n1,0,0,1\n2,0,1,2\n3,0,1,3\n4,1,2,3\n"
 
 
@@ -22,6 +27,12 @@ def sse(column, figures, shoot):
         SHEET,
         ("My chart\n\n" + SHEET.replace(",", ";").replace(";0", ";-") + "Total;1;4;9\n").encode("utf-16"),
         SHEET.replace(",", "  "),
+        *(
+            re.sub(r"\b\d", lambda digit, form=form: format(int(digit[0]), form), SHEET)
+            for form in NUMBER_FORMS
+        ),
+        re.sub(r"\b\d", r"\g<0>,00", SHEET.replace(",", ";")),
+        "1,2,3,d4\n0,0,1,1\n0,1,2,2\n0,1,3,3\n1,2,3,4",
         SHEET.partition("\n")[2],
         "A,B,C\n0,0,1\n0,1,2\n0,1,3\n1,2,3",
         "Roll,C,A,B,Notes\n4,3,1,2,best\n3,3,0,1\n2,2,0,1\n1,1,0,0",
@@ -173,3 +184,47 @@ async def test_a_sheet_of_d66_ranges_is_rolled_by_its_digits(table, saved):
 
 async def test_a_games_damage_is_no_mechanic_for_hits(table):
     assert "gives damage" in await table.refusal("/crt compare figures:4 shoot:10 mechanic:@attack(5,15,1,8)")
+
+
+def exported_rows(reply):
+    return list(csv.reader(io.StringIO(reply.files[-1].content.decode("utf-8-sig"))))
+
+
+def by_label(rows):
+    end = rows.index([])
+    return sorted(zip(*rows[:end], strict=True)), rows[end:]
+
+
+def as_csv(rows):
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("die", ["d6", "2d6", "d66", "66"])
+async def test_an_export_reads_back_with_its_columns_in_any_order(table, saved, die):
+    made = await table(f"/crt design name:a figures:3 columns:4 die:{die} shot:d20<=shoot label:Aim")
+    rows = exported_rows(made)
+    width = max(map(len, rows))
+    for seed in range(8):
+        order = random.Random(seed).sample(range(width), width)
+        moved = [[(row + [""] * width)[place] for place in order] for row in rows]
+        fitted = await table(f"/crt fit name:b{seed} file:{saved('a.csv', as_csv(moved))} keep_grid:true")
+        assert by_label(exported_rows(fitted)) == by_label(rows)
+
+
+@pytest.mark.parametrize("heading", ["d4,a,b,c", "d4,Col a,Col b,Col c"])
+async def test_a_grid_names_its_columns_in_any_case(table, saved, heading):
+    rows = exported_rows(await table(f"/crt fit name:a file:{saved('a.csv', SHEET)} figures:4"))
+    file = saved("b.csv", as_csv([heading.split(","), *rows[1:]]))
+    assert "changed" not in (await table(f"/crt fit name:b file:{file}")).text
+    await table(f"/crt fit name:c file:{file} keep_grid:true")
+
+
+@pytest.mark.parametrize("labels", ["A,B,C", "1,2,3", "3,2,1", "+1,0,-1", "Heavy fire,Some fire,Light fire"])
+async def test_the_export_of_columns_that_were_put_in_order_reads_back(table, saved, labels):
+    strong_first = f"d4,{labels}\n1,1,0,0\n2,2,1,0\n3,3,1,0\n4,3,2,1\n"
+    rows = exported_rows(await table(f"/crt fit name:a file:{saved('a.csv', strong_first)} figures:4"))
+    for keeps in ("true", "false"):
+        again = await table(f"/crt fit name:{keeps} file:{saved('b.csv', as_csv(rows))} keep_grid:{keeps}")
+        assert exported_rows(again) == rows
+        assert "changed" not in again.text

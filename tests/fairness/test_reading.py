@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bot.fairness.reading.batches import Batch, Faces, read_tally
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE
 from bot.fairness.reading.logs import read_roll_file, read_typed_rolls
-from bot.reply import File, Refusal
+from bot.reply import File, Question, Refusal
 from tests.helpers import workbook
 
 D6, D20, FUDGE = Faces(6), Faces(20), Faces(3, is_fudge=True)
@@ -44,15 +44,12 @@ LISTS = [
     ("#\tResult\r\n" + each("{n}\t{roll}.0")).encode("utf-16"),
     "# Result\n" + each("{n} {roll}"),
     "# bought 2019, 16 mm\n3 17 20, 1\n\n12,12\n# second try, 2 more\n8; 19\n",
-    "3 17 20 1 # 2 were cocked\n12 12 8 19 // night 2",
     "3, 17, 20, 1, 12, 12, 8, 19.",
     "[3,17,20,1,12,12,8,19]",
     "3/17/20/1/12/12/8/19",
     "Session 4\n3\n17\n20\n1\nSession 5\n12\n12\n8\n19\nTotal: 92\nAverage 11.5",
     "8 rolls of my d20\n" + each("{roll}") + "rolled on the felt",
-    "Monday: 3 17 20 1\nTuesday: 12 12 8 19",
     "Rolls: 3 17 20 1 12 12 8 19",
-    "2026-03-01,3,17,20,1\n2026-03-02,12,12,8,19",
     each("{n}. {roll}"),
     each("{n}) {roll}"),
     each("#{n} {roll}"),
@@ -63,22 +60,17 @@ LISTS = [
     "Count,Roll\n" + each("{n},{roll}"),
     ",roll\n" + each("{n},{roll}"),
     "Nr;Wurf\n" + each("{n};{roll},0"),
-    "Sides,20\nOwner,Zoë\nDate,Roll\n" + each("2026-03-01,{roll}") + "Total,92\nMean,11.5\nMax,20",
     "Session,Roll,Modifier,Total\n" + each("2,{roll},0,{roll}"),
     "Player,Roll,Note\n" + each('Max,{roll},"cocked, 2nd try"'),
     "Die,Roll\n" + each("red,{roll}"),
     "Player Skill Roll Session\n" + each("Ann hide {roll} 1"),
     each("#{n} Ann 1d20 ({roll})"),
+    "# Method: rolling d20 in a tray\n" + each("{roll}"),
     "# note\n" + each("{roll}"),
     "Test 2\n" + each("Day {n}: {roll}"),
     "Date,Roll\n" + each("1 May,{roll}", ROLLS[:4]) + "Date,Roll\n2 May,\n" + each("3 May,{roll}", ROLLS[4:]),
     "| # | Roll |\n|---|---|\n" + each("| {n} | {roll} |"),
     "sep=;\nNo.;d20\n" + each("{n};{roll}"),
-    ",1,2,3,4,5,6,7,8\n,3,17,20,1,12,12,8,19",
-    "Throw,1,2,3,4,5,6,7,8\nResult,3,17,20,1,12,12,8,19",
-    ",0\n" + "".join(f"{n},{roll}\n" for n, roll in enumerate(ROLLS)),
-    "Oct 3: 3 17 20 1\n10 Oct: 12 12 8 19",
-    "Player,Roll\n" + each("Ann,{roll}") + "Min,1\nMax,20\nHighest,20\nNat 20s,1",
     "Date,Roll,Count\n" + each("2026-03-01,{roll},{n}"),
     "Roll,,,\n3,,Average,11.5\n17,,Count,8\n" + each("{roll}", ROLLS[2:]),
     workbook(
@@ -96,8 +88,6 @@ TALLIES = [
     "rownames,value,Freq\n" + tally("{0},{0},{1}", zeros=True),
     "Face Count\n" + tally("{} {}"),
     "count\n" + tally("{1}", zeros=True),
-    tally("{},{}", zeros=True),
-    "Number,Rolled\n" + tally("{},{}", zeros=True),
     "Face,#\n" + tally("{},{}"),
     "Face,Result\n" + tally("{},{}", zeros=True),
     "Result,Count of Result\n" + tally("{},{}"),
@@ -117,6 +107,49 @@ def test_every_saved_form_gives_the_same_rolls(content):
 @pytest.mark.parametrize("content", TALLIES, ids=range(len(TALLIES)))
 def test_every_saved_tally_gives_the_same_counts(content):
     assert read(content).counts == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("content", "buttons"),
+    [
+        ("3 17 20 1 # 2 were cocked\n12 12 8 19 // night 2", ["They are all rolls"]),
+        ("Monday: 3 17 20 1\nTuesday: 12 12 8 19", ["They are all rolls"]),
+        ("2026-03-01,3,17,20,1\n2026-03-02,12,12,8,19", ["They are all rolls"]),
+        ("Oct 3: 3 17 20 1\n10 Oct: 12 12 8 19", ["They are all rolls"]),
+        (
+            "Sides,20\nOwner,Zoë\nDate,Roll\n" + each("2026-03-01,{roll}") + "Total,92\nMean,11.5\nMax,20",
+            ["Summary from line 13"],
+        ),
+        (
+            "Player,Roll\n" + each("Ann,{roll}") + "Min,1\nMax,20\nHighest,20\nNat 20s,1",
+            ["Summary from line 10"],
+        ),
+        (",1,2,3,4,5,6,7,8\n,3,17,20,1,12,12,8,19", ["They number the columns"]),
+        ("Throw,1,2,3,4,5,6,7,8\nResult,3,17,20,1,12,12,8,19", ["They number the columns"]),
+        (",0\n" + "".join(f"{n},{roll}\n" for n, roll in enumerate(ROLLS)), ["They number the columns"]),
+        (tally("{},{}", zeros=True), ["Counts in 2"]),
+        ("Number,Rolled\n" + tally("{},{}", zeros=True), ["Counts in Rolled"]),
+        ("Player,Roll\n" + each("Ann,{roll}", ROLLS[:7]) + "Max,19", ["No summary"]),
+        ("Die,Roll\n" + each("red,{roll}\nblue,{other}") + "Max,20", ["Summary from line 18", "red"]),
+        (
+            "Table,Roll\n" + each("oak,{roll}", ROLLS[:4]) + each("elm,{roll}", ROLLS[4:]) + "Max,20",
+            ["Summary from line 10", "They are all one die"],
+        ),
+    ],
+    ids=range(14),
+)
+def test_an_odd_log_is_asked_about_and_its_buttons_read_it(content, buttons):
+    options = {}
+    for label in buttons:
+        with pytest.raises(Question) as question:
+            read(content, **options)
+        options |= question.value.choices[label]
+    assert read(content, **options).counts == COUNTS
+
+
+def test_lines_that_hold_no_rolls_are_refused():
+    with pytest.raises(Refusal, match="no rolls on those lines"):
+        read("3\n17", where="lines 5-9")
 
 
 @pytest.mark.parametrize(
@@ -250,13 +283,43 @@ def test_a_log_is_read_rightly_or_not_at_all(sides, seed, length, layout, mark, 
 
 def test_counts_before_their_faces_are_not_taken_for_rolls():
     counted_by_uniq = "11 1\n9 2\n14 3\n8 4\n10 5\n12 6"
-    assert (
-        read(counted_by_uniq, D6).counts
-        == read(counted_by_uniq, D6, "tally").counts
-        == [11, 9, 14, 8, 10, 12]
-    )
+    with pytest.raises(Question, match="a tally, or rolls"):
+        read(counted_by_uniq, D6)
+    assert read(counted_by_uniq, D6, "tally").counts == [11, 9, 14, 8, 10, 12]
 
 
 def test_tally_marks_never_turn_the_faces_into_counts():
     with pytest.raises(Refusal, match="not their counts"):
         read("1 |||\n2 ||||\n3 ||\n4 |\n5 |||\n6 ||", D6, "tally")
+
+
+@pytest.mark.parametrize("mark", [", ", ";", "\t", " "])
+@pytest.mark.parametrize(
+    "mixed",
+    [
+        "1d20 (6)|1d8 (3)",
+        "1d8 (3) 1d20 (6)",
+        "1d20 (6) + 2 + 2d4 (1, 3) = `12`",
+        "1d20 [6] + 1 = 7 | 1d8 [3] = 3",
+    ],
+)
+def test_a_cell_of_several_dice_gives_only_this_dies_rolls(mixed, mark):
+    rows = [("71", "ash", "1d20 (11)"), ("72", "elm", "3d6 (1, 2, 6)"), ("73", "ash", mixed)]
+    batch = read("\n".join(map(mark.join, [*rows, ("74", "elm", "1d20 (2)|1d20 (18)")])))
+    assert list(batch.rolls) == [11, 6, 2, 18]
+    assert "Left out 2 of other dice" in " ".join(batch.notes)
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        "Ash:\n12\nARCANA (3)\nElm:\n8\nINSIGHT (-1)\n",
+        "Ash (GM):\r\n\r\n12\r\n15\r\nSleight of Hand (+3)\r\n",
+        "7:05PM Ash:\nrolling 1d20+3\n(\n9\n)+3\n=12\n",
+        "Ash:rolling d20 + 3\n(9)+3\n= 12\n",
+    ],
+)
+def test_a_roll20_chat_is_refused_as_totals(chat):
+    for reading in (read, lambda text: read_typed_rolls(text, D20)):
+        with pytest.raises(Refusal, match="totals from a Roll20 chat"):
+            reading(chat)

@@ -18,9 +18,6 @@ NAMES = ["Ann", "Chiara", "Chi", "Suma", "Max", "Count", "Mean", "Low", "N", "Su
 @pytest.mark.parametrize(
     ("content", "rolls"),
     [
-        ("Player,Roll\nAnn,3\nChiara,17\nSuma,4\nCount,9\nMax,17", [3, 17, 4, 9, 17]),
-        ("Player,Roll\nAnn,3\nBo,5\nMax,7\nTotal,15", [3, 5, 7]),
-        ("Player,Roll\nAnn,3\nBo,5\nSum,8\nCount,2\nMax,5\nChi-square,4", [3, 5]),
         ("Date,Player,Roll\n2026-03-01,Ann,nat 20\n2026-03-02,Bo,17\n2026-03-02,Bo,Natural 1!", [20, 17, 1]),
         ("nat 20\n3\nnat1", [20, 3, 1]),
         ("d20: 7\nd20: 7\nd20: 12", [7, 7, 12]),
@@ -146,3 +143,19 @@ def test_a_lost_or_garbled_row_is_never_silent(write, log, data):
         assert f"ine {place + 1}" in refusal.cause
     else:
         assert (f"rows skip {place}." if cell is None else "Rows with no roll: 1.") in notes
+
+
+@pytest.mark.parametrize(
+    ("foot", "button", "rolls"),
+    [
+        ("Suma,4\nCount,9\nMax,17", "No summary", [3, 5, 4, 9, 17]),
+        ("Max,7\nTotal,15", "No summary", [3, 5, 7]),
+        ("Sum,8\nCount,2\nMax,5\nChi-square,4", "Summary from line 4", [3, 5]),
+        ("Max,7\nMean,5", "Summary from line 5", [3, 5, 7]),
+    ],
+)
+def test_a_last_name_that_may_be_a_summary_is_asked_about(foot, button, rolls):
+    content = f"Player,Roll\nAnn,3\nBo,5\n{foot}"
+    with pytest.raises(Question) as question:
+        read(content)
+    assert list(read(content, **question.value.choices[button]).rolls) == rolls

@@ -23,10 +23,11 @@ _SECTION = (
 )
 _NATURAL = r"nat(?:ural)? ?(\d+)!*"
 # A bonus before the brackets leaves it unclear what is in them, unless a total follows.
-_THROWN = (
-    r"\d*(d(?:\d+|%|f))(?:k[hl]?\d)?(?: ?[-+] ?\d+(?=[^=]{1,200}=))? ?[(\[]([-+\d ,*~]{1,200})[)\]]"
-    r"(?: ?[-+] ?\d+){0,9}(?: ?= ?`?-?\d+`?)?"
+_THROW = (
+    r"(?<!\d)(\d*)(d(?:\d+|%|f))(?:k[hl]?\d)?(?: ?[-+] ?\d+(?=[^=]{1,200}=))? ?[(\[]([-+\d ,*~]{1,200})[)\]]"
 )
+# A dice bot's result: one throw or several, with their bonuses and totals.
+_THROWN = rf"{_THROW}(?:[ |;,&/+-]{{0,3}}{_THROW}| ?[-+=] ?`?-?\d+(?![\dd])`?){{0,30}}"
 COLOUR = r"red|blue|green|black|white|yellow|purple|orange|pink|gold|silver|gr[ae]y|clear|metal"
 
 # It says when or which, and is never a roll.
@@ -63,17 +64,18 @@ class CellReader:
     def _numbers(self, cell: str) -> Sequence[str]:
         spend()
         text = _LATE_COMMENT.sub(r"\1", normalised(cell))
-        if thrown := re.fullmatch(_THROWN, text):
-            text = thrown[2]
+        if throws := throws_in(text):
+            text = " ".join(faces for _, _, faces in throws)
         text = re.sub(rf"\b{_NATURAL}", r"\1", text.replace("/", " ") if text.count("/") > 2 else text)
         words = [word for word in self.faces.spelled_out(_BETWEEN.split(text)) if word]
         return words if all(_NUMBER.fullmatch(word) or self.faces.face(word) for word in words) else ()
 
 
-def die_thrown(cell: str) -> str | None:
-    """The `d20` of a dice bot's `1d20 (7)`."""
-    thrown = ("(" in cell or "[" in cell) and re.fullmatch(_THROWN, normalised(cell))
-    return thrown[1].replace("%", "100") if thrown else None
+def throws_in(cell: str) -> list[tuple[str, str, str]]:
+    """Return the count, the die and the faces of each throw in a dice bot's `1d20 (7) + 2d4 (1, 3)`."""
+    if ("(" in cell or "[" in cell) and re.fullmatch(_THROWN, text := normalised(cell).replace("%", "100")):
+        return re.findall(_THROW, text)
+    return []
 
 
 def is_comment(row: Row) -> bool:
@@ -97,10 +99,7 @@ def rows_of_text(text: str, reader: CellReader) -> list[Row]:
         keys = [row.cell(0) for row in rows if len(row.cells) > 1]
         may_be_numbering = all(key == str(place) for place, key in enumerate(keys, start=1))
         return rows if may_be_numbering else [Row(0, ("face", "count")), *rows]
-    mark, parted = sheets.likeliest_delimiter(with_digits, reader.numbers)
-    heading_mark, headed = sheets.likeliest_delimiter(sample[:1], meaning)
-    if 2 * len(parted) > len(with_digits) or (headed and not re.search(r"\d", sample[0])):
-        mark = mark if 2 * len(parted) > len(with_digits) else heading_mark
+    if mark := sheets.delimiter_in(sample, reader.numbers):
         return sheets.delimited_rows(text, mark, MOST_CELLS, has_signs=reader.faces.is_fudge)
     header = next((words for words in map(str.split, sample[:30]) if words[1:] and _names_rolls(words)), [])
     return [maker.row(number, _spaced_cells(line, reader, header)) for number, line in sheets.each_line(text)]
@@ -109,7 +108,7 @@ def rows_of_text(text: str, reader: CellReader) -> list[Row]:
 def _without_comment(line: str) -> str:
     """Also frees `2d6 (3, 5)` of the comma that would cut it in two."""
     if "(" in line or "[" in line:
-        line = re.sub(rf"(?i)\b{_THROWN}", lambda thrown: thrown[0].replace(",", " "), line)
+        line = re.sub(rf"(?i)\b{_THROW}", lambda thrown: thrown[0].replace(",", " "), line)
     if "#" not in line and "//" not in line:
         return line.removesuffix(".")
     if (

@@ -9,7 +9,7 @@ from itertools import dropwhile, islice, pairwise
 
 from bot.budget import spend
 from bot.fairness.reading.batches import Batch, ExportedBatch, count_value
-from bot.fairness.reading.cells import MARK, SPOILT_NUMBER, CellReader, die_thrown
+from bot.fairness.reading.cells import MARK, SPOILT_NUMBER, CellReader, throws_in
 from bot.fairness.reading.headings import FRESH_MARK, Meaning, meaning
 from bot.fairness.reading.outline import Outline, unreadable
 from bot.markdown import quoted
@@ -65,7 +65,7 @@ class RollLog:
         self.width, (usual_width, times) = max(widths), widths.most_common(1)[0]
         is_falling = all(len(a.cells) >= len(b.cells) for a, b in pairwise(self.rows))
         has_lists = any(
-            len(reader.numbers(cell)) > 1 and not die_thrown(cell)
+            len(reader.numbers(cell)) > 1 and not throws_in(cell)
             for row in self.rows[:_SAMPLE]
             for cell in row.cells
         )
@@ -167,8 +167,6 @@ class RollLog:
     def _fitting_headings(self, usual_width: int) -> Sequence[str]:
         """The header, if it lines up with the rows. Otherwise it was a title."""
         header = self.outline.header
-        if len(header) == usual_width - 1 > 1 and counts_up([row.cell(0) for row in self.rows[:_SAMPLE]]):
-            return ["", *header]  # as R writes it
         if self.width == 1 and header:
             return header if meaning(header[0]) else [" ".join(header)]
         if not (is_known := any(map(meaning, header))) and any(
@@ -183,7 +181,7 @@ class RollLog:
         heading = self.headings[place] if place < len(self.headings) else ""
         numbers = list(map(self.reader.numbers, cells))
         means = Meaning.ASIDE if place >= len(self.headings) > 0 else meaning(heading)
-        if cells and die_thrown(cells[0]):
+        if cells and throws_in(cells[0]):
             means = Meaning.ROLL
         elif means is Meaning.NUMBERING and place and not counts_up(cells):
             means = None  # after the faces, `#` or `No.` heads their counts
@@ -206,21 +204,19 @@ class RollLog:
     def _rolls(self, cells: Iterable[tuple[Row, str]], notes: list[str]) -> Batch:
         rolls, of_other_dice, own_die = list[int](), list[str](), str(self.faces).lower()
         for row, cell in cells:
-            if die_thrown(cell) not in (None, own_die):
-                of_other_dice.append(cell)
-            elif cell:
-                is_decimal = self.width > 1 and "," in cell and re.fullmatch(r"\d+,\d+", cell)
-                rolls += [
-                    self._face(row, word)
-                    for word in ([cell] if is_decimal else self.reader.numbers(cell) or [cell])
-                ]
-                if len(rolls) > MOST_ROLLS_IN_A_FILE:
-                    raise Refusal(TOO_MANY)
+            if throws := throws_in(cell):
+                of_other_dice += [f"{count}{die} ({faces})" for count, die, faces in throws if die != own_die]
+                cell = " ".join(faces for _, die, faces in throws if die == own_die)
+            is_decimal = self.width > 1 and "," in cell and not throws and re.fullmatch(r"\d+,\d+", cell)
+            if cell:
+                words = () if is_decimal else self.reader.numbers(cell)
+                rolls += [self._face(row, word) for word in words or [cell]]
+            if len(rolls) > MOST_ROLLS_IN_A_FILE:
+                raise Refusal(TOO_MANY)
         if of_other_dice:
-            notes = [
-                *notes,
-                f"Left out {len(of_other_dice):,} of other dice, such as {quoted(of_other_dice[0])}.",
-            ]
+            notes.append(
+                f"Left out {len(of_other_dice):,} of other dice, such as {quoted(of_other_dice[0])}."
+            )
         return Batch.of_rolls(rolls, self.faces.sides, notes)
 
     def _face(self, row: Row, word: str) -> int:

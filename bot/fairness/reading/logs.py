@@ -12,12 +12,12 @@ from bot.fairness.reading.cells import CellReader, rows_of_text
 from bot.fairness.reading.columns import MOST_ROLLS_IN_A_FILE, TOO_MANY, RollLog
 from bot.fairness.reading.headings import EXPORT_HEADINGS
 from bot.fairness.reading.outline import outline_of
-from bot.fairness.reading.shapes import batch_as_told, batch_by_shape, upright
+from bot.fairness.reading.shapes import ask_about_the_foot, batch_as_told, batch_by_shape, upright
 from bot.markdown import quoted
 from bot.reading.blame import blames_its_text
 from bot.reading.documents import kind_of
 from bot.reading.names import name_key
-from bot.reading.sheets import Row, is_workbook, only_sheet, text_of, workbook_sheets
+from bot.reading.sheets import Row, first_lines, is_workbook, only_sheet, text_of, workbook_sheets
 from bot.reading.sizes import paced
 from bot.reply import File, Question, Refusal
 
@@ -27,6 +27,12 @@ _MOST_LINES = MOST_ROLLS_IN_A_FILE + 1000  # with room for titles and totals
 _SECONDS_A_CHARACTER = 1e-5  # at worst
 _SECONDS_TO_SEARCH_A_BYTE = 2e-7  # for the several searches of a whole text, each of which is one step
 _ROLL = re.compile(r"[-+]?\d{1,3}|[-+]")
+_LINES = re.compile(r"(?i)lines (\d{1,9}) ?- ?(\d{1,9})(?:, ?|$)")
+# A speaker, and soon a typed `rolling 1d20+4` with its dice, or a sheet's `STEALTH (4)`.
+_ROLL20_CHAT = re.compile(
+    r"(?im):\s{0,9}rolling \S{0,9}d\d[^(\n]{0,60}\n?\(\s*\d"
+    r"|:[ \t]*\n(?:.{0,40}\n){1,6}[^\W\d][^\d\n(]{1,40}\([-+]?\d+\)\s*$"
+)
 
 
 def read_roll_file(file: File, faces: Faces, column: str = "", where: str = "") -> Batch:
@@ -64,6 +70,8 @@ def read_typed_rolls(typed: str, faces: Faces, column: str = "", where: str = ""
 
 
 def _rows(text: str, reader: CellReader, column: str, where: str) -> list[Row]:
+    if _ROLL20_CHAT.search("\n".join(first_lines(text))):
+        raise Refusal("Those are totals from a Roll20 chat, with bonuses added. Give the die's own faces.")
     if not where and column.lower() != "all":
         which_die.check_comments(text)
     return rows_of_text(text, reader)
@@ -85,8 +93,14 @@ def _bearable_text(file: File) -> str:
 
 
 def _read(rows: Sequence[Row], reader: CellReader, column: str, where: str, *, is_typed: bool) -> Batch:
-    log = RollLog(outline_of(rows, reader), reader)
-    whole = log = log if column else upright(log)
+    outline, so_far = outline_of(rows, reader), where
+    if lines := _LINES.match(where):
+        outline.keep_only(range(int(lines[1]), int(lines[2]) + 1))
+        where = where[lines.end() :]
+    log = RollLog(outline, reader)
+    if not lines:
+        ask_about_the_foot(log, where)
+    whole = log = log if column else upright(log, where)
     where, says_all = re.subn(r"(?i)(?:^|, ?)all$", "", where.strip())
     column, notes = column.strip(), []
     if where:
@@ -95,7 +109,7 @@ def _read(rows: Sequence[Row], reader: CellReader, column: str, where: str, *, i
     if column and not is_a_heading and (labelled := which_die.where_labelled(log, column)):
         log, column = which_die.rows_where(log, labelled), ""
     if not says_all and name_key(column) != "all":
-        which_die.check_one_die(log, where)
+        which_die.check_one_die(log, where, so_far)
     batch = (
         batch_as_told(log, column) if column else batch_by_shape(log, is_typed=is_typed or log is not whole)
     )

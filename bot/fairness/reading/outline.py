@@ -1,13 +1,11 @@
 """Give every row of a roll log its part: a title, the header, data, a summary or a note."""
 
-import itertools
 import re
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from bot.budget import spend
-from bot.fairness.reading.batches import count_value
 from bot.fairness.reading.cells import MARK, NAMES_A_DIE, SPOILT_NUMBER, CellReader, is_comment
 from bot.fairness.reading.headings import Meaning, meaning
 from bot.markdown import quoted
@@ -21,16 +19,7 @@ _SUMMARY = re.compile(
     r"(?:average|avg|median|std?\.? ?dev\w*|variance|expected|(?:chi|χ)[- ]?(?:sq\w*|\^?2).*|p[- ]value|number of \w+"
     r"|minimum|maximum|highest|lowest|crits|fumbles|nat\w* ?\d+'?s|mittelwert|moyenne|sum of .*)(?: rolls?)?\W*"
 )
-# These are also names, so their rows must show that they are sums.
-_MAYBE_SUMMARY: dict[str, Callable[[list[int]], float]] = {
-    **dict.fromkeys(("sum", "suma"), sum),
-    **dict.fromkeys(("count", "n"), len),
-    **dict.fromkeys(("min", "low"), min),
-    **dict.fromkeys(("max", "high"), max),
-    "mean": statistics.fmean,
-    "mode": statistics.mode,
-    "sd": statistics.pstdev,
-}
+_MAYBE_SUMMARY = ("sum", "suma", "count", "n", "min", "low", "max", "high", "mean", "mode", "sd")  # or names
 _OF_DATA = (Meaning.ROLL, Meaning.FACE, Meaning.COUNT, Meaning.SHARE)
 _MENTIONS_A_ROLL = re.compile(r"^\d+\b(?! rolls)|^\S+ \d+$|\b(?:rolled|got|an?|nat\w*) \d+\W*$")
 
@@ -41,6 +30,12 @@ class Outline:
     rows: list[Row] = field(default_factory=list)
     totals: list[Row] = field(default_factory=list)
     passed_over: list[Row] = field(default_factory=list)
+
+    def keep_only(self, lines: range) -> None:
+        self.passed_over += [row for row in self.rows if row.number not in lines]
+        self.rows = [row for row in self.rows if row.number in lines]
+        if not self.rows:
+            raise Refusal("There are no rolls on those lines.", option="where")
 
 
 def outline_of(rows: Sequence[Row], reader: CellReader) -> Outline:
@@ -64,12 +59,12 @@ def outline_of(rows: Sequence[Row], reader: CellReader) -> Outline:
     _check_is_not_prose(rows[:500], has_data)
     start = _first_data(rows, has_data)
     end = next((place for place in range(len(rows), start, -1) if has_data(rows[place - 1])), 0)
-    outline, foot = _with_top(rows[:start]), _foot(rows[start:end], reader)
+    outline = _with_top(rows[:start])
     for place, row in enumerate(paced(rows[start:]), start):
-        label, is_footer = _label(row), place >= end
+        label, is_footer = label_of(row), place >= end
         if _TOTAL.fullmatch(label) or (place >= end - 1 and row.cell(1).lower() == "total"):
             outline.totals.append(row)
-        elif _SUMMARY.fullmatch(label) or row.number in foot or (is_a_list and label in _MAYBE_SUMMARY):
+        elif _SUMMARY.fullmatch(label) or (is_a_list and label in _MAYBE_SUMMARY):
             outline.passed_over.append(row)
         elif row.cells == outline.header:
             continue
@@ -97,7 +92,7 @@ def _check_is_not_prose(rows: Sequence[Row], has_data: Callable[[Row], bool]) ->
         raise Refusal("That is mostly prose. Give the rolls by themselves, or their `counts`.")
 
 
-def _label(row: Row) -> str:
+def label_of(row: Row) -> str:
     cell = row.cells[0] or next(filter(None, row.cells))
     return "" if cell[0].isdecimal() else re.sub(r"[:=]? [\d.,]+$|:$", "", normalised(cell).strip("*"))
 
@@ -124,22 +119,6 @@ def _with_top(rows: Sequence[Row]) -> Outline:
         if SPOILT_NUMBER.fullmatch(text) or re.search(r"\b(?:rolled|got)(?: an?)? \d+$", text):
             raise unreadable(row)
     return Outline(header.cells if header else (), passed_over=[row for row in rows if row is not header])
-
-
-def _foot(rows: Sequence[Row], reader: CellReader) -> set[int]:
-    """The last lines that are labelled as sums, and are. `Max` alone is somebody's name."""
-    foot = list(itertools.takewhile(lambda row: sums_up(_label(row)), reversed(rows[2:])))
-
-    def is_a_sum(row: Row) -> bool:
-        place = next((place for place, cell in enumerate(row.cells) if reader.numbers(cell)), 0)
-        label, said = _label(row), row.cell(place)
-        if label not in _MAYBE_SUMMARY or not reader.faces.face(said):
-            return True
-        values = [count_value(each.cell(place)) or 0 for each in paced(rows[: -len(foot)])]
-        return _MAYBE_SUMMARY[label](values) == count_value(said)
-
-    sums = list(filter(is_a_sum, foot))
-    return set() if [*map(_label, sums)] in (["max"], ["min"]) else {row.number for row in sums}
 
 
 def sums_up(label: str) -> bool:

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.fairness.reading.batches import Batch
 from bot.fairness.reading.cells import COLOUR
 from bot.fairness.reading.columns import SURELY_NUMBERED, Column, RollLog, counts_up
 from bot.fairness.reading.headings import Meaning, meaning
-from bot.fairness.reading.outline import sums_up
+from bot.fairness.reading.outline import label_of, sums_up
 from bot.fairness.reading.which_die import check_not_marked_otherwise, labels_of
+from bot.markdown import quoted
 from bot.reading.names import name_key
 from bot.reading.numbers import normalised
 from bot.reading.sheets import Row, chosen_column, column_choices, column_list
-from bot.reply import Question, Refusal
+from bot.reading.sizes import paced
+from bot.reply import MOST_CHOICES, Question, Refusal
 
-_WRAPPED_WIDTH = 4  # from here up, columns with no headings are a list wrapped into lines
 _MAY_BE_ROLLS = re.compile(rf"\b(?:{COLOUR})\b|roll|result|\bd ?\d|\b(?:die|dice|nat|raw)\b")
 _SHARE = re.compile(r"0?[.,]0*[1-9]\d*|.*%")
 _AS_ROLLS: dict[str, dict[str, object]] = {"They are all rolls": {"column": "all"}}
@@ -42,9 +44,7 @@ def batch_as_told(log: RollLog, wanted: str) -> Batch:
 def batch_by_shape(log: RollLog, *, is_typed: bool) -> Batch:
     _refuse_shares(log)
     tallies, rolls = list(_tallies(log)), _roll_columns(log)
-    is_wrapped = len(rolls) >= (2 if is_typed and not tallies else _WRAPPED_WIDTH)
-    if len(log.rows) >= SURELY_NUMBERED and any(each.counts_up or len({*each.cells}) == 1 for each in rolls):
-        is_wrapped = False  # no column of rolls is so orderly
+    is_wrapped = is_typed and len(rolls) > 1 and not tallies and not any(each.counts_up for each in rolls)
     if any(each.is_sure for each in tallies):
         rolls = [each for each in rolls if each.names_rolls and not any(each in tally for tally in tallies)]
         if len(tallies) == 1 and not rolls:
@@ -61,27 +61,35 @@ def batch_by_shape(log: RollLog, *, is_typed: bool) -> Batch:
     raise _which_column(tallies, rolls if rolls or tallies else log.columns)
 
 
-def upright(log: RollLog) -> RollLog:
-    """1, 2, 3… along the top are the faces of a tally on its side, or they number a grid's columns."""
+def upright(log: RollLog, where: str) -> RollLog:
+    """1, 2, 3… along the top are the faces of a tally on its side, or they may number a grid's columns."""
     top, *below = log.rows
     numbers = [cell for cell in top.cells[:200] if log.reader.numbers(cell)]
-    is_faces = sorted(log.faces.face(cell) or 0 for cell in numbers) == list(range(1, log.faces.sides + 1))
-    is_pandas = list(top.cells) == ["", "0"]
     is_in_order = counts_up(numbers) and len(numbers) > 2 - (not log.reader.numbers(top.cell(0)))
-    if log.headings or not below or not (is_pandas or is_in_order):
+    if log.headings or not below or not (is_in_order or list(top.cells) == ["", "0"]):  # as pandas writes it
         return log
+    is_faces = sorted(log.faces.face(cell) or 0 for cell in numbers) == list(range(1, log.faces.sides + 1))
     if is_faces and len(below) == 1 and meaning(below[0].cell(0)) not in (Meaning.ROLL, Meaning.FACE):
         pairs = ((cell, below[0].cell(place)) for place, cell in enumerate(top.cells) if cell in numbers)
         rows = [Row(below[0].number, pair) for pair in pairs]
         return RollLog(replace(log.outline, header=("face", "count"), rows=rows), log.reader)
-    if not is_pandas and (
-        is_faces or len(numbers) < SURELY_NUMBERED or len(top.cells) != len(below[0].cells)
-    ):
-        question = (
-            f"Line {top.number:,} may be rolls, or the numbers of the columns. If it is those, take it out."
-        )
-        raise Question(question, _AS_ROLLS)
-    return RollLog(replace(log.outline, rows=below, passed_over=[*log.outline.passed_over, top]), log.reader)
+    question = f"Line {top.number:,} may be rolls, or the numbers of the columns."
+    raise Question(question, {"They number the columns": _only(below, where), **_AS_ROLLS})
+
+
+def ask_about_the_foot(log: RollLog, where: str) -> None:
+    """`Max` on a last line, and on none before, may be the highest roll or a player."""
+    foot = list(takewhile(lambda row: sums_up(label_of(row)), paced(reversed(log.rows[2:]))))
+    above = log.rows[: -len(foot)]
+    if foot and not {*map(label_of, foot)} <= {*map(label_of, paced(above))}:
+        starts = range(len(above), len(log.rows))[: MOST_CHOICES - 1]
+        choices = {f"Summary from line {log.rows[at].number}": _only(log.rows[:at], where) for at in starts}
+        question = f"Is line {foot[-1].number:,}, {quoted(' '.join(foot[-1].cells))}, a summary or a roll?"
+        raise Question(question, {**choices, "No summary": _only(log.rows, where)})
+
+
+def _only(rows: Sequence[Row], where: str) -> dict[str, object]:
+    return {"where": f"lines {rows[0].number}-{rows[-1].number}, {where}".removesuffix(", ")}
 
 
 def _usable(log: RollLog) -> list[Column]:
@@ -115,13 +123,15 @@ def _tallies(log: RollLog) -> Iterator[_Tally]:
     key = next((each for each in keys[:2] if _could_be_tallied(each, log)), None)
     if not key or headed or log.width == 1 or not log.is_regular:
         return
-    others, is_whole = [each for each in keys if each is not key], len(key.faces) == log.faces.sides
-    if not others and len(key.faces) >= max(4, min(6, log.faces.sides)) and key.is_sorted:
-        yield _Tally(key, log.columns[key.place - 1 if key.place else 1], False)  # its counts may be in marks
-    elif key.meaning is Meaning.FACE and key.is_sorted and key is keys[0]:
+    others = [each for each in keys if each is not key]
+    if key.meaning is Meaning.FACE and key.is_sorted and key is keys[0] and others:
         yield from (_Tally(key, each, True) for each in others)
-    elif len(others) == 1 and (not others[0].names_rolls or (is_whole and key.heading)):
-        yield _Tally(key, others[0], is_whole and key.counts_up and others[0].faces.count(None) > 1)
+    elif len(others) == 1 and (
+        not others[0].names_rolls or (len(key.faces) == log.faces.sides and key.heading)
+    ):
+        yield _Tally(key, others[0], False)
+    elif not others and len(key.faces) >= max(4, min(6, log.faces.sides)) and key.is_sorted:
+        yield _Tally(key, log.columns[key.place - 1 if key.place else 1], False)  # its counts may be in marks
 
 
 def _could_be_tallied(column: Column, log: RollLog) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.fairness.reading.batches import Faces
-from bot.fairness.reading.cells import COLOUR, MARK, NAMES_A_DIE, die_thrown
+from bot.fairness.reading.cells import COLOUR, MARK, NAMES_A_DIE, throws_in
 from bot.fairness.reading.columns import Column, RollLog
 from bot.fairness.reading.headings import Meaning
 from bot.markdown import quoted
@@ -20,7 +20,6 @@ _ONE_DIE = re.compile(r"(?:\w+ )?(?P<die>\d*d\d+(?: ?[-+] ?\d+)?)(?: rolls?|\W.*
 _DIE_IN_A_COMMENT = re.compile(
     rf"^[ \t]*(?:#+ |//).{{0,200}}\b(?:d\d+|{COLOUR})\b.*", re.IGNORECASE | re.MULTILINE
 )
-_FEW_LABELS = 6
 
 
 def rows_where(log: RollLog, where: str) -> RollLog:
@@ -44,11 +43,11 @@ def where_labelled(log: RollLog, label: str) -> str | None:
     return next((f"{each.place + 1}={label}" for each in holders), None)
 
 
-def check_one_die(log: RollLog, where: str) -> None:
+def check_one_die(log: RollLog, where: str, so_far: str) -> None:
     """`where` has already been applied. A column that it names is the user's own choice."""
     settled = _conditions(log, where) if where else {}
     if columns := [each for each in _sorting_columns(log) if each.place not in settled]:
-        raise _which(log, columns, "Those rows may be of different dice:", f"{where}, " if where else "")
+        raise _which(log, columns, "Those rows may be of different dice:", f"{so_far}, " if so_far else "")
 
 
 def check_comments(text: str) -> None:
@@ -91,19 +90,15 @@ def _sorting_columns(log: RollLog) -> list[Column]:
     """Those whose labels sort the rows into what may be several dice."""
     numeric = [each for each in log.columns if each.is_numeric]
     has_rolls = any(each.meaning not in (Meaning.DIE, Meaning.ASIDE, Meaning.NUMBERING) for each in numeric)
-    names_each_die = any(die_thrown(cell) for each in numeric for cell in each.cells[:1])
+    names_each_die = any(throws_in(cell) for each in numeric for cell in each.cells[:1])
 
     def sorts(column: Column) -> bool:
         if column.is_numeric and not (column.meaning is Meaning.DIE and has_rolls):
             return False
-        names_dice = _names_dice(column)
-        if not names_dice and (column.meaning or names_each_die):
+        if (column.meaning or names_each_die) and not _names_dice(column):
             return False
-        labels = {_key(cell) for cell in paced({row.cell(column.place) for row in log.rows})} - {""}
-        if len(labels) < 2 or all(map(MARK.fullmatch, paced(labels))):
-            return False
-        are_few = len(labels) <= max(len(log.rows) / 2, _FEW_LABELS if log.headings else 0)
-        return names_dice or are_few or (not log.headings and len(numeric) > 1)
+        cells = {row.cell(column.place).lower() for row in log.rows} - {""}
+        return len({*map(_key, paced(cells))}) > 1 and not all(map(MARK.fullmatch, paced(cells)))
 
     return list(filter(sorts, log.columns))
 

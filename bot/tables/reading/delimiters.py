@@ -11,18 +11,16 @@ from bot.tables.reading.rolls import is_seamless, rolls_in
 
 
 def delimiter_of(lines: Sequence[str], *, is_sheet: bool) -> str | None:
-    """The mark that parts rolls from results better than spaces do; or in a sheet with no rolls, nearly every line."""
+    """Find the mark that parts the cells, unless spaces part rolls from results better than it does."""
     filled = [line for line in lines if line.strip() and not BULLET.match(line.lstrip())]
-    spaced = [rolls for line in filled if (rolls := line_of(0, one_line(line)).rolls)]
     marks = sheets.DELIMITERS.replace(",", "") if _has_thousands(filled) else sheets.DELIMITERS
-    mark, keys = sheets.likeliest_delimiter(filled, is_key, marks)
-    is_better = (
-        len(keys) > len(spaced) or mark != "," or is_seamless(map(rolls_in, keys)) or not is_seamless(spaced)
-    )
-    if len(keys) >= max(1, len(spaced), len(filled) / 4) and is_better:
-        return mark
-    even = (mark for mark in marks if sum(mark in line for line in filled) > 0.8 * len(filled))
-    return next((mark for mark in even if not spaced and (is_sheet or mark == "\t")), None)
+    if not (mark := sheets.delimiter_in(filled, is_key, marks, is_sheet=is_sheet)):
+        return None
+    keys = sheets.data_parted_by(mark, filled, is_key)
+    spaced = [rolls for line in filled if (rolls := line_of(0, one_line(line)).rolls)]
+    if spaced and mark == "," and len(keys) == len(spaced) and not is_seamless(map(rolls_in, keys)):
+        return None if is_seamless(spaced) else mark
+    return mark if len(keys) >= len(spaced) else None
 
 
 def _has_thousands(lines: Sequence[str]) -> bool:
