@@ -64,7 +64,9 @@ async def log(
         raise NeedsText("Give the `rolls`, their `counts`, or a `file`.", form)
     batch = await _read_batch(ctx, found.faces, rolls, counts, file, column or "", where or "")
     batch = replace(batch, is_sheet=bool(file) or batch.size > LONGEST_HANDFUL)
-    again_line = line(again=True, rolls=rolls, counts=counts, file=file and file.handle)
+    again_line = line(
+        again=True, rolls=rolls, counts=counts, file=file and file.handle, encoding=file and file.encoding
+    )
     prepare = partial(_prepare, found, batch, again, again_line)
     for _ in range(_TRIES - 1):
         with contextlib.suppress(_Overtaken):

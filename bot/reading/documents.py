@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 import msgspec
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from bot.budget import spend
 from bot.markdown import quoted

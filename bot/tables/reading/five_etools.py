@@ -58,7 +58,7 @@ def _cells(row: Any) -> list[str]:
             texts: list[str] = []
             for cell in cells:
                 texts += [_text(cell), *[""] * (_width(cell) - 1)]
-            return without_blank_end(texts)
+            return list(without_blank_end(texts))
         case {"min": _, "max": _, "result": result}:
             return [_text({"roll": row}), _text(result)]
     return [_text(row)]
