@@ -80,7 +80,7 @@ def _ask_if_they_differ(content: bytes, close: Sequence[str]) -> None:
     if not passages:
         return
     readings, choices = [], {}
-    for codec in close:
+    for codec in sorted(close, key=list(_NAMES).index):  # the commonest first, since the scores are close
         if codec not in repeats:
             label = _NAMES[codec].replace("-", " ").title()
             shown = " … ".join(passage.decode(codec, errors="ignore") for passage in passages)

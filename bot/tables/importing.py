@@ -19,6 +19,8 @@ from bot.tables.reading.one_line import RowsInDoubt
 from bot.tables.reading.secrets import with_marks_back
 from bot.tables.table import MOST_TABLES, Entry, RandomTable, build_table, rolls_of_list
 
+_ENDS_PROSE = (".", ":", "!", "?")
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -74,7 +76,7 @@ def _in_one_of_many(
 ) -> Refusal:
     cause = f"In {quoted(choice.title)}: {refusal.cause}"
     if not all(each.title in titles for each in choices):
-        return Refusal(cause)
+        return Question(cause, refusal.choices) if isinstance(refusal, Question) else Refusal(cause)
     numbers = [titles.index(each.title) + 1 for each in choices if each is not choice]
     starts, ends = ([each for each in numbers if each + step not in numbers] for step in (-1, 1))
     rest = ",".join(
@@ -117,12 +119,15 @@ def _ask_about_strays(own: Sequence[Row], reading: Reading, unread: Sequence[Row
     if not reading.is_list:
         top = max((entry.rolls.high or 0 for entry in reading.entries), default=0)
         strays = [row for row in strays if any((low or 0) > top for low, _ in line_of(0, row.cell(0)).rolls)]
-        items = [row for row in reading.above if not row.cell(0).endswith((".", ":", "!", "?"))]
+        items = [row for row in reading.above if not row.cell(0).endswith(_ENDS_PROSE)]
         if len(items) > len(reading.entries):
             strays = items
     elif len(strays) <= len(reading.entries):
         has_bullets = any(BULLET.match(row.cell(0)) for row in own)
-        strays = [row for row in strays if bool(BULLET.match(row.cell(0))) == has_bullets]
+        phrases = {row.number for row in unread if has_bullets and not row.cell(0).endswith(_ENDS_PROSE)}
+        strays = [
+            row for row in strays if bool(BULLET.match(row.cell(0))) == has_bullets or row.number in phrases
+        ]
     if not strays:
         return
     answers = {"prose": "Not part of the table"}

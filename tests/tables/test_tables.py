@@ -174,7 +174,7 @@ async def test_a_workbook_with_a_title_and_a_margin(table, saved):
         ("a.txt", "1-3 Rats\n4-6 [T]", "Row 2 makes a loop"),
         ("a.txt", "1-3 Rats\n6-4 Bats", "Row 2 runs backwards"),
         ("a.txt", "1-3 9999d6 rats\n4-6 Bats", "Row 1"),
-        ("a.csv", "d6,Result\n2-Jan,Rats\n4-Mar,Bats\n6-May,Cats", "Format that column as text"),
+        ("a.csv", "d6,Result\n2-Jan,Rats\n4-Mar,Bats\n6-May,Cats", "format that column as text"),
         ("a.xlsx", workbook([["d4", "Result"], [datetime.date(2026, 1, 2), "Rats"], [3, "Bats"]]), "dates"),
         ("a.xlsx", b"PK\x03\x04 cut short", "can't open"),
         ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a text"),

@@ -94,6 +94,9 @@ def _with_rolls(grid: RollGrid, key: int, texts: Sequence[str], wishes: Wishes, 
     while rows and _is_footer(rows[-1][0]):
         footer.insert(0, rows.pop()[0])
     if grid.holds_weights(key):
+        is_among_facts = grid.heading(key) == "weight" and grid.width > 2  # as an item's is, beside its cost
+        if is_among_facts and not wishes.are_weights([" ".join(row.cells) for row, _ in rows]):
+            return replace(as_list([(row.number, text) for row, text in rows]), left_out=footer)
         reading = weighted([(row.number, row.cell(key), text) for row, text in rows])
         return replace(reading, left_out=[*reading.left_out, *footer])
     entries = [Entry(row.number, each, text) for row, text in rows for each in _rolls_at(row, key)]
@@ -141,8 +144,8 @@ def _rolls_at(row: Row, key: int) -> Ranges:
         return rolls
     if is_date(row.cell(key)):
         raise Refusal(
-            f"Row {row.number} has the date {quoted(row.cell(key))} where a range belongs: a spreadsheet turned"
-            " the ranges into dates. Format that column as text and type them again, or write them as `1 to 2`."
+            f"Row {row.number} has the date {quoted(row.cell(key))} where a range belongs. If a spreadsheet turned"
+            " the ranges into dates, format that column as text and type them again, or write them as `1 to 2`."
         )
     found = quoted(row.cell(key)) if row.cell(key) else "nothing"
     raise Refusal(f"Row {row.number} has {found} where a roll such as `3-5` belongs.")

@@ -87,7 +87,10 @@ def _has_rolls(lines: Sequence[Line]) -> bool | None:
         return False
     rises = all(lowest(a) < lowest(b) for a, b in itertools.pairwise(rolls))
     if are_counts:
-        is_sure = starts_at_one and steps(rolls) == len(rolls) - 1 and not (others or rolled[0].is_bulleted)
+        plurals = [line.result.endswith("s") for line in rolled]
+        agrees_in_number = not plurals[0] and all(plurals[1:])  # `1 goblin`, `2 orcs`
+        is_a_run = starts_at_one and steps(rolls) == len(rolls) - 1
+        is_sure = is_a_run and not (others or rolled[0].is_bulleted or agrees_in_number)
     else:  # a gap among rising rolls is a fault to report
         is_sure = rises and (starts_at_one or not (others or lines[0].is_plain) or steps(rolls) > 1)
     is_outnumbered = sum(line.number < rolled[0].number and line.text[-1] != "." for line in others) >= len(
@@ -159,6 +162,8 @@ def _read(
     if _COLUMN_HEADING.fullmatch(heading) and not reading.die:
         reading.die = next(iter(dice_in(heading)), None)
     reading.above = [line.as_row() for line in lead[:-1]]
+    if heading and not (OPENS_A_LIST.fullmatch(heading) or dice_in(heading) or wishes.says("tables")):
+        reading.notes.append(f"Its heading is {quoted(heading)}.")
     return reading
 
 

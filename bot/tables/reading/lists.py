@@ -19,12 +19,19 @@ def lead_of(lines: Sequence[Line], wishes: Wishes) -> Sequence[Line]:
         return lines[:1] if _has_heading(lines, wishes) else []
     if first_bullet > 1 and wishes.says("list"):
         return []
+    first_words = [line.text.split()[0] for line in lines]
+    is_like_a_row = first_bullet == 1 and first_words[0] in first_words[1:] and lines[0].text[-1] not in ":.…"
+    if is_like_a_row and not wishes.says("tables") and not wishes.is_heading(lines[0].text):
+        return []
     return lines[:first_bullet]
 
 
 def groups_in(lines: Sequence[Line]) -> list[list[Line]]:
     """Cut at blank lines, or else at what looks like a subheading."""
-    if any(line.is_bulleted for line in lines):
+    if any(line.is_bulleted and line.is_nested for line in lines):  # each outer bullet heads those within it
+        starts = {line.number for line in lines if not line.is_nested}
+        lines = [line._replace(is_bulleted=line.is_nested, is_nested=False) for line in lines]
+    elif any(line.is_bulleted for line in lines):
         starts = {line.number for line in lines if not (line.is_bulleted or line.goes_on)}
     else:
         starts = {line.number for line in _after_uneven_gaps(lines) or _subheadings(lines)}
@@ -37,7 +44,7 @@ def groups_in(lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def read_list(lines: Sequence[Line], wishes: Wishes) -> Reading:
-    if lines[0].is_bulleted:
+    if any(line.is_bulleted for line in lines[:2]):
         odd = [line for line in lines[1:] if line.is_nested or not line.is_bulleted]
         doubted = [line for line in odd if line.is_bulleted or not line.goes_on]
     elif after_gaps := _after_uneven_gaps(lines):
@@ -120,7 +127,7 @@ def _has_heading(lines: Sequence[Line], wishes: Wishes) -> bool:
     ):
         return True
     if not _weight(lines[0]) and all(map(_weight, rest)) and _are_weighted(rest, wishes):
-        return True
+        return wishes.says("tables") or " " not in top or wishes.is_heading(top)
     stands_apart = rest[0].follows_gap and not all(line.follows_gap for line in rest)
     has_its_words = _HEADING_WORD.search(top) or (OPENS_A_LIST.fullmatch(top) and not is_like_the_next)
     lacks_an_amount = not lines[0].rolls and all(line.rolls for line in rest)

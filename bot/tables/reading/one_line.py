@@ -14,11 +14,12 @@ from bot.tables.reading.side_by_side import Cut, cuts_in
 
 _RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
 # A mark within one of these parts nothing.
-_ENCLOSED = r'"[^"]*"|“[^“”]*”|\([^()]*\)|\[[^][]*\]|\d,\d{3}\b|' + HIDDEN_SECRET
+_ENCLOSED = r'(?<!\w)"[^"]*"(?!\w)|“[^“”]*”|\([^()]*\)|\[[^][]*\]|\d,\d{3}\b|' + HIDDEN_SECRET
 _WAYS = {
     "semicolons": "At each ;",
     "commas": "At each comma",
     "capitals": "Before each capital",
+    "heading": "The heading ends at the colon",
     "row": "It is one row",
 }
 _JOINING_WORDS = {"a", "an", "the", "of", "with", "and", "or", "in", "on", "to", "for", "by", "at"}
@@ -89,7 +90,7 @@ def _rejoined(mark: str, pieces: list[str], starts: list[Line]) -> list[str]:
     first = next(place for place, each in enumerate(starts) if each.rolls)
     rows = pieces[: first + 1]
     for piece, start in zip(pieces[first + 1 :], starts[first + 1 :], strict=True):
-        if start.rolls:
+        if start.rolls or (ends_in_an_item and start is starts[-1]):  # which is then asked about
             rows.append(piece)
         else:
             rows[-1] += mark + piece
@@ -124,7 +125,11 @@ def _listed(line: str) -> list[str] | None:
     ways = {word: pieces}
     if mark == ";" and len(by_comma) >= len(pieces):
         ways["commas"] = by_comma
-    capitals, small = (sum(is_so(piece[0]) for piece in pieces) for is_so in (str.isupper, str.islower))
+    title, colon, first = pieces[0].partition(": ")
+    if colon and len(pieces) > 2 and not any(":" in piece for piece in pieces[1:]):
+        ways["heading"] = [f"{title}:", first, *pieces[1:]]
+    worded = [piece for piece in pieces if not re.match(r"d[\d%]", piece)]
+    capitals, small = (sum(is_so(piece[0]) for piece in worded) for is_so in (str.isupper, str.islower))
     if capitals > 1 and small:
         ways["capitals"] = re.split(rf"{mark} *+(?![a-z])", line)
     may_be_a_sentence = (capitals and small) or STAT_BLOCK.search(line)
