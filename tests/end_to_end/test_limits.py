@@ -62,7 +62,7 @@ async def fill_to_the_brim(wire):
     steps = [
         ("pool roll", {"dice": 100, "system": "v5", "faces": "2 " * 100}),
         ("campaign import", {"file": VALUES["campaign import file"][0]}),
-        ("calendar import", {"file": VALUES["calendar import file"][0]}),
+        ("calendar import", {"file": VALUES["calendar import file"][0], "anyway": True}),
         ("table import", {"name": UNUSED_TABLE, "rows": VALUES["table import rows"][0]}),
         ("journal add", {"text": "*" * 1000, "public": True}),
         ("roll", {"expr": "30x @genesys(12, 12, 12, 12)", "private": True}),

@@ -16,7 +16,8 @@ from bot.storage.records import BadRecord, decoded, encoded_bytes
 MOST_ARCHIVE_STRINGS = 700_000
 # Nearly every value of an export has a key, which is a string, so only an edited file comes to this first.
 MOST_ARCHIVE_VALUES = 750_000
-LARGEST_PART_MEGABYTES = 10  # a table can have 2 million characters
+LARGEST_PART_MEGABYTES = 1
+LARGEST_TABLE_MEGABYTES = 10  # one can have 2 million characters
 
 _BLOCK_LENGTH = 1 << 17
 _UNREADABLE = (BadRecord, RecursionError, UnicodeError)
@@ -102,14 +103,14 @@ def cut_into_parts(json: bytes, name: str, label: str, newest: int, limits: Mapp
     )
 
 
-def part_of(part: Raw, kind: type[T], place: str) -> T:
-    if len(part) > LARGEST_PART_MEGABYTES * MEGABYTE:
-        raise too_much(f"`{place}` is over {LARGEST_PART_MEGABYTES} MB")
+def part_of(part: Raw, kind: type[T], place: str, megabytes: int = LARGEST_PART_MEGABYTES) -> T:
+    if len(part) > megabytes * MEGABYTE:
+        raise too_much(f"`{place}` is over {megabytes} MB")
     return _decoded(part, kind, f" in `{place}`")
 
 
-def each_part(parts: Parts, key: str, kind: type[T]) -> Iterator[T]:
-    return (part_of(part, kind, f"{key}[{index}]") for index, part in enumerate(parts.lists[key]))
+def each_part(parts: Parts, key: str, kind: type[T], megabytes: int = LARGEST_PART_MEGABYTES) -> Iterator[T]:
+    return (part_of(part, kind, f"{key}[{index}]", megabytes) for index, part in enumerate(parts.lists[key]))
 
 
 def _decoded(json: bytes | Raw, kind: type[T], where: str = "") -> T:

@@ -8,13 +8,23 @@ from typing import Any
 
 from bot.campaign.archive import older
 from bot.campaign.archive.format import FORMAT, MOST_ARCHIVE_MEGABYTES, NO_RECORD, VERSION, ExportedStep
-from bot.campaign.archive.parts import Parts, as_utf8, cut_into_parts, each_part, part_of, too_much
+from bot.campaign.archive.parts import (
+    LARGEST_PART_MEGABYTES,
+    LARGEST_TABLE_MEGABYTES,
+    Parts,
+    as_utf8,
+    cut_into_parts,
+    each_part,
+    part_of,
+    too_much,
+)
 from bot.campaign.clock.history import UNDO_STEPS
 from bot.campaign.clock.journey import SEED_BYTES, Position
 from bot.campaign.clock.units import TURN
 from bot.campaign.encounters.rates import MOST_PER_DAY
 from bot.campaign.encounters.store import Encounter
 from bot.campaign.journal.store import MOST_LOGGED, MOST_NOTES, JournalEntry
+from bot.campaign.tables.kind import TABLES
 from bot.campaign.things.kind import Kind, R, kinds
 from bot.campaign.things.store import ROOM_FOR_COPIES
 from bot.campaign.zones.kind import ZONES
@@ -46,7 +56,7 @@ def checked_position(position: Position) -> Position:
 
 def things_in(parts: Parts, kind: Kind[R]) -> Iterator[R]:
     keys, characters = set(), 0
-    for record in each_part(parts, kind.plural, kind.record):
+    for record in each_part(parts, kind.plural, kind.record, _megabytes(kind)):
         if kind.key(record) in keys:
             raise Refusal(f"That export is damaged: two {kind.plural} are called {quoted(record.name)}.")
         keys.add(kind.key(record))
@@ -60,7 +70,7 @@ def things_in(parts: Parts, kind: Kind[R]) -> Iterator[R]:
 
 def steps_in(parts: Parts, position: Position) -> Iterator[ExportedStep]:
     met = 0
-    for step in each_part(parts, "history", ExportedStep):
+    for step in each_part(parts, "history", ExportedStep, LARGEST_TABLE_MEGABYTES):
         _require(
             met <= checked_position(step.before).encounters_met <= position.encounters_met, "its history"
         )
@@ -70,7 +80,8 @@ def steps_in(parts: Parts, position: Position) -> Iterator[ExportedStep]:
             kind = kinds()[edit.kind]
             if edit.before != NO_RECORD:
                 _require(
-                    kind.key(_checked(kind, part_of(edit.before, kind.record, "history"))) == edit.key,
+                    kind.key(_checked(kind, part_of(edit.before, kind.record, "history", _megabytes(kind))))
+                    == edit.key,
                     "its history",
                 )
         yield step
@@ -95,6 +106,10 @@ def entries_in(parts: Parts, position: Position) -> Iterator[JournalEntry]:
         )
         seen.add((entry.kind, entry.number))
         yield entry
+
+
+def _megabytes(kind: Kind[Any]) -> int:
+    return LARGEST_TABLE_MEGABYTES if kind is TABLES else LARGEST_PART_MEGABYTES
 
 
 def _checked(kind: Kind[Any], record: R) -> R:
